@@ -1,0 +1,1 @@
+"""The runner, its cache, the HTTP routes and the report."""

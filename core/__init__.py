@@ -1,0 +1,1 @@
+"""Data, engine, analyses and simulations. Nothing here imports Dash, Flask or Plotly."""

@@ -1,0 +1,61 @@
+"""Putting dates on a regular calendar, so that an absent period is a gap."""
+
+import numpy as np
+import pandas as pd
+
+from epihorizon.core.data.periods import DAY, FOUR_WEEKS, MONTH, QUARTER, TWO_WEEKS, WEEK, YEAR, Period
+from epihorizon.core.errors import InputError
+
+MAX_PERIODS = 50_000
+SUNDAY = pd.Timestamp("1970-01-04")
+
+
+def infer_period(dates: pd.DatetimeIndex) -> Period:
+    """The longest period that explains the steps between the dates."""
+    dates = dates.normalize().unique().sort_values()
+    steps = np.diff(dates.to_numpy("datetime64[D]")).astype(np.int64)
+    if len(steps) == 0:
+        return WEEK
+    usual = np.quantile(steps, 0.25, method="lower")
+    for period in (FOUR_WEEKS, TWO_WEEKS, WEEK):
+        if usual == period.days and not (steps % period.days).any():
+            return period
+    for period in (YEAR, QUARTER, MONTH):
+        if steps.min() >= 28 * period.months and period_starts(dates, period).is_unique:
+            return period
+    return WEEK if usual >= 6 else DAY
+
+
+def period_starts(dates: pd.DatetimeIndex, period: Period, origin: pd.Timestamp = SUNDAY) -> pd.DatetimeIndex:
+    """The first day of each date's period. Periods made of days are counted from `origin`."""
+    unit, size = ("M", period.months) if period.months else ("D", period.days)
+    numbers = dates.to_numpy().astype(f"datetime64[{unit}]")
+    offset = 0 if period.months else (origin - pd.Timestamp(0)).days
+    return pd.DatetimeIndex((numbers - (numbers.astype(np.int64) - offset) % size).astype("datetime64[s]"))
+
+
+def calendar(first: pd.Timestamp, last: pd.Timestamp, period: Period) -> pd.DatetimeIndex:
+    """Every period start from `first` to `last`, which are period starts themselves."""
+    if (last - first).days / (period.days or 30.4 * period.months) >= MAX_PERIODS:
+        raise InputError(
+            f"The dates run from {first.date()} to {last.date()}, more than {period.count(MAX_PERIODS)}. "
+            "Look for a mistyped year."
+        )
+    step = f"{period.months}MS" if period.months else f"{period.days}D"
+    return pd.date_range(first, last, freq=step, unit="s", name="period")
+
+
+def on_calendar(table: pd.DataFrame) -> tuple[pd.DataFrame, Period]:
+    """A date-indexed table with one row for every period, and that period."""
+    dates = pd.DatetimeIndex(table.index).tz_localize(None)
+    if dates.hasnans:
+        raise InputError("Some rows have no date. Date them or leave them out.")
+    period = infer_period(dates)
+    same_weekday = dates.dayofweek.nunique() == 1
+    starts = period_starts(dates, period, dates.min().normalize() if same_weekday else SUNDAY)
+    if not starts.is_unique:
+        raise InputError(
+            f"Several rows fall in the {period.noun} of {starts[starts.duplicated()][0].date()}. "
+            "Keep one row a period, or pass the values without their dates."
+        )
+    return table.set_axis(starts).reindex(calendar(starts.min(), starts.max(), period)), period

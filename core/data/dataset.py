@@ -1,0 +1,99 @@
+"""The one data contract. Built-in, downloaded, uploaded and simulated data are all a Dataset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from hashlib import sha256
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from epihorizon.core.arrays import Floats, Ints
+from epihorizon.core.data.periods import Period
+from epihorizon.core.errors import InputError
+
+Measure = Literal["counts", "rates"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """`table` has one row for every period start, one float column a place, and NaN where nothing was reported."""
+
+    table: pd.DataFrame
+    period: Period
+    measure: Measure
+    name: str = ""  # in the catalogue, or an upload's id
+    title: str = "Your data"
+    unit: str = ""
+    source: str = ""
+    vaccine_year: int | None = None
+    provisional_from: pd.Timestamp | None = None
+    private: bool = False  # exports then leave out the name and the raw values
+
+    def __post_init__(self) -> None:
+        if self.table.empty:
+            raise InputError("The data are empty. Give at least one place with some values.")
+        if len(set(self.places)) < len(self.places):
+            raise InputError("Two places have the same name. Rename one of them.")
+        if not np.isfinite(self.values).all():
+            if np.isinf(self.values).any():
+                raise InputError(
+                    "The data hold an infinite value. Replace it with a number or mark it missing."
+                )
+            if np.isnan(self.values).all():
+                raise InputError("Every value is missing. Choose data with reported values.")
+
+    @cached_property
+    def values(self) -> Floats:
+        """One contiguous, read-only row a place."""
+        values = np.ascontiguousarray(self.table.to_numpy(np.float64).T)
+        values.flags.writeable = False
+        return values
+
+    @cached_property
+    def places(self) -> list[str]:
+        return [str(place) for place in self.table.columns.tolist()]
+
+    @cached_property
+    def days(self) -> Ints | None:
+        """Each period's start in days since 1970."""
+        return self.table.index.to_numpy("datetime64[D]").astype(np.int64) if self.period.dated else None
+
+    @cached_property
+    def years(self) -> Ints:
+        return self.period.years(self.table.index)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything that can change a result."""
+        digest = sha256(
+            repr((self.places, self.period.name, self.measure, str(self.table.index[0]))).encode()
+        )
+        digest.update(self.values.data)
+        return digest.hexdigest()
+
+    @cached_property
+    def last_day(self) -> pd.Timestamp | None:
+        """The day that the reported values run to."""
+        last = np.flatnonzero(~np.isnan(self.values).all(axis=0))[-1]
+        return self.period.last_day(self.table.index[last]) if self.period.dated else None
+
+    def find(self, names: Sequence[str]) -> list[str]:
+        """The places with these names, in whatever letter case they were typed."""
+        known = {place.casefold(): place for place in self.places} | {place: place for place in self.places}
+        found = []
+        for name in names:
+            place = known.get(name) or known.get(name.strip().casefold())
+            if place is None:
+                near = [known[key] for key in get_close_matches(name.casefold(), known, 1)] or self.places[:3]
+                raise InputError(f"{self.title} has no place named “{name}”. Try {' or '.join(near)}.")
+            found.append(place)
+        return list(dict.fromkeys(found))
+
+    def only(self, places: Sequence[str]) -> "Dataset":
+        table = self.table[list(places)]
+        if table.isna().to_numpy().all():
+            raise InputError(f"{self.title} has no values for {' or '.join(places)}. Choose another place.")
+        return replace(self, table=table)

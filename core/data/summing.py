@@ -1,0 +1,58 @@
+"""Summing over time and over places: the remedy for small counts. A sum with a missing part is missing."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from epihorizon.core.data.calendar import SUNDAY, calendar, period_starts
+from epihorizon.core.data.dataset import Dataset
+from epihorizon.core.data.periods import DAY, PERIODS, Period
+from epihorizon.core.errors import InputError
+
+
+def coarser_periods(period: Period) -> list[Period]:
+    return [coarser for coarser in PERIODS.values() if period.fits_into(coarser)]
+
+
+def to_period(dataset: Dataset, period: Period) -> Dataset:
+    """Add counts, or average rates, into longer periods."""
+    if period == dataset.period:
+        return dataset
+    if not dataset.period.fits_into(period):
+        choices = ", ".join(coarser.name for coarser in coarser_periods(dataset.period)) or "none"
+        raise InputError(
+            f"{dataset.period.adjective.capitalize()} data cannot be summed to {period.nouns}. "
+            f"Periods to choose from: {choices}."
+        )
+    dates = pd.DatetimeIndex(dataset.table.index)
+    # A fixed origin keeps the groups the same when a later export starts on another date.
+    origin = SUNDAY if dataset.period == DAY else SUNDAY + pd.Timedelta(days=(dates[0].dayofweek + 1) % 7)
+    groups = dataset.table.groupby(period_starts(dates, period, origin))
+    table = groups.sum(skipna=False) if dataset.measure == "counts" else groups.mean(skipna=False)
+    starts_whole = table.index[0] == dates[0]
+    ends_whole = period.last_day(table.index[-1]) == dataset.period.last_day(dates[-1])
+    table = table.iloc[0 if starts_whole else 1 : None if ends_whole else -1]
+    if table.isna().to_numpy().all():
+        raise InputError(f"No {period.noun} is fully reported. Choose the period “{dataset.period.name}”.")
+    return replace(
+        dataset, table=table.set_axis(calendar(table.index[0], table.index[-1], period)), period=period
+    )
+
+
+def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
+    """Replace the places by their sum, which becomes the first column."""
+    if dataset.measure == "rates":
+        raise InputError(
+            f"{dataset.title} holds rates, which cannot be added across places. "
+            "Switch off summing, or choose a data set of counts."
+        )
+    total = dataset.table[list(places)].sum(axis=1, skipna=False)
+    if total.isna().all():
+        raise InputError(
+            f"These places never all report in the same {dataset.period.noun}. Sum fewer of them."
+        )
+    name = " + ".join(places) if len(places) <= 3 else f"Sum of {len(places):,} places"
+    return replace(
+        dataset, table=pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1)
+    )

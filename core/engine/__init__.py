@@ -1,0 +1,1 @@
+"""Ordinal patterns, their entropy and what chance gives, on plain arrays."""

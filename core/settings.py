@@ -1,0 +1,240 @@
+"""Self-validating settings, and the one mapping between them and text.
+
+Controls, addresses, command-line flags and Python keywords all come from the `option` fields of a class.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import date
+from functools import cache
+from typing import Any, ClassVar, Self
+
+from epihorizon.core.errors import InputError
+
+Query = Mapping[str, Sequence[str]]
+
+
+class Kind:
+    """A type of value. `parse` takes it as text or as a Python object, and raises ValueError otherwise."""
+
+    repeats: ClassVar[bool] = False
+
+    @property
+    def expects(self) -> str:
+        return "text"
+
+    def parse(self, value: Any) -> Any:
+        return str(value)
+
+    def text(self, value: Any) -> list[str]:
+        return [str(value)]
+
+
+@dataclass(frozen=True)
+class Whole(Kind):
+    low: int
+    high: int
+
+    @property
+    def expects(self) -> str:
+        return f"a whole number from {self.low} to {self.high}"
+
+    def parse(self, value: Any) -> int:
+        number = int(value)
+        if isinstance(value, bool) or float(number) != float(value) or not self.low <= number <= self.high:
+            raise ValueError
+        return number
+
+
+@dataclass(frozen=True)
+class Real(Kind):
+    low: float
+    high: float
+
+    @property
+    def expects(self) -> str:
+        return f"a number from {self.low:g} to {self.high:g}"
+
+    def parse(self, value: Any) -> float:
+        if not self.low <= float(value) <= self.high:
+            raise ValueError
+        return float(value)
+
+
+@dataclass(frozen=True)
+class Span(Kind):
+    """An inclusive range, held as (first, last)."""
+
+    low: int
+    high: int
+
+    @property
+    def expects(self) -> str:
+        return f"a whole number or a rising range within {self.low}-{self.high}"
+
+    def parse(self, value: Any) -> tuple[int, int]:
+        given = re.split("[-–]", value) if isinstance(value, str) else _items(value)
+        ends = [Whole(self.low, self.high).parse(end) for end in given]
+        if len(ends) > 2 and ends == list(range(ends[0], ends[-1] + 1)):
+            return ends[0], ends[-1]
+        if len(ends) not in (1, 2) or ends[0] > ends[-1]:
+            raise ValueError
+        return ends[0], ends[-1]
+
+    def text(self, value: tuple[int, int]) -> list[str]:
+        return ["-".join(map(str, dict.fromkeys(value)))]
+
+
+@dataclass(frozen=True)
+class Wholes(Kind):
+    low: int
+    high: int
+
+    @property
+    def expects(self) -> str:
+        return f"whole numbers from {self.low} to {self.high}, separated by commas"
+
+    def parse(self, value: Any) -> tuple[int, ...]:
+        given = value.split(",") if isinstance(value, str) else _items(value)
+        return tuple(sorted({Whole(self.low, self.high).parse(item) for item in given}))
+
+    def text(self, value: tuple[int, ...]) -> list[str]:
+        return [",".join(map(str, value))]
+
+
+@dataclass(frozen=True)
+class Choice(Kind):
+    labels: Mapping[str, str]
+
+    @property
+    def expects(self) -> str:
+        return "one of " + ", ".join(self.labels)
+
+    def parse(self, value: Any) -> str:
+        if str(value) not in self.labels:
+            raise ValueError
+        return str(value)
+
+
+class Flag(Kind):
+    @property
+    def expects(self) -> str:
+        return "yes or no"
+
+    def parse(self, value: Any) -> bool:
+        return bool(["no", "yes", "false", "true", "0", "1"].index(str(value).lower()) % 2)
+
+    def text(self, value: bool) -> list[str]:
+        return ["yes" if value else "no"]
+
+
+@dataclass(frozen=True)
+class Day(Kind):
+    """A date, held as ISO text. A bare year stands for the day named in `month_day`."""
+
+    month_day: str
+
+    @property
+    def expects(self) -> str:
+        return "a year or a date such as 1963-03-21"
+
+    def parse(self, value: Any) -> str:
+        text = str(value).strip()
+        return date.fromisoformat(f"{text}-{self.month_day}" if len(text) == 4 else text[:10]).isoformat()
+
+    def text(self, value: str) -> list[str]:
+        return [value.removesuffix(f"-{self.month_day}")]
+
+
+class Names(Kind):
+    """Several names. As text they repeat, because a name may hold any separator."""
+
+    repeats = True
+
+    def parse(self, value: Any) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(str(name) for name in _items(value)))
+
+    def text(self, value: tuple[str, ...]) -> list[str]:
+        return list(value)
+
+
+class Pairs(Kind):
+    """A mapping, held as sorted (key, value) pairs and written as repeated `key=value`."""
+
+    repeats = True
+
+    @property
+    def expects(self) -> str:
+        return "column=value"
+
+    def parse(self, value: Any) -> tuple[tuple[str, str], ...]:
+        given = value.items() if isinstance(value, Mapping) else _items(value)
+        pairs = (pair.split("=", 1) if isinstance(pair, str) else pair for pair in given)
+        return tuple(sorted((str(key), str(item)) for key, item in pairs))
+
+    def text(self, value: tuple[tuple[str, str], ...]) -> list[str]:
+        return [f"{key}={item}" for key, item in value]
+
+
+def _items(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    default: Any
+    kind: Kind
+    label: str
+    help: str
+
+    def parse(self, value: Any) -> Any:
+        try:
+            return self.kind.parse(value)
+        except (ValueError, TypeError, OverflowError):
+            subject = self.label if self.name in self.label.lower().split() else f"{self.label} ({self.name})"
+            raise InputError(f"{subject} must be {self.kind.expects}, not “{str(value)[:40]}”.") from None
+
+
+def option(default: Any, kind: Kind, label: str, help: str) -> Any:
+    """Declare a field of a Settings class."""
+    return field(default=default, metadata={"kind": kind, "label": label, "help": help})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    def __post_init__(self) -> None:
+        for name, spec in self.options().items():
+            value = getattr(self, name)
+            if value is not spec.default:
+                object.__setattr__(self, name, spec.default if value is None else spec.parse(value))
+
+    @classmethod
+    @cache
+    def options(cls) -> dict[str, Option]:
+        return {item.name: Option(item.name, item.default, **item.metadata) for item in fields(cls)}
+
+    @classmethod
+    def build(cls, given: Mapping[str, Any]) -> Self:
+        if unknown := given.keys() - cls.options().keys():
+            raise InputError(
+                f"There is no setting “{min(unknown)}”. Choose from: {', '.join(cls.options())}."
+            )
+        return cls(**given)
+
+    @classmethod
+    def keywords(cls, query: Query) -> dict[str, Any]:
+        """The keywords that a query stands for. Empty text leaves a setting at its default."""
+        filled = {name: [text for text in texts if text] for name, texts in query.items()}
+        repeating = {name for name, spec in cls.options().items() if spec.kind.repeats}
+        return {name: texts if name in repeating else texts[-1] for name, texts in filled.items() if texts}
+
+    def query(self) -> dict[str, list[str]]:
+        """Every setting that has a value, as text."""
+        values = {name: getattr(self, name) for name in self.options()}
+        return {
+            name: self.options()[name].kind.text(value)
+            for name, value in values.items()
+            if value not in (None, (), "")
+        }
