@@ -216,11 +216,15 @@ class Settings:
         return {item.name: Option(item.name, item.default, **item.metadata) for item in fields(cls)}
 
     @classmethod
+    def inherit(cls, name: str, default: Any) -> Any:
+        """Declare one of this class's fields again, with another default."""
+        spec = cls.options()[name]
+        return option(default, spec.kind, spec.label, spec.help)
+
+    @classmethod
     def build(cls, given: Mapping[str, Any]) -> Self:
         if unknown := given.keys() - cls.options().keys():
-            raise InputError(
-                f"There is no setting “{min(unknown)}”. Choose from: {', '.join(cls.options())}."
-            )
+            raise InputError(f"There is no setting “{min(unknown)}”. Choose from: {', '.join(cls.options())}.")
         return cls(**given)
 
     @classmethod
@@ -234,7 +238,5 @@ class Settings:
         """Every setting that has a value, as text."""
         values = {name: getattr(self, name) for name in self.options()}
         return {
-            name: self.options()[name].kind.text(value)
-            for name, value in values.items()
-            if value not in (None, (), "")
+            name: self.options()[name].kind.text(value) for name, value in values.items() if value not in (None, (), "")
         }

@@ -1,8 +1,10 @@
 """Putting dates on a regular calendar, so that an absent period is a gap."""
 
+import epiweeks
 import numpy as np
 import pandas as pd
 
+from epihorizon.core.arrays import Ints
 from epihorizon.core.data.periods import DAY, FOUR_WEEKS, MONTH, QUARTER, TWO_WEEKS, WEEK, YEAR, Period
 from epihorizon.core.errors import InputError
 
@@ -20,8 +22,9 @@ def infer_period(dates: pd.DatetimeIndex) -> Period:
     for period in (FOUR_WEEKS, TWO_WEEKS, WEEK):
         if usual == period.days and not (steps % period.days).any():
             return period
+    same_day_of_month = np.ptp(dates.day) <= 3
     for period in (YEAR, QUARTER, MONTH):
-        if steps.min() >= 28 * period.months and period_starts(dates, period).is_unique:
+        if same_day_of_month and steps.min() >= 28 * period.months and period_starts(dates, period).is_unique:
             return period
     return WEEK if usual >= 6 else DAY
 
@@ -32,6 +35,16 @@ def period_starts(dates: pd.DatetimeIndex, period: Period, origin: pd.Timestamp 
     numbers = dates.to_numpy().astype(f"datetime64[{unit}]")
     offset = 0 if period.months else (origin - pd.Timestamp(0)).days
     return pd.DatetimeIndex((numbers - (numbers.astype(np.int64) - offset) % size).astype("datetime64[s]"))
+
+
+def week_starts(years: Ints, weeks: Ints, system: str) -> pd.DatetimeIndex:
+    """The first day of each "mmwr" or "iso" week; NaT where that year has no such week."""
+    valid = (years > 1) & (years < 9999)
+    distinct, which = np.unique(np.where(valid, years, 2000), return_inverse=True)
+    calendars = [epiweeks.Year(int(year), "iso" if system == "iso" else "cdc") for year in distinct]
+    first = np.array([year.startdate() for year in calendars], "datetime64[D]")[which]
+    valid &= (weeks >= 1) & (weeks <= np.array([year.totalweeks() for year in calendars])[which])
+    return pd.DatetimeIndex(np.where(valid, first + 7 * (weeks - 1), np.datetime64("NaT")).astype("datetime64[s]"))
 
 
 def calendar(first: pd.Timestamp, last: pd.Timestamp, period: Period) -> pd.DatetimeIndex:
@@ -51,7 +64,7 @@ def on_calendar(table: pd.DataFrame) -> tuple[pd.DataFrame, Period]:
     if dates.hasnans:
         raise InputError("Some rows have no date. Date them or leave them out.")
     period = infer_period(dates)
-    same_weekday = dates.dayofweek.nunique() == 1
+    same_weekday = dates.day_of_week.nunique() == 1
     starts = period_starts(dates, period, dates.min().normalize() if same_weekday else SUNDAY)
     if not starts.is_unique:
         raise InputError(

@@ -1,7 +1,7 @@
 """The one data contract. Built-in, downloaded, uploaded and simulated data are all a Dataset."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from hashlib import sha256
@@ -29,6 +29,8 @@ class Dataset:
     unit: str = ""
     source: str = ""
     vaccine_year: int | None = None
+    r0: float | None = None
+    totals: tuple[str, ...] = ()  # places that sum the others, and so stay out of sums and pools
     provisional_from: pd.Timestamp | None = None
     private: bool = False  # exports then leave out the name and the raw values
 
@@ -39,9 +41,7 @@ class Dataset:
             raise InputError("Two places have the same name. Rename one of them.")
         if not np.isfinite(self.values).all():
             if np.isinf(self.values).any():
-                raise InputError(
-                    "The data hold an infinite value. Replace it with a number or mark it missing."
-                )
+                raise InputError("The data hold an infinite value. Replace it with a number or mark it missing.")
             if np.isnan(self.values).all():
                 raise InputError("Every value is missing. Choose data with reported values.")
 
@@ -57,6 +57,11 @@ class Dataset:
         return [str(place) for place in self.table.columns.tolist()]
 
     @cached_property
+    def parts(self) -> list[str]:
+        """The places that do not overlap."""
+        return [place for place in self.places if place not in self.totals] or self.places
+
+    @cached_property
     def days(self) -> Ints | None:
         """Each period's start in days since 1970."""
         return self.table.index.to_numpy("datetime64[D]").astype(np.int64) if self.period.dated else None
@@ -68,9 +73,8 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a result."""
-        digest = sha256(
-            repr((self.places, self.period.name, self.measure, str(self.table.index[0]))).encode()
-        )
+        described = self.title, self.measure, self.r0, self.totals
+        digest = sha256(repr((*described, self.places, self.period, str(self.table.index[0]))).encode())
         digest.update(self.values.data)
         return digest.hexdigest()
 
@@ -92,8 +96,5 @@ class Dataset:
             found.append(place)
         return list(dict.fromkeys(found))
 
-    def only(self, places: Sequence[str]) -> "Dataset":
-        table = self.table[list(places)]
-        if table.isna().to_numpy().all():
-            raise InputError(f"{self.title} has no values for {' or '.join(places)}. Choose another place.")
-        return replace(self, table=table)
+    def values_of(self, place: str) -> Floats:
+        return np.asarray(self.values[self.table.columns.get_loc(place)])

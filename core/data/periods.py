@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epihorizon.core.arrays import Ints
+from epihorizon.core.phrases import counted
 
 _FEWEST_IN_WINDOW = 36  # with fewer, a plain annual cycle is often missed
 
@@ -29,12 +30,21 @@ class Period:
         return bool(self.days or self.months)
 
     @property
+    def mean_per_year(self) -> float:
+        return 365.25 / self.days if self.days else self.per_year
+
+    @property
     def default_window(self) -> int:
         return self.per_year * ceil(_FEWEST_IN_WINDOW / self.per_year)
 
+    @property
+    def long_window(self) -> int:
+        """Where by-length curves end."""
+        return max(self.default_window, 2 * self.per_year)
+
     def count(self, number: float) -> str:
         """For example "52 weeks"."""
-        return f"{number:,.0f} {self.noun if number == 1 else self.nouns}"
+        return counted(number, self.noun)
 
     def years(self, index: pd.Index) -> Ints:
         """The year of each period's middle, as MMWR and ISO weeks count. Undated years are numbered from 0."""

@@ -27,7 +27,7 @@ def to_period(dataset: Dataset, period: Period) -> Dataset:
         )
     dates = pd.DatetimeIndex(dataset.table.index)
     # A fixed origin keeps the groups the same when a later export starts on another date.
-    origin = SUNDAY if dataset.period == DAY else SUNDAY + pd.Timedelta(days=(dates[0].dayofweek + 1) % 7)
+    origin = SUNDAY if dataset.period == DAY else SUNDAY + pd.Timedelta(days=(dates[0].day_of_week + 1) % 7)
     groups = dataset.table.groupby(period_starts(dates, period, origin))
     table = groups.sum(skipna=False) if dataset.measure == "counts" else groups.mean(skipna=False)
     starts_whole = table.index[0] == dates[0]
@@ -35,9 +35,7 @@ def to_period(dataset: Dataset, period: Period) -> Dataset:
     table = table.iloc[0 if starts_whole else 1 : None if ends_whole else -1]
     if table.isna().to_numpy().all():
         raise InputError(f"No {period.noun} is fully reported. Choose the period “{dataset.period.name}”.")
-    return replace(
-        dataset, table=table.set_axis(calendar(table.index[0], table.index[-1], period)), period=period
-    )
+    return replace(dataset, table=table.set_axis(calendar(table.index[0], table.index[-1], period)), period=period)
 
 
 def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
@@ -49,10 +47,6 @@ def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
         )
     total = dataset.table[list(places)].sum(axis=1, skipna=False)
     if total.isna().all():
-        raise InputError(
-            f"These places never all report in the same {dataset.period.noun}. Sum fewer of them."
-        )
+        raise InputError(f"These places never all report in the same {dataset.period.noun}. Sum fewer of them.")
     name = " + ".join(places) if len(places) <= 3 else f"Sum of {len(places):,} places"
-    return replace(
-        dataset, table=pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1)
-    )
+    return replace(dataset, table=pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1))

@@ -1,0 +1,81 @@
+"""What a user can say about a file, and what the reader says back."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from epihorizon.core.data.dataset import Dataset
+from epihorizon.core.data.periods import PERIODS
+from epihorizon.core.errors import InputError
+from epihorizon.core.settings import Choice, Flag, Kind, Names, Pairs, Settings, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices(Settings):
+    """Whatever is left unset is guessed."""
+
+    time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
+    location: tuple[str, ...] = option((), Names(), "Place", "The column or columns that name the place.")
+    value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
+    where: tuple[tuple[str, str], ...] = option((), Pairs(), "Keep only rows with", "A filter, as column=value.")
+    rows: str | None = option(
+        None,
+        Choice({"values": "A count or rate", "cases": "One case (line list)"}),
+        "Each row holds",
+        "The rows of a line list are counted.",
+    )
+    measure: str | None = option(
+        None, Choice({"counts": "Counts", "rates": "Rates"}), "Values are", "Counts can be added; rates never are."
+    )
+    per: str | None = option(
+        None,
+        Choice({name: period.noun.capitalize() for name, period in PERIODS.items()}),
+        "One value per",
+        "The period that a date stands for. Line lists are counted by week.",
+    )
+    dates: str | None = option(
+        None,
+        Choice({"day-first": "Day first", "month-first": "Month first"}),
+        "Dates are written",
+        "Whether 03/01/2024 is in January or March.",
+    )
+    weeks: str | None = option(
+        None,
+        Choice({"mmwr": "MMWR (from Sunday)", "iso": "ISO (from Monday)"}),
+        "Weeks are",
+        "The calendar behind week numbers.",
+    )
+    decimal: str | None = option(
+        None, Choice({"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}), "Decimal mark", "As numbers are written."
+    )
+    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.")
+    add_rows: bool = option(False, Flag(), "Add repeated rows", "Sum the counts that share a place and period.")
+    sheet: str | None = option(None, Kind(), "Sheet", "The sheet of a workbook.")
+    encoding: str | None = option(None, Kind(), "Text encoding", "Such as cp1251, if names look garbled.")
+
+
+class UnclearError(InputError):
+    """The file can be read once `choice` is made."""
+
+    def __init__(self, message: str, choice: str) -> None:
+        super().__init__(message)
+        self.choice = choice
+
+
+@dataclass
+class Reading:
+    """How a file was understood. It is filled in as far as the reader got, so that a guess can be corrected."""
+
+    choices: Choices
+    columns: list[str] = field(default_factory=list)
+    filters: list[tuple[str, str]] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    outcome: Dataset | InputError = field(default_factory=lambda: InputError("The file has not been read."))
+
+    def settle(self, **guesses: Any) -> None:
+        self.choices = replace(self.choices, **guesses)
+
+    def dataset(self) -> Dataset:
+        if isinstance(self.outcome, InputError):
+            raise self.outcome
+        return self.outcome

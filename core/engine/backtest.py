@@ -1,0 +1,96 @@
+"""Transparent forecasts, scored strictly out of sample, and the spectral measure that forecasters use."""
+
+import numpy as np
+
+from epihorizon.core.arrays import Floats, Ints, kernel
+
+MODELS = {"smoothing": "Exponential smoothing", "last": "Last value", "seasonal": "Same season last year"}
+MOST_AHEAD = 4
+_CONSTANTS = np.arange(1, 11) / 10
+
+
+def log_scale(values: Floats) -> Floats:
+    """log(1 + x), mirrored for the negative values that revisions leave."""
+    return np.asarray(np.sign(values) * np.log1p(np.abs(values)))
+
+
+@kernel
+def _smooth(values: Floats, constant: float) -> Floats:
+    """The level after each period. A gap leaves it as it was."""
+    levels, level = np.empty(len(values)), np.nan
+    for i in range(len(values)):
+        if not np.isnan(values[i]):
+            level = values[i] if np.isnan(level) else level + constant * (values[i] - level)
+        levels[i] = level
+    return levels
+
+
+@kernel
+def _error(values: Floats, levels: Floats, ahead: int) -> float:
+    total = 0.0
+    for i in range(ahead, len(values)):
+        error = abs(values[i] - levels[i - ahead])
+        total += 0.0 if np.isnan(error) else error
+    return total
+
+
+@kernel
+def forecasts(values: Floats, start: int, end: int, span: int, year: int, ahead: int) -> Floats:
+    """Forecasts of the `span` periods from `end`, each made `ahead` periods earlier.
+
+    Rows: the MODELS, then the trailing year's mean. The smoothing constant is chosen on the window from `start`,
+    as far as it was known when the first forecast was made.
+    """
+    known = values[start : end - ahead + 1]
+    best, lowest = 1.0, np.inf
+    for constant in _CONSTANTS:
+        error = _error(known, _smooth(known, constant), ahead)
+        if error < lowest:
+            best, lowest = constant, error
+    smoothed, last = _smooth(values[start : end + span], best), _smooth(values[start : end + span], 1.0)
+    made = np.full((4, span), np.nan)
+    for step in range(span):
+        origin = end + step - ahead
+        if origin >= start:
+            made[0, step], made[1, step] = smoothed[origin - start], last[origin - start]
+            made[2, step] = values[end + step - year] if ahead <= year <= end + step else np.nan
+            total = count = 0.0
+            for value in values[max(origin - max(year, 12) + 1, 0) : origin + 1]:
+                total, count = (total, count) if np.isnan(value) else (total + value, count + 1)
+            made[3, step] = total / count
+    return made
+
+
+@kernel
+def skills(values: Floats, starts: Ints, window: int, span: int, year: int) -> Floats:
+    """1 − the mean absolute error over that of the trailing mean, by window, model and periods ahead."""
+    table = np.full((len(starts), 3, MOST_AHEAD), np.nan)
+    for number in range(len(starts)):
+        end = starts[number] + window
+        for ahead in range(1, MOST_AHEAD + 1):
+            made = forecasts(values, starts[number], end, span, year, ahead)
+            for model in range(3):
+                own = trailing = 0.0
+                for step in range(span):
+                    error, baseline = (
+                        abs(values[end + step] - made[model, step]),
+                        abs(values[end + step] - made[3, step]),
+                    )
+                    if not np.isnan(error + baseline):
+                        own, trailing = own + error, trailing + baseline
+                if trailing > 1e-9:
+                    table[number, model, ahead - 1] = 1 - own / trailing
+    return table
+
+
+def spectral_predictability(windows: Floats) -> Floats:
+    """1 − the normalised entropy of each row's periodogram, with its gaps interpolated."""
+    filled, positions = np.empty(windows.shape), np.arange(windows.shape[1])
+    for row, values in zip(filled, windows, strict=True):
+        known = ~np.isnan(values)
+        row[:] = np.interp(positions, positions[known], values[known])
+    power = np.abs(np.fft.rfft(filled, axis=1)[:, 1:]) ** 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = power / power.sum(axis=1, keepdims=True)
+        entropy = -np.where(shares == 0, 0, shares * np.log(shares)).sum(axis=1)
+    return np.asarray(1 - entropy / np.log(power.shape[1]))

@@ -1,0 +1,63 @@
+"""How one window is scored."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import factorial
+from typing import Any
+
+from epihorizon.core.errors import InputError
+from epihorizon.core.settings import Choice, Flag, Settings, Span, Whole, option
+
+AS_PUBLISHED: dict[str, Any] = {"gaps": "compare", "ties": "order", "select": "observed", "tau": 1}
+
+
+def seed_option() -> Any:
+    return option(0, Whole(-(2**63), 2**64), "Seed", "Fixes every random draw, so results repeat.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method(Settings):
+    d: tuple[int, int] = option((3, 3), Span(2, 7), "Pattern length d", "How many values make one pattern.")
+    tau: tuple[int, int] = option((1, 4), Span(1, 26), "Delay τ", "How many periods apart those values lie.")
+    gaps: str = option(
+        "skip",
+        Choice({"skip": "Skip them", "zero": "Count as zero", "compare": "As in the study"}),
+        "Gaps",
+        "Skipping is safe. The study’s rule reads a gap as steady growth.",
+    )
+    ties: str = option(
+        "random",
+        Choice({"random": "Break at random", "order": "Earlier is smaller"}),
+        "Ties",
+        "Ranking equal values by position makes a run of zeros look like growth.",
+    )
+    select: str = option(
+        "entropy",
+        Choice({"entropy": "Lowest entropy", "observed": "As in the study"}),
+        "Choice of d and τ",
+        "The study divides by the number of patterns seen, and sets no minimum count.",
+    )
+    weighted: bool = option(False, Flag(), "Weight by size", "Large swings count for more than small wobbles.")
+    differences: bool = option(False, Flag(), "Analyse changes", "Use the change from one period to the next.")
+    seed: int = seed_option()
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """Every (d, τ) in range, in the order that settles equal scores."""
+        return [(d, tau) for tau in range(self.tau[0], self.tau[1] + 1) for d in range(self.d[0], self.d[1] + 1)]
+
+    def at_pair(self, d: int, tau: int) -> "Method":
+        return Method(**{name: getattr(self, name) for name in Method.options()} | {"d": d, "tau": tau})
+
+    @property
+    def shortest_window(self) -> int:
+        d, tau = self.pairs[0]
+        return (d - 1) * tau + (factorial(d) + 1 if self.select == "entropy" else 2)
+
+    def check_window(self, window: int) -> None:
+        if window < self.shortest_window:
+            d, tau = self.pairs[0]
+            raise InputError(
+                f"A window of {window} is too short for d = {d} and τ = {tau}, which need {self.shortest_window:,}. "
+                "Lengthen the window, or lower d or τ."
+            )

@@ -1,0 +1,75 @@
+"""An endemic disease that meets a vaccine, as a data set whose name holds its settings."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from epihorizon.core.arrays import Floats
+from epihorizon.core.data.calendar import calendar
+from epihorizon.core.data.dataset import Dataset
+from epihorizon.core.data.periods import WEEK
+from epihorizon.core.engine.method import seed_option
+from epihorizon.core.engine.pool import spread
+from epihorizon.core.engine.series import stream_of
+from epihorizon.core.settings import Real, Whole, option
+from epihorizon.core.simulation.sir import DAYS_A_YEAR, Disease, Forces, infections, reported
+
+NAME = "simulated"
+_FIRST_WEEK, _LAST_WEEK = pd.Timestamp("1970-01-04"), pd.Timestamp("2019-12-22")
+_SETTLING_WEEKS = 1_565  # thirty years, run first and thrown away
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario(Disease):
+    """The defaults resemble measles."""
+
+    r0: float = Disease.inherit("r0", 15.0)
+    infectious_days: float = Disease.inherit("infectious_days", 13.0)
+    population: int = Disease.inherit("population", 1_000_000)
+    coverage: float = option(0.95, Real(0, 1), "Coverage", "The share of births protected. 0 shows no change.")
+    year: int = option(1995, Whole(1973, 2016), "Vaccine year", "When vaccination starts.")
+    births: float = option(20.0, Real(1, 60), "Births per 1,000", "A year. Deaths match them.")
+    seasonality: float = option(0.1, Real(0, 0.9), "Seasonality", "How far transmission swings over the year.")
+    imports: float = option(20.0, Real(0, 10_000), "Imported cases", "Infectious visitors a year, in each region.")
+    regions: int = option(8, Whole(1, 20), "Regions", "Independent places with the same settings.")
+    seed: int = seed_option()
+
+    @property
+    def name(self) -> str:
+        """For example "simulated:coverage=0.5:year=1990"."""
+        own = Scenario(**{key: getattr(self, key) for key in Scenario.options()}).query().items()
+        usual = Scenario().query()
+        return ":".join([NAME, *(f"{key}={texts[0]}" for key, texts in own if texts != usual[key])])
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        return cls.build(dict(part.partition("=")[::2] for part in name.split(":")[1:]))
+
+
+@lru_cache(maxsize=8)
+def simulate(scenario: Scenario) -> Dataset:
+    weeks = calendar(_FIRST_WEEK, _LAST_WEEK, WEEK)
+    forces = Forces.of(scenario)._replace(
+        births=scenario.births / 1_000 / DAYS_A_YEAR,
+        seasonality=scenario.seasonality,
+        imports=scenario.imports / DAYS_A_YEAR,
+        coverage=scenario.coverage,
+        vaccine_week=_SETTLING_WEEKS + int(np.searchsorted(WEEK.years(weeks), scenario.year)),
+    )
+    # The endemic equilibrium, so that there is little left to settle.
+    susceptible = scenario.population / max(scenario.r0, 1)
+    start = int(susceptible), int((scenario.population - susceptible) * forces.births / forces.recovery)
+
+    def region(name: str) -> Floats:
+        draws = np.random.default_rng(stream_of(scenario.seed, name))
+        weekly = infections(forces, start, 1, _SETTLING_WEEKS + len(weeks), draws)
+        return reported(weekly, scenario.reporting, draws)[0, _SETTLING_WEEKS:]
+
+    names = [f"Region {number + 1}" for number in range(scenario.regions)]
+    table = pd.DataFrame(np.transpose(spread(region, names)), weeks, names)
+    source = f"Simulated by EpiHorizon, not real data: {scenario.coverage:.0%} vaccinated from {scenario.year}"
+    dataset = Dataset(table=table, period=WEEK, measure="counts", title="Simulated disease", unit="Simulated cases")
+    return replace(dataset, name=scenario.name, source=source, vaccine_year=scenario.year, r0=scenario.r0 or None)
