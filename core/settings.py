@@ -204,6 +204,8 @@ def option(default: Any, kind: Kind, label: str, help: str) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    unused: ClassVar[tuple[str, ...]] = ()  # inherited fields that mean nothing here, and so cannot be set
+
     def __post_init__(self) -> None:
         for name, spec in self.options().items():
             value = getattr(self, name)
@@ -213,7 +215,8 @@ class Settings:
     @classmethod
     @cache
     def options(cls) -> dict[str, Option]:
-        return {item.name: Option(item.name, item.default, **item.metadata) for item in fields(cls)}
+        used = (item for item in fields(cls) if item.name not in cls.unused)
+        return {item.name: Option(item.name, item.default, **item.metadata) for item in used}
 
     @classmethod
     def inherit(cls, name: str, default: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
@@ -104,7 +105,7 @@ class Result(Question[S]):
     def __repr__(self) -> str:
         return "\n".join([*self.findings, f"Tables: {', '.join(self.tables)}"])
 
-    @property
+    @cached_property
     def findings(self) -> list[str]:
         return self.analysis.findings(self)
 

@@ -53,13 +53,13 @@ def compute(datasets: Datasets, settings: Forecast) -> Tables:
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     skills = columns.pop("skills")
     columns["skill"] = skills[:, list(backtest.MODELS).index(settings.model), settings.ahead - 1]
-    known = np.isfinite(columns["skill"]) & np.isfinite(columns["above_chance"])
+    known = np.isfinite(columns["skill"])
     cases = pd.DataFrame(columns)[known].reset_index(drop=True)
-    if len(cases) < _FEWEST_CASES:
+    if cases["above_chance"].count() < _FEWEST_CASES:
         if not any(np.isfinite(row["above_chance"]) for row in latest):
             raise settings.no_estimate(datasets[0], datasets[0].places)
         raise InputError(
-            f"There is too little history to check forecasts: {len(cases)} windows are followed by a year with "
+            f"There is too little history to check forecasts: {cases['above_chance'].count()} windows are followed by a year with "
             f"{_REPORTED:.0%} reported, and {_FEWEST_CASES} are needed. Use more places or years, or a shorter window."
         )
     return {
@@ -112,7 +112,8 @@ def _correlations(cases: pd.DataFrame, seed: int) -> pd.DataFrame:
         sums = np.array([np.bincount(place[known], term, len(names)) for term in (x**0, x, y, x * x, y * y, x * y)])
         interval = np.quantile(_pearson(sums @ times_drawn.T), [0.025, 0.975])
         low, high = interval if len(names) >= _FEWEST_PLACES else (np.nan, np.nan)
-        rows.append({"measure": measure, "correlation": float(_pearson(sums.sum(axis=1))), "low": low, "high": high})
+        correlation = float(_pearson(sums.sum(axis=1)))
+        rows.append({"measure": measure, "correlation": correlation, "low": low, "high": high, "windows": len(x)})
     return pd.DataFrame(rows)
 
 
@@ -132,7 +133,7 @@ def _models(above_chance: "pd.Series[float]", skills: Floats) -> pd.DataFrame:
 
 def _with_similar(latest: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     """The middle 80% of the skill that followed windows about as predictable as each place's latest."""
-    above, skill = cases.sort_values("above_chance")[["above_chance", "skill"]].to_numpy().T
+    above, skill = cases[["above_chance", "skill"]].dropna().sort_values("above_chance").to_numpy().T
     nearest, which = np.unique(latest["above_chance"].round(2).fillna(9), return_inverse=True)
     similar = [skill[slice(*np.searchsorted(above, [value - _SIMILAR, value + _SIMILAR]))] for value in nearest]
     ranges = [np.quantile(own, [0.1, 0.9]) if len(own) >= _FEWEST_SIMILAR else (np.nan, np.nan) for own in similar]
@@ -153,14 +154,14 @@ def cost(datasets: Datasets, settings: Forecast) -> float:
 
 def findings(result: Result[Forecast]) -> list[str]:
     rows = {row["measure"]: row for row in result.correlations.to_dict("records")}
-    own, count = rows["above_chance"], len(result.windows)
+    own = rows["above_chance"]
     if np.isnan(own["low"]):
         verdict, interval = "Too few places to be sure", "no interval"
     else:
         verdict = "Yes" if own["low"] > 0.2 else "Only weakly" if own["low"] > 0 else "Not in these data"
         interval = f"95% interval {wording.score(own['low'])} to {wording.score(own['high'])}"
     return [
-        f"{verdict}: over {count:,} windows, the rank correlation between predictability above chance and the next "
+        f"{verdict}: over {own['windows']:,} windows, the rank correlation between predictability above chance and the next "
         f"year’s forecast skill is {wording.score(own['correlation'])} ({interval}).",
         f"For 1 − spectral entropy it is {wording.score(rows['spectral']['correlation'])}, and for the study’s "
         f"published measure {wording.score(rows['published']['correlation'])}.",

@@ -158,7 +158,9 @@ def _references(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFrame]:
 
 def cost(datasets: Datasets, settings: Rolling) -> float:
     size = len(datasets[0].table) * len(settings.places(datasets[0]))
-    return settings.scan_cost(size, size) * (settings.shuffles + 3) + 2e-6 * size
+    # Copies of long windows are held together, so their memory is charged as time.
+    held = min(len(datasets[0].table), size if settings.expanding else 4 * settings.window) * settings.shuffles
+    return settings.scan_cost(size, size) * (settings.shuffles + 3) + 2e-6 * size + 1e-6 * held
 
 
 def findings(result: Result[Rolling]) -> list[str]:

@@ -81,9 +81,9 @@ class Selection(Method, AnalysisSettings):
         """The one place to single out: the first asked for, the study's example, or else the best reported."""
         if chosen := self.chosen(dataset):
             return chosen[0]
-        if "Texas" in dataset.places and not dataset.totals:
-            return "Texas"
         reported = (~np.isnan(dataset.values)).sum(axis=1)
+        if "Texas" in np.array(dataset.places)[reported > 0.8 * reported.max()] and not dataset.totals:
+            return "Texas"
         return dataset.places[np.lexsort([np.nansum(dataset.values, axis=1), reported])[-1]]
 
     def series(self, dataset: Dataset, place: str) -> Series:
@@ -111,11 +111,6 @@ class Selection(Method, AnalysisSettings):
             f"{subject} has no window with enough complete patterns of varying values{needs}. "
             "Try another window size or date range, lower d or τ, or count gaps as zero if that is what they mean."
         )
-
-    def scan_cost(self, values: float, windows: float) -> float:
-        """Rough seconds to encode so many values and score so many windows, at every pair."""
-        per_step = 60 + 10 * self.d[1] if self.weighted else 12 if self.select == "observed" else 3
-        return 1e-9 * (6 * values + len(self.pairs) * (values * self.d[1] + (values + windows) * per_step))
 
 
 def too_short(dataset: Dataset, needed: int, shortest: int) -> InputError:

@@ -73,15 +73,14 @@ def compute(datasets: Datasets, settings: Vaccine) -> Tables:
     calendar = _Calendar(starts, dataset.years[starts], dataset.years[starts + settings.window - 1])
     before, after = _check_eras(dataset, calendar, settings)
     series = [settings.series(dataset, place) for place in dataset.parts]
-    kept = Windows(starts, starts + settings.window).take(before | after)
-    chosen = np.concatenate([estimate(one, kept, settings).pair for one in series])
-    if not (chosen >= 0).any():
+    chosen = np.array([estimate(one, Windows(starts, starts + settings.window), settings).pair for one in series])
+    usable = (chosen >= 0) & (before | after)
+    if not usable.any():
         raise settings.no_estimate(dataset, dataset.places)
-    method = settings.at_pair(*settings.pairs[np.bincount(chosen[chosen >= 0]).argmax()])
-
-    # States move together, so each permutation orders the years once for all of them. Row 0 is the true order.
-    orderings = np.tile(np.arange(len(starts)), (eras.PERMUTATIONS + 1, 1))
-    orderings[1:] = np.random.default_rng(stream_of(settings.seed, "eras")).permuted(orderings[1:], axis=1)
+    method = settings.at_pair(*settings.pairs[np.bincount(chosen[usable]).argmax()])
+    shorter_era = np.minimum(usable[:, before].sum(axis=1), usable[:, after].sum(axis=1))
+    draws = np.random.default_rng(stream_of(settings.seed, "eras"))
+    orderings = eras.orderings(before, after, float(np.median(shorter_era)), draws)
     with stage(0.05, 0.95):
         found = spread(
             lambda number: _shift(
@@ -271,7 +270,7 @@ def methods(result: Result[Vaccine]) -> str:
         f"τ = {overall['tau']:.0f}), leaving out those that touched {settings.year}"
         f"{f' to {(settings.year or 0) + settings.rollout}' if settings.rollout else ''}. The Jensen–Shannon "
         f"divergence between and within the eras, and the change in predictability above chance, were tested with "
-        f"{eras.PERMUTATIONS} permutations of the years, shared by all places, after subsampling windows to equal "
+        f"{eras.PERMUTATIONS} permutations of the years (and, in long eras, as many of four-year runs, taking the larger p), shared by all places, after subsampling windows to equal "
         "pattern counts. Tests of single places were adjusted by the Benjamini–Hochberg procedure."
     )
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from epihorizon.core.analyses.selection import Selection
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.periods import Period
+from epihorizon.core.engine.method import Method
 from epihorizon.core.phrases import listed
 from epihorizon.core.settings import Span
 
@@ -39,7 +39,7 @@ def subject(dataset: Dataset, places: Sequence[str]) -> str:
     return f"{dataset.title} in {listed(places) if len(places) <= 4 else f'{len(places):,} places'}"
 
 
-def method_paragraph(settings: Selection, period: Period) -> str:
+def method_paragraph(settings: Method, period: Period) -> str:
     gaps = {
         "skip": "Patterns that touched a missing value were not counted",
         "zero": "Missing values inside a series were taken as zero",

@@ -10,7 +10,18 @@ from epihorizon.core.data.dataset import Dataset, Measure
 from epihorizon.core.data.periods import STEP
 from epihorizon.core.errors import InputError
 
-_DESCRIPTION = ("measure", "title", "unit", "source", "vaccine_year", "r0", "totals", "provisional_from", "private")
+_DESCRIPTION = (
+    "name",
+    "measure",
+    "title",
+    "unit",
+    "source",
+    "vaccine_year",
+    "r0",
+    "totals",
+    "provisional_from",
+    "private",
+)
 UNNAMED = "series"
 
 

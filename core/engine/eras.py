@@ -8,13 +8,28 @@ from epihorizon.core.engine.divergence import ROUNDING
 
 FEWEST_WINDOWS = 3  # on each side
 PERMUTATIONS = 999
+_RUN, _FEWEST_RUNS = 4, 4  # years in a run; runs in the shorter era
+
+
+def orderings(before: Bools, after: Bools, usual_era: float, draws: np.random.Generator) -> Ints:
+    """The years of both eras in their true order (row 0) and in random ones, shared because states move together.
+
+    Epidemic years follow on from each other, so where eras are long enough a second set moves the years in runs.
+    """
+    years = np.flatnonzero(before | after)
+    rows = [years[None]]
+    for run in (1, _RUN) if usual_era >= _FEWEST_RUNS * _RUN else (1,):
+        runs = (np.arange(len(years)) - before.sum()) // run
+        keys = draws.random((PERMUTATIONS, runs[-1] - runs[0] + 1))[:, runs - runs[0]]
+        rows.append(years[np.argsort(keys, axis=1, kind="stable")])
+    return np.vstack(rows)
 
 
 @kernel
 def relabel(orderings: Ints, position: Ints, size: int, before: int) -> Floats:
     """Row i marks as "before" the place's first `before` windows in ordering i of all the years.
 
-    `position` gives each year's place among the `size` windows, or −1. All places share the orderings.
+    `position` gives each year's place among the `size` windows, or −1.
     """
     labels = np.zeros((len(orderings), size))
     for row in range(len(orderings)):
@@ -46,8 +61,8 @@ def change(values: Floats, before: Floats) -> Floats:
 
 
 def p_of_first(statistics: Floats) -> float:
-    """The first statistic is the data's, the others are permutations."""
-    return p_among(statistics[1:] >= statistics[0] - ROUNDING)
+    """The first statistic is the data's, the others follow `orderings`. Of two sets, the more cautious counts."""
+    return max(map(p_among, statistics[1:].reshape(-1, PERMUTATIONS) >= statistics[0] - ROUNDING))
 
 
 def benjamini_hochberg(p_values: Floats) -> Floats:

@@ -82,7 +82,7 @@ def textbook_entropy(values: Floats, name: str, days: Ints | None, method: Metho
         series = Series.prepare(values, name, days, method)
         if method.weighted or method.differences:
             whole = Windows(np.array([0]), np.array([len(values)]))
-            return _normalised(series.histograms(whole, d, tau, method)[0], d)
+            return normalised_entropy(series.histograms(whole, d, tau, method)[0], d)
         values, keys = series.values, series.keys
     values, size = read_only(values), max(-(-len(values) // CORES), _WORTH_A_THREAD)
 
@@ -93,10 +93,10 @@ def textbook_entropy(values: Floats, name: str, days: Ints | None, method: Metho
         return counts
 
     first, *rest = spread(count, range(0, len(values) or 1, size))
-    return _normalised(sum(rest, first).astype(np.float64), d)
+    return normalised_entropy(sum(rest, first).astype(np.float64), d)
 
 
-def _normalised(frequencies: Floats, d: int) -> float:
+def normalised_entropy(frequencies: Floats, d: int) -> float:
     return min(kernels.shannon(frequencies) / log(factorial(d)), 1.0) + 0.0
 
 

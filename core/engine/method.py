@@ -61,3 +61,8 @@ class Method(Settings):
                 f"A window of {window} is too short for d = {d} and τ = {tau}, which need {self.shortest_window:,}. "
                 "Lengthen the window, or lower d or τ."
             )
+
+    def scan_cost(self, values: float, windows: float) -> float:
+        """Rough seconds to encode so many values and score so many windows, at every pair."""
+        per_step = 60 + 10 * self.d[1] if self.weighted else 12 if self.select == "observed" else 3
+        return 1e-9 * (6 * values + len(self.pairs) * (values * self.d[1] + (values + windows) * per_step))

@@ -13,10 +13,10 @@ from numba.core.config import NUMBA_NUM_THREADS as CORES  # type: ignore[attr-de
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-__all__ = ["CORES", "in_stages", "reporting", "spread", "stage"]
+__all__ = ["CORES", "in_stages", "reporting", "serially", "spread", "stage"]
 
 _report: ContextVar[Callable[[float], None]] = ContextVar("report", default=lambda share: None)
-_spreading = ContextVar("spreading", default=False)
+_serial = ContextVar("serial", default=False)
 
 
 @cache
@@ -27,19 +27,18 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def spread(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """`work` on every item, in order. The caller works too, so a busy pool never makes a small job wait."""
-    if len(items) < 2 or _spreading.get():
+    if len(items) < 2 or _serial.get():
         return [work(item) for item in items]
     report, waiting = _report.get(), iter(range(len(items)))
     outcomes: dict[int, Outcome] = {}
 
     def drain() -> None:
-        token = _spreading.set(True)
         try:
-            for number in waiting:
-                outcomes[number] = work(items[number])
-                report(len(outcomes) / len(items))
+            with serially():
+                for number in waiting:
+                    outcomes[number] = work(items[number])
+                    report(len(outcomes) / len(items))
         finally:
-            _spreading.reset(token)
             list(waiting)  # after an error, leave nothing for the other threads
 
     helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(CORES, len(items)) - 1)]
@@ -48,6 +47,16 @@ def spread(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outco
         if not helper.cancel():
             helper.result()
     return [outcomes[number] for number in range(len(items))]
+
+
+@contextmanager
+def serially() -> Iterator[None]:
+    """Keep the enclosed work on this thread."""
+    token = _serial.set(True)
+    try:
+        yield
+    finally:
+        _serial.reset(token)
 
 
 @contextmanager

@@ -1,6 +1,8 @@
-"""One reader for surveillance tables: long, wide, dates as columns, or one row a case. It takes bytes, never paths."""
+"""One reader for surveillance tables: long, wide, dates as columns, or one row a case."""
 
 import re
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,13 @@ from epihorizon.core.data.dataset import Dataset, Measure
 from epihorizon.core.data.frames import measure_of
 from epihorizon.core.data.periods import Period
 from epihorizon.core.data.reader import dates, numbers, roles, rows, timeline
-from epihorizon.core.data.reader.cells import read_cells
+from epihorizon.core.data.reader.cells import MAX_FILE_BYTES, read_cells
 from epihorizon.core.data.reader.choices import Choices, Reading, UnclearError
-from epihorizon.core.phrases import counted, quoted
 from epihorizon.core.data.reader.sheet import Sheet
 from epihorizon.core.errors import InputError
+from epihorizon.core.phrases import counted, quoted
 
-__all__ = ["Choices", "Reading", "read"]
+__all__ = ["Choices", "Reading", "read", "read_file"]
 
 
 def read(content: bytes, choices: Choices) -> Reading:
@@ -34,6 +36,20 @@ def read(content: bytes, choices: Choices) -> Reading:
     except InputError as error:
         reading.outcome = error
     return reading
+
+
+def read_file(file: str | Path | bytes, choices: Choices) -> tuple[Dataset, list[str]]:
+    """For the command line and Python, which alone may open paths. Returns the data and the reader's notes."""
+    if isinstance(file, bytes):
+        content, title = file, Dataset.title
+    else:
+        try:
+            with Path(file).expanduser().open("rb") as opened:
+                content, title = opened.read(MAX_FILE_BYTES + 1), Path(file).stem
+        except OSError as error:
+            raise InputError(f"“{file}” cannot be opened: {error.strerror}.") from None
+    reading = read(content, choices)
+    return replace(reading.dataset(), title=title), reading.notes
 
 
 def _dates_in_rows(sheet: Sheet, reading: Reading) -> tuple[pd.DataFrame, Period]:

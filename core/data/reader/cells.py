@@ -17,8 +17,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from epihorizon.core.arrays import Ints
 from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.phrases import quoted
 from epihorizon.core.errors import InputError
+from epihorizon.core.phrases import quoted
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 400 * 2**20
@@ -36,8 +36,7 @@ class Cells(NamedTuple):
 
 
 def read_cells(content: bytes, reading: Reading) -> Cells:
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"The file is larger than {MAX_FILE_BYTES >> 20} MB. Remove columns that are not needed.")
+    check_file_size(len(content))
     try:
         if content.startswith(b"PAR1"):
             return _parquet(content)
@@ -143,6 +142,11 @@ def _tidy(codes: Ints, texts: Any, separator: str = "") -> Cells:
     tidied = pd.Series(["", *texts], dtype="str").str.replace("[\\s\u00a0\u202f\u200b\ufeff]+", " ", regex=True)
     merged, distinct = pd.factorize(tidied.str.strip().str.replace(r'^="(.*)"$', r"\1", regex=True))
     return Cells(merged[1:].astype(np.int32)[codes], pd.Series(distinct), separator)
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"The file is larger than {MAX_FILE_BYTES >> 20} MB. Remove columns that are not needed.")
 
 
 def _check_size(rows: int, columns: int) -> None:

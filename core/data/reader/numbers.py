@@ -5,8 +5,8 @@ import pandas as pd
 
 from epihorizon.core.arrays import Bools, Floats, Ints
 from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.phrases import counted, quoted
 from epihorizon.core.errors import InputError
+from epihorizon.core.phrases import counted, quoted
 
 
 def _spelling(decimal: str, thousands: str) -> str:

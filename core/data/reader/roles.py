@@ -6,9 +6,9 @@ import numpy as np
 
 from epihorizon.core.arrays import Ints
 from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.phrases import quoted
 from epihorizon.core.data.reader.dates import WEEK_WORD, label
 from epihorizon.core.data.reader.sheet import Sheet
+from epihorizon.core.phrases import quoted
 
 TOTAL = re.compile(r"(grand |sub-?)?totale?s?:?|all( ages| regions| states| areas)?|sum|overall|(ins)?gesamt", re.I)
 RATE = r"rate|%|percent|pct|\bprop|\bper\b|ratio|share|100 ?(k|,?000)|inc ?100|taxa|tasa|taux"

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from epihorizon.core.arrays import Bools, Floats, Ints
+from epihorizon.core.data.periods import Period
 from epihorizon.core.data.reader import dates, roles
 from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.phrases import counted, quoted
 from epihorizon.core.data.reader.sheet import Sheet
-from epihorizon.core.data.periods import Period
 from epihorizon.core.errors import InputError
+from epihorizon.core.phrases import counted, quoted
 
 _MOST_FILTER_VALUES = 60
 _LONGEST_NAME = 200

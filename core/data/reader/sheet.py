@@ -12,9 +12,9 @@ from epihorizon.core.arrays import Bools, Ints
 from epihorizon.core.data.reader import numbers
 from epihorizon.core.data.reader.cells import Cells
 from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.phrases import counted, quoted
 from epihorizon.core.data.reader.dates import label
 from epihorizon.core.errors import InputError
+from epihorizon.core.phrases import counted, quoted
 
 _TOP = 100  # rows in which the header is sought
 

@@ -7,8 +7,8 @@ from epihorizon.core.arrays import Ints
 from epihorizon.core.data.calendar import SUNDAY, calendar, infer_period, period_starts
 from epihorizon.core.data.periods import PERIODS, WEEK, Period
 from epihorizon.core.data.reader.choices import Reading
-from epihorizon.core.phrases import counted, quoted
 from epihorizon.core.errors import InputError
+from epihorizon.core.phrases import counted, quoted
 
 MAX_PLACES = 5_000
 MAX_VALUES = 10_000_000

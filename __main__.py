@@ -1,0 +1,3 @@
+from epihorizon.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""Builds the Dash app. `python app.py` serves it locally, and `gunicorn app:server` in production."""
+
+from pathlib import Path
+
+import dash
+from flask import Flask
+from flask_compress import Compress
+
+from epihorizon.components.server import report, security
+from epihorizon.components.server.local import serve
+from epihorizon.components.server.routes import routes
+from epihorizon.components.server.upload_routes import upload_routes
+from epihorizon.components.server.warm_up import warm_up
+from epihorizon.pages import shell
+from epihorizon.pages.data import show_reading
+
+security.start_logging()
+base = security.base_path()
+
+server = Flask(__name__, static_folder=None)
+server.add_url_rule("/healthz", "health", lambda: "ok\n")
+server.add_url_rule(f"{base}healthz", "health")
+server.register_blueprint(routes, url_prefix=base)
+server.register_blueprint(upload_routes(show_reading), url_prefix=base)
+Compress(server).compress_mimetypes_set.add("text/csv")
+
+app = dash.Dash(
+    __name__,
+    server,
+    title="EpiHorizon",
+    update_title=None,
+    url_base_pathname=base,
+    assets_folder=str(Path(__file__).parent / "assets"),
+    assets_ignore="document",
+    index_string=report.templates.get_template("index.html").render(base=base, main=shell.MAIN, more=shell.MORE),
+    suppress_callback_exceptions=True,
+    add_log_handler=False,
+)
+app.layout = shell.LAYOUT
+security.protect(server, app.csp_hashes())
+warm_up()
+
+if __name__ == "__main__":
+    serve(server)

@@ -1,0 +1,81 @@
+"""Dash controls, made from the settings that they stand for. The page's script keeps them and the address in step."""
+
+import json
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from epihorizon.core.settings import Choice, Flag, Option, Real, Span, Whole
+
+_MOST_SEGMENTS = 3
+
+
+class Controls:
+    """One set of controls. Their ids share a fresh mark, by which the script tells a new set from a changed value."""
+
+    def __init__(self, role: str) -> None:
+        self._shared = {"role": role, "set": secrets.token_hex(4)}
+
+    def id(self, name: str, part: int = 0) -> dict[str, Any]:
+        """Controls that share a name add up to one setting, in the order of their parts."""
+        return self._shared | {"name": name, "part": part}
+
+    def dropdown(
+        self, name: str, label: str, options: Any, value: Any, part: int = 0, help: str = "", **more: Any
+    ) -> Component:
+        labels = {"search": "Search", "select_all": "All", "deselect_all": "None"}
+        control = dcc.Dropdown(options, value, id=self.id(name, part), labels=labels, maxHeight=340, **more)  # type: ignore[arg-type]
+        return field(label, control, help)
+
+    def slider(self, spec: Option, value: int, low: int, high: int, unit: str) -> Component:
+        control = dcc.Slider(min(low, value), max(high, value), 1, value=value, marks=None, id=self.id(spec.name))
+        return field(f"{spec.label} ({unit})", control, wide=True)
+
+    def of(self, spec: Option, value: Any, folded: bool = False, placeholder: str = "") -> Component:
+        """The usual control for a setting. Folded ones carry their line of help."""
+        kind, own_id, help = spec.kind, self.id(spec.name), spec.help if folded else ""
+        if isinstance(kind, Flag):
+            ticked = ["yes"] if value else []
+            box = dcc.Checklist([{"label": spec.label, "value": "yes"}], ticked, id=own_id)
+            return html.Div([box, html.P(help, className="help") if help else None], className="field wide tick")
+        if isinstance(kind, Span):
+            marks = {str(end): str(end) for end in _marks(kind)}
+            control = dcc.RangeSlider(kind.low, kind.high, 1, marks, list(value), id=own_id, allow_direct_input=False)  # type: ignore[arg-type]
+            return field(spec.label, control, help, shown="–".join(map(str, dict.fromkeys(value))))
+        if isinstance(kind, Choice):
+            if not folded and len(kind.labels) <= _MOST_SEGMENTS and max(map(len, kind.labels.values())) < 16:
+                radios = dcc.RadioItems(dict(kind.labels), value, id=own_id, className="segments", inline=True)
+                return field(spec.label, radios, wide=True)
+            options = [{"label": label, "value": key} for key, label in kind.labels.items()]
+            more = {"searchable": False, "clearable": spec.default is None, "placeholder": placeholder}
+            return self.dropdown(spec.name, spec.label, options, value, help=help, **more)  # type: ignore[arg-type]
+        text = "" if value in (None, ()) else f"{value:g}" if isinstance(kind, Real) else kind.text(value)[0]
+        mode = "decimal" if isinstance(kind, Whole | Real) else "text"
+        box = dcc.Input(
+            text, "text", id=own_id, debounce=True, placeholder=placeholder, inputMode=mode, autoComplete="off"
+        )  # type: ignore[arg-type,assignment]
+        return field(spec.label, box, help)
+
+
+def _marks(kind: Span) -> Sequence[int]:
+    every = range(kind.low, kind.high + 1)
+    return every if len(every) <= 8 else [kind.low, *every[7::6]]
+
+
+def field(label: str, control: Any, help: str = "", wide: bool = False, shown: str = "") -> Component:
+    target = (
+        json.dumps(control.id, sort_keys=True, separators=(",", ":")) if isinstance(control.id, dict) else control.id
+    )
+    caption = html.Label([label, html.Output(shown) if shown else None], htmlFor=target)
+    return html.Div(
+        [caption, control, html.P(help, className="help") if help else None], className="field" + " wide" * wide
+    )
+
+
+def folded(summary: str, fields: Sequence[Component], is_open: bool) -> Component:
+    return html.Details(
+        [html.Summary(summary), html.Div(list(fields), className="fields")], open=is_open, className="folded"
+    )

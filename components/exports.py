@@ -1,0 +1,70 @@
+"""A result as CSV, JSON or Python, and the names of exported files."""
+
+import re
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from epihorizon.components.figures.theme import Plot
+from epihorizon.core.analyses.definition import Result
+from epihorizon.core.data import uploads
+from epihorizon.core.data.dataset import Dataset
+from epihorizon.core.data.reader.choices import Choices
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    words = table.select_dtypes(["object", "str", "category"]).astype("str")
+    guarded = {name: column.str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name, column in words.items()}
+    return table.assign(**guarded).to_csv(index=False, lineterminator="\n")  # type: ignore[arg-type]
+
+
+def to_csv_file(table: pd.DataFrame) -> bytes:
+    """Excel reads accents right only after a byte-order mark, which plain text is better without."""
+    text = to_csv(table)
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def to_json(table: pd.DataFrame) -> bytes:
+    dates = {str(name): column.dt.strftime("%Y-%m-%d") for name, column in table.select_dtypes("datetime").items()}
+    return orjson.dumps(table.assign(**dates).to_dict("records"), default=lambda missing: None)
+
+
+def plot_json(plot: Plot) -> str:
+    """Safe to put inside a script element."""
+    encoded = orjson.dumps(plot, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
+    return encoded.decode().replace("<", "\\u003c")
+
+
+def file_name(result: Result[Any], part: str) -> str:
+    """Plain letters and digits, whatever the data are called, and never an upload's id."""
+    words = [
+        *(dataset.title for dataset in result.datasets[:1] if len(result.datasets) == 1),
+        result.analysis.name,
+        part,
+    ]
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(words)).lower()).strip("-")
+
+
+def python_snippet(result: Result[Any], figure: str, table: str) -> str:
+    lines, settings = ["import epihorizon as eh", ""], result.settings
+    arguments = [repr(result.analysis.name)]
+    if result.datasets:
+        loads = [_loading(dataset) for dataset in result.datasets]
+        lines.append(f"data = {loads[0]}" if len(loads) == 1 else f"data = [{', '.join(loads)}]")
+        arguments.append("data")
+    for name, spec in settings.options().items():
+        value = getattr(settings, name)
+        if value != spec.default or name in ("window", "d", "tau", "seed"):
+            arguments.append(f"{name}={value!r}")
+    lines += [f"result = eh.analyse({', '.join(arguments)})", f"table = result.table({table!r})"]
+    return "\n".join([*lines, f"figure = eh.figure(result, name={figure!r})", "print(table)", ""])
+
+
+def _loading(dataset: Dataset) -> str:
+    if not dataset.private:
+        return f"eh.load({dataset.name!r})"
+    choices = Choices.keywords(uploads.find(dataset.name).header["choices"])
+    return f"eh.read('your-file.csv', {', '.join(f'{name}={value!r}' for name, value in choices.items())})"

@@ -1,0 +1,106 @@
+"""A figure with the words that go around it, and a table as it is shown."""
+
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from epihorizon.components.figures.theme import INK, MUTED, Plot, text
+from epihorizon.core.analyses import wording
+from epihorizon.core.analyses.definition import Result
+from epihorizon.core.engine.method import Method
+from epihorizon.core.phrases import listed
+
+WORD_PAGE_WIDTH, WORD_PAGE_SCALE = 780, 2.5  # 6.5 inches at 300 dpi
+
+
+@dataclass(frozen=True)
+class Drawing:
+    title: str
+    reading: str  # how to read it
+    plot: Plot
+    table: str  # holds its numbers
+    half: bool = False  # fits beside another
+    settings: str = ""
+    source: str = ""
+
+    @property
+    def footer(self) -> str:
+        return " ".join(filter(None, [self.source, self.settings]))
+
+    def titled(self) -> Plot:
+        """The plot with its title and source inside, for use away from the page."""
+        title, footer = _wrapped(self.title, 78), _wrapped(f"{self.reading} {self.footer}", 135)
+        layout, top, bottom = self.plot["layout"], 24 + 21 * len(title), 16 + 14 * len(footer)
+        heading = {"text": "<br>".join(title), "font": {"size": 16, "color": INK, "weight": 600}, "x": 0.012}
+        heading |= {"xref": "container", "yref": "container", "y": 1, "yanchor": "top", "pad": {"t": 26, "b": 8}}
+        note = {"text": "<br>".join(footer), "font": {"size": 10, "color": MUTED}, "align": "left", "showarrow": False}
+        note |= {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "top", "yshift": -62}
+        framed = {
+            "title": heading | {"automargin": True},
+            "height": layout["height"] + top + bottom,
+            "margin": layout["margin"] | {"t": top, "b": 62 + bottom},
+            "annotations": [*layout.get("annotations", []), note],
+        }
+        return {"data": self.plot["data"], "layout": layout | framed}
+
+
+def _wrapped(words: str, width: int) -> list[str]:
+    return [text(line) for line in textwrap.wrap(words, width)]
+
+
+Chart = Callable[[Result[Any]], Drawing | None]  # None where the result has nothing for it
+
+
+def source_line(result: Result[Any]) -> str:
+    if not result.datasets:
+        return "Simulated by EpiHorizon, not real data."
+    sources = list(dict.fromkeys(dataset.source for dataset in result.datasets if dataset.source))
+    last_days = [dataset.last_day for dataset in result.datasets if dataset.last_day]
+    credit = f"Source: {listed(sources)}. " * bool(sources)
+    return credit + (f"Data to {wording.day(max(last_days))}." if last_days else "")
+
+
+def settings_line(result: Result[Any]) -> str:
+    settings = result.settings
+    if not isinstance(settings, Method):
+        return f"Seed {settings.seed}."
+    parts = [f"d = {wording.span(settings.d)}", f"τ = {wording.span(settings.tau)}"]
+    for name, texts in settings.query().items():
+        spec = settings.options()[name]
+        if name == "window":
+            parts.append(f"{spec.label.lower()} {result.dataset.period.count(int(texts[0]))}")
+        elif name not in ("d", "tau", "location", "show", "at", "lengths") and getattr(settings, name) != spec.default:
+            parts.append(name.replace("_", " ") + ("" if texts == ["yes"] else f" {texts[0]}"))
+    return ", ".join(parts) + "."
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`columns` gives each shown column its heading and its format."""
+
+    title: str
+    table: str
+    columns: Mapping[str, tuple[str, str]]
+    note: str = ""
+
+    def shown(self, table: pd.DataFrame) -> dict[str, str]:
+        return {name: heading for name, (heading, _) in self.columns.items() if name in table}
+
+    def rows(self, table: pd.DataFrame) -> list[list[str]]:
+        names = list(self.shown(table))
+        return [[_cell(row[name], self.columns[name][1]) for name in names] for row in table.to_dict("records")]
+
+
+def _cell(value: Any, spec: str) -> str:
+    if pd.isna(value):
+        return "–"
+    if spec == "p":
+        return "< 0.001" if value < 0.001 else f"{value:.3f}"
+    if spec == "level":
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    if isinstance(value, bool):
+        return spec * value
+    return format(value, f"z{spec}" if spec.endswith("f") else spec).replace("-", "−" if spec else "-")

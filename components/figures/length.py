@@ -1,0 +1,75 @@
+"""Predictability against window length."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from epihorizon.components.figures import theme
+from epihorizon.components.figures.chart import Chart, Drawing
+from epihorizon.components.figures.theme import Plot, Trace, axis, band, line, numbers, plot, value_axis
+from epihorizon.core.analyses import wording
+from epihorizon.core.analyses.definition import Result
+from epihorizon.core.analyses.length import Length
+
+
+def curves_plot(
+    curves: dict[str, pd.DataFrame],
+    colours: dict[str, str],
+    show: str,
+    x_title: str,
+    references: list[Trace] | None = None,
+) -> Plot:
+    """Mean curves with their interquartile bands, over the grey of chance."""
+    above, bands, lines = show == "above_chance", [], []
+    for name, curve in curves.items():
+        x, baseline = {"x": curve["length"].to_numpy()}, curve["chance"] if above else 0
+        fill = theme.faded(colours[name], 0.16 if len(curves) <= 2 else 0.05)
+        bands += band(x, curve["q25"] - baseline, curve["q75"] - baseline, fill=fill, legendgroup=colours[name])
+        lines.append(line(x, curve[show], name, colours[name], width=2.4, legendgroup=colours[name]))
+    chance = pd.concat(curves.values()).groupby("length")["chance"].agg(["min", "mean", "max"]) * (not above)
+    x = {"x": chance.index.to_numpy()}
+    bands += band(x, chance["min"], chance["max"])
+    bands.append(line(x, chance["mean"], "Chance", theme.CHANCE, "dash", legendrank=2000))
+    layout = {"hovermode": "x unified", "height": 440}
+    return plot(bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), **layout)  # type: ignore[arg-type]
+
+
+def by_length(result: Result[Length]) -> Drawing:
+    settings, colours = result.settings, theme.colours(result.datasets)
+    curves = {str(title): curve for title, curve in result.curve.groupby("data", sort=False)}
+    above, references, marks = settings.show == "above_chance", [], []
+    for title, curve in curves.items() if settings.walk else ():
+        name = "Random walk" if len(curves) == 1 else f"Random walk, {title}"
+        scores = curve["random_walk"] - curve["chance"] * above
+        references.append(line({"x": curve["length"].to_numpy()}, scores, name, theme.INK, "dot", 1.5))
+    if "sir" in result.tables:
+        scores = result.sir["median"] - result.sir["chance"] * above
+        references.append(
+            line({"x": result.sir["length"].to_numpy()}, scores, "SIR outbreak", "#b07d00", "dashdot", 1.5)
+        )
+    for row in result.horizons.to_dict("records"):
+        curve = curves[row["data"]].set_index("length")[settings.show]
+        for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Half-length")):
+            if np.isfinite(row[key]):
+                marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 2 * (key != "peak")}}
+                dot = theme.dots([row[key]], numbers([curve[row[key]]]), label, colours[row["data"]], marker=marker)
+                references.append(dot | {"showlegend": False, "hoverinfo": "skip", "legendgroup": colours[row["data"]]})
+                marks.append(theme.marker_line(row[key], f"{label}<br> {row[key]:.0f}", theme.MUTED))
+    nouns = result.dataset.period.nouns
+    x_title = (
+        f"Window length ({nouns})" if settings.group == "length" else f"{nouns.capitalize()} reported in the window"
+    )
+    drawn = curves_plot(curves, colours, settings.show, x_title, references)
+    drawn["layout"]["shapes"] = marks if len(curves) == 1 else []
+    subject = wording.subject(result.dataset, settings.places(result.dataset)) if len(curves) == 1 else "Diseases"
+    return Drawing(
+        f"{subject}: predictability by window length",
+        "Lines are means, and their bands hold the middle half of all windows. Only the height above the grey counts."
+        + " A filled dot marks a peak above chance, an open one where it has halved." * bool(marks),
+        drawn,
+        "curve",
+    )
+
+
+CHARTS: dict[str, Chart] = {"length": by_length}

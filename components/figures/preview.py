@@ -1,0 +1,18 @@
+"""A first look at a file that has just been read."""
+
+import numpy as np
+
+from epihorizon.components.figures.rolling import reported, time_axis
+from epihorizon.components.figures.theme import PALETTE, Plot, plot, value_axis
+from epihorizon.core.data.dataset import Dataset
+
+_PLACES_SHOWN = 3
+
+
+def preview_plot(dataset: Dataset) -> Plot:
+    largest = np.argsort(-np.nansum(dataset.values, axis=1))[:_PLACES_SHOWN]
+    traces = []
+    for column, colour in zip(largest, PALETTE, strict=False):
+        values = dataset.table.iloc[:, column].rename("value").reset_index()
+        traces += reported(values, dataset.places[column], colour, showlegend=True)
+    return plot(traces, time_axis(dataset), value_axis(dataset.unit, hoverformat=",.4~r"), 260, hovermode="x unified")

@@ -1,0 +1,74 @@
+"""The picture that teaches the method, scored by the real engine."""
+
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from epihorizon.components.figures import theme
+from epihorizon.components.figures.rolling import shapes
+from epihorizon.components.figures.theme import PALETTE, Plot, axis, line, plot
+from epihorizon.core.engine.estimates import own_shuffles
+from epihorizon.core.engine.method import Method
+from epihorizon.core.engine.series import Series, Windows
+
+_CASES = np.array([4, 2, 7, 12, 20, 31, 44, 55, 62, 54, 45, 33, 24, 28, 17, 11, 6, 3], float)
+_PICKED = {3: "rising", 7: "a peak", 14: "falling"}  # by the position of their first value
+
+
+class Example(NamedTuple):
+    plot: Plot
+    patterns: int
+    entropy: float
+    chance: float
+
+
+def worked_example() -> Example:
+    method = Method(d=(3, 3), tau=(1, 1))
+    series, weeks = Series.prepare(_CASES, "example", None, method), np.arange(1, len(_CASES) + 1)
+    codes = series.patterns(3, 1, method)[0]
+    counts = series.histograms(Windows(np.array([0]), np.array([len(_CASES)])), 3, 1, method)[0]
+    observed, copies = own_shuffles(series, np.array([0]), len(_CASES), method, 999)
+
+    marked = {"mode": "lines+markers", "hoverinfo": "skip"}
+    traces, bar_colours, labels = [line({"x": weeks}, _CASES, "", "#aab2bd", **marked)], ["#aab2bd"] * len(counts), []  # type: ignore[arg-type]
+    for (start, name), colour in zip(_PICKED.items(), PALETTE, strict=False):
+        traces.append(
+            line(
+                {"x": weeks[start : start + 3]},
+                _CASES[start : start + 3],
+                name,
+                colour,
+                width=4,
+                marker={"size": 9},
+                **marked,
+            )
+        )  # type: ignore[arg-type]
+        bar_colours[codes[start]] = colour
+        place = {
+            "x": start + 2,
+            "y": _CASES[start + 1],
+            "xanchor": "right" if name == "rising" else "left",
+            "yshift": 12,
+        }
+        labels.append({"text": f"  {name}  ", "font": {"color": colour, "weight": 600}, "showarrow": False, **place})
+    bars = {
+        "type": "bar",
+        "x": np.arange(len(counts)),
+        "y": counts,
+        "marker": {"color": bar_colours},
+        "hoverinfo": "skip",
+    }
+    traces.append(
+        bars | {"xaxis": "x2", "yaxis": "y2", "texttemplate": "%{y}", "textposition": "outside", "cliponaxis": False}
+    )
+    traces.append(shapes(["".join(ranks) for ranks in permutations("123")], theme.INK, xaxis="x2", yaxis="y3"))
+    layout = {
+        "xaxis2": axis(visible=False, anchor="y2"),
+        "yaxis2": axis("Times seen", domain=[0.11, 0.38], anchor="x2", nticks=3),
+        "yaxis3": axis(visible=False, domain=[0, 0.09], anchor="x2", range=[-0.2, 1.2]),
+    }
+    drawn = plot(
+        traces, axis("Week"), axis("Cases", domain=[0.54, 1]), 480, showlegend=False, annotations=labels, **layout
+    )
+    return Example(drawn, int(counts.sum()), 1 - observed[0], float(copies.mean()))

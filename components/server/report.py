@@ -1,0 +1,52 @@
+"""Plain HTML from results: an embed, one figure in a file, or a whole report."""
+
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+
+from epihorizon.components import exports
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.components.figures.chart import Drawing
+from epihorizon.components.figures.theme import CONFIG
+from epihorizon.core.analyses.definition import Result
+
+PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
+PLOTLY_PATH = f"vendor/plotly-{version('plotly')}.min.js"
+_ASSETS = files("epihorizon") / "assets"
+_MOST_ROWS = 100
+
+templates = jinja2.Environment(loader=jinja2.PackageLoader("epihorizon.components.server"), autoescape=True)
+templates.globals |= {
+    "plot_json": lambda drawing: exports.plot_json(drawing.plot | {"config": CONFIG}),
+    "asset": lambda name: (_ASSETS / name).read_text("utf-8"),
+    "plotly_source": lambda: PLOTLY.read_text("utf-8"),
+    "plotly_path": PLOTLY_PATH,
+    "version": version("epihorizon"),
+}
+
+
+def embed(drawing: Drawing | None, base: str, link: str, problem: str = "") -> str:
+    return templates.get_template("figure.html").render(drawing=drawing, base=base, link=link, problem=problem)
+
+
+def standalone(drawing: Drawing) -> str:
+    return templates.get_template("figure.html").render(drawing=drawing)
+
+
+def report(results: Sequence[Result[Any]], left_out: Sequence[str] = ()) -> str:
+    """One file that opens offline. Pass results that `for_export` has cleared."""
+    sections = []
+    for result in results:
+        entry = ENTRIES[result.analysis.name]
+        listings = [
+            (listing, result.tables[listing.table]) for listing in entry.listings if listing.table in result.tables
+        ]
+        sections.append({"result": result, "drawings": entry.drawings(result).values(), "listings": listings})
+    datasets = {dataset.digest: dataset for result in results for dataset in result.datasets}.values()
+    return templates.get_template("report.html").render(
+        sections=sections, datasets=datasets, left_out=left_out, today=date.today(), most_rows=_MOST_ROWS
+    )

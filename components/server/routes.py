@@ -1,0 +1,88 @@
+"""A result over HTTP: its numbers, one figure alone, or a report. A bad setting gets 400 and a sentence."""
+
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Blueprint, Response, request
+
+from epihorizon.components import exports
+from epihorizon.components.catalog import Entry, entry_named
+from epihorizon.components.server import report, runner, security
+from epihorizon.core.analyses.definition import Result
+from epihorizon.core.errors import InputError, UnavailableError
+from epihorizon.core.settings import Flag, Option, Query
+
+routes = Blueprint("results", __name__)
+
+_COUNTS = Option("counts", False, Flag(), "Counts", "Include an upload’s raw values.")
+_OUTPUT_KEYS = ("table", "figure", _COUNTS.name)
+
+
+def _query() -> Query:
+    return {key: texts for key, texts in request.args.lists() if key not in _OUTPUT_KEYS}
+
+
+def _exported(name: str) -> tuple[Entry, Result[Any]]:
+    entry = entry_named(name)
+    return entry, runner.answer(entry, _query()).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
+
+
+def _download(content: str | bytes, mimetype: str, name: str) -> Response:
+    return Response(content, mimetype=mimetype, headers={"Content-Disposition": f"attachment; filename={name}"})
+
+
+@routes.get("/api/<name>.<any(csv, json):form>")
+def numbers(name: str, form: str) -> Response:
+    entry, result = _exported(name)
+    part = request.args.get("table", "")
+    if not part and "figure" in request.args:
+        part = entry.drawing(result, request.args["figure"]).table
+    if form == "json":
+        return Response(exports.to_json(result.table(part)), mimetype="application/json")
+    return _download(exports.to_csv_file(result.table(part)), "text/csv", f"{exports.file_name(result, part)}.csv")
+
+
+@routes.get("/api/<name>.<any(html, plotly):form>")
+def figure(name: str, form: str) -> Response:
+    entry, result = _exported(name)
+    part = request.args.get("figure", "")
+    drawing = entry.drawing(result, part)
+    if form == "plotly":
+        return Response(exports.plot_json(drawing.titled()), mimetype="application/json")
+    return _download(report.standalone(drawing), "text/html", f"{exports.file_name(result, part)}.html")
+
+
+@routes.get("/report/<name>")
+def whole_report(name: str) -> Response:
+    _, result = _exported(name)
+    return _download(report.report([result]), "text/html", f"{exports.file_name(result, 'report')}.html")
+
+
+@routes.get("/embed/<name>")
+def embed(name: str) -> tuple[str, int]:
+    try:
+        entry = entry_named(name)
+        drawing = entry.drawing(runner.answer(entry, _query()), request.args.get("figure"))
+    except InputError as error:
+        return report.embed(None, security.base_path(), "", str(error)), _status(error)
+    return report.embed(drawing, security.base_path(), f"{entry.path}?{urlencode(_query(), doseq=True)}"), 200
+
+
+@routes.get(f"/{report.PLOTLY_PATH}")
+def plotly() -> Response:
+    return Response(_plotly_source(), mimetype="text/javascript")
+
+
+@cache
+def _plotly_source() -> bytes:
+    return report.PLOTLY.read_bytes()
+
+
+@routes.app_errorhandler(InputError)
+def refuse(error: InputError) -> Response:
+    return Response(f"{error}\n", _status(error), mimetype="text/plain")
+
+
+def _status(error: InputError) -> int:
+    return 503 if isinstance(error, UnavailableError) else 400

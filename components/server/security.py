@@ -1,0 +1,71 @@
+"""Who is answered, with which headers, and what is logged."""
+
+import logging
+import os
+import time
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, g, request
+
+from epihorizon.core.data import uploads
+
+_LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
+_MAX_REQUEST_BYTES = 2**20  # uploads raise it for themselves
+_log = logging.getLogger("epihorizon")
+
+
+def base_path() -> str:
+    """Where the app is mounted, with a slash at each end."""
+    return f"/{os.environ.get('EPIHORIZON_URL_PREFIX', '').strip('/')}/".replace("//", "/")
+
+
+class WithoutIds(logging.Formatter):
+    """An upload's id opens its data, so it stays out of every log line and traceback."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return uploads.ID.sub("upload-…", super().format(record))
+
+
+def start_logging() -> None:
+    logging.basicConfig()
+    _log.setLevel(logging.INFO)
+    for handler in [*logging.getLogger().handlers, *logging.getLogger("gunicorn.error").handlers]:
+        handler.setFormatter(WithoutIds("%(asctime)s %(levelname)s %(message)s"))
+
+
+def protect(server: Flask, script_hashes: Sequence[str]) -> None:
+    hosts = {*_LOCAL_HOSTS, *os.environ.get("EPIHORIZON_HOSTS", "").lower().replace(",", " ").split()}
+    embedders = os.environ.get("EPIHORIZON_FRAME_ANCESTORS", "*")
+    policy = (
+        f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; style-src 'self' 'unsafe-inline'; "
+        "img-src 'self' data: blob:; base-uri 'self'; form-action 'self'; object-src 'none'"
+    )
+    server.config["MAX_CONTENT_LENGTH"] = _MAX_REQUEST_BYTES
+
+    @server.before_request
+    def check_host() -> Response | None:
+        # Otherwise any web page could reach a local server, by pointing its own name at 127.0.0.1.
+        g.started = time.perf_counter()
+        if request.endpoint == "health" or urlsplit(f"//{request.host}").hostname in hosts:
+            return None
+        return Response(
+            "This server does not answer to that host name. Add it to EPIHORIZON_HOSTS.\n", 400, mimetype="text/plain"
+        )
+
+    @server.after_request
+    def finish(response: Response) -> Response:
+        ancestors = embedders if request.endpoint == "results.embed" else "'none'"
+        # "*" would still bar an embed from a report that is opened as a local file.
+        response.headers["Content-Security-Policy"] = policy + f"; frame-ancestors {ancestors}" * (ancestors != "*")
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "no-referrer"
+        path = request.path.removeprefix(base_path())
+        if path.startswith("vendor/") or (path.startswith("assets/") and request.query_string):
+            response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
+        elif not path.startswith(("assets/", "_dash-component-suites/")):
+            response.headers["Cache-Control"] = "no-store"
+            if request.endpoint != "health":
+                taken = 1_000 * (time.perf_counter() - g.get("started", time.perf_counter()))
+                _log.info("%s %a %d %.0f ms", request.method, g.get("page", request.path), response.status_code, taken)
+        return response

@@ -1,0 +1,33 @@
+"""Compiling every kernel before the first request, or loading it from numba's cache."""
+
+import logging
+import time
+
+import numpy as np
+
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.core.data import frames, library
+from epihorizon.core.data.published import BUILTIN
+from epihorizon.core.engine.pool import serially
+
+_SMALL_RUNS = {
+    "rolling": {"shuffles": 2},
+    "length": {"starts": 10, "lengths": 20},
+    "vaccine": {"year": 5},
+    "forecast": {"shuffles": 1, "window": 26},
+    "markov": {"chains": 10},
+    "sir": {"runs": 10, "weeks": 10},
+    "network": {"runs": 3, "steps": 200, "nodes": 100},
+}
+
+
+def warm_up() -> None:
+    log, started = logging.getLogger("epihorizon"), time.monotonic()
+    log.info("loading the engine; the first start compiles it, which takes about half a minute")
+    noise = frames.to_dataset(np.random.default_rng(0).normal(size=700))
+    with serially():  # no threads may exist when a server forks
+        for name, options in _SMALL_RUNS.items():
+            analysis = ENTRIES[name].analysis
+            analysis.ask([noise] if analysis.default_data else [], options).answer()
+    library.load(BUILTIN[0])
+    log.info("engine ready in %.1f s", time.monotonic() - started)

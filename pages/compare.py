@@ -1,0 +1,37 @@
+"""Places compared, and diseases compared."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Input, clientside_callback, html
+
+from epihorizon.components.cards import View, address, data
+from epihorizon.pages.page import USUAL, analysis_page, selection_of
+
+
+def _places(view: View) -> list[Any]:
+    drawings, rolling = view.entry.drawings(view.result), address("rolling", selection_of(view))
+    by_year = {"years": drawings.pop("years")}
+    overview = html.Div(view.figures(drawings), id="map", **data(opens=rolling))
+    return [view.summary(), overview, *view.tables(place_page=rolling), view.figures(by_year)]
+
+
+PLACES = analysis_page(
+    "compare",
+    "Compare",
+    "Every place over the chosen years. Click one to see it through time.",
+    body=_places,
+    tab="Places",
+)
+DISEASES = analysis_page(
+    "diseases",
+    "Compare",
+    "Diseases side by side, over short windows and over whole series.",
+    (*USUAL, "show"),
+    places="all",
+    tab="Diseases",
+    carries=(),
+)
+
+clientside_callback(
+    ClientsideFunction("epihorizon", "openPlace"), Input({"figure": "compare-map"}, "clickData", allow_optional=True)
+)

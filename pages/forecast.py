@@ -1,0 +1,10 @@
+"""The forecast check."""
+
+from epihorizon.pages.page import USUAL, analysis_page
+
+PAGE = analysis_page(
+    "forecast",
+    "Forecast check",
+    "Simple forecasts are tried on the year after each window. This checks the measure; it does not forecast for you.",
+    (*USUAL, "model", "ahead"),
+)

@@ -1,0 +1,11 @@
+"""Predictability by the length of history."""
+
+from epihorizon.pages.page import USUAL, analysis_page
+
+PAGE = analysis_page(
+    "length",
+    "By length",
+    "Many windows of each length are scored, from a few weeks to a few years.",
+    (*USUAL, "show", "walk"),
+    places="all",
+)
