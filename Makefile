@@ -1,31 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench install python-version
+.PHONY: run test lint bench python-version
 
-run: install
+run: .venv/installed
 	$(BIN)/epihorizon serve
 
-test: install
+test: .venv/installed-dev
 	$(BIN)/pytest
 
 # mypy finds a package only through a folder of its name.
-lint: install
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	mkdir -p .typecheck && ln -sfn .. .typecheck/epihorizon
 	cd .typecheck && ../$(BIN)/mypy --config-file ../pyproject.toml
 
-bench: install
+bench: .venv/installed-dev
 	$(BIN)/python benchmarks/peers.py
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/load.py
 
-install: .venv/installed
-
 .venv/installed: requirements.txt pyproject.toml | python-version
+	@echo "Installing into .venv. This takes a minute or two, once."
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
+	touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
 	touch $@
 
 python-version:

@@ -26,7 +26,7 @@ Compress(server).compress_mimetypes_set.add("text/csv")
 
 app = dash.Dash(
     __name__,
-    server,
+    server,  # type: ignore[arg-type]
     title="EpiHorizon",
     update_title=None,
     url_base_pathname=base,

@@ -108,7 +108,7 @@ def _answer(entry: Entry, datasets: Datasets, values: dict[str, Any]) -> Result[
     style = "{desc} {percentage:3.0f}% {bar}"
     with (
         tqdm(total=1, desc=entry.analysis.name, bar_format=style, delay=1, leave=False, disable=None) as bar,
-        reporting(lambda share: bar.update(max(share - bar.n, 0)) and None),
+        reporting(lambda share: bar.update(max(share - bar.n, 0))),
     ):
         return question.answer().for_export(values.get("counts", False))
 

@@ -14,6 +14,7 @@ function follow(rebuild) {
   const data = { path, search: location.search.slice(1), time: performance.now() };
   document.body.classList.add("loading");
   document.body.classList.toggle("leaving", path !== shownPath);
+  document.body.dataset.page = path;
   if (path !== shownPath) scrollTo(0, 0);
   for (const link of document.querySelectorAll(".masthead nav a")) {
     const current = section(link.getAttribute("href")) === section(path);

@@ -8,7 +8,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from epihorizon.core.settings import Choice, Flag, Option, Real, Span, Whole
+from epihorizon.core.settings import Choice, Flag, Option, Real, Span
 
 _MOST_SEGMENTS = 3
 
@@ -26,8 +26,8 @@ class Controls:
     def dropdown(
         self, name: str, label: str, options: Any, value: Any, part: int = 0, help: str = "", **more: Any
     ) -> Component:
-        labels = {"search": "Search", "select_all": "All", "deselect_all": "None"}
-        control = dcc.Dropdown(options, value, id=self.id(name, part), labels=labels, maxHeight=340, **more)  # type: ignore[arg-type]
+        labels: Any = {"search": "Search", "select_all": "All", "deselect_all": "None"}
+        control = dcc.Dropdown(options, value, id=self.id(name, part), labels=labels, maxHeight=340, **more)
         return field(label, control, help)
 
     def slider(self, spec: Option, value: int, low: int, high: int, unit: str) -> Component:
@@ -43,21 +43,18 @@ class Controls:
             return html.Div([box, html.P(help, className="help") if help else None], className="field wide tick")
         if isinstance(kind, Span):
             marks = {str(end): str(end) for end in _marks(kind)}
-            control = dcc.RangeSlider(kind.low, kind.high, 1, marks, list(value), id=own_id, allow_direct_input=False)  # type: ignore[arg-type]
+            control = dcc.RangeSlider(kind.low, kind.high, 1, marks, list(value), id=own_id, allow_direct_input=False)
             return field(spec.label, control, help, shown="–".join(map(str, dict.fromkeys(value))))
         if isinstance(kind, Choice):
             if not folded and len(kind.labels) <= _MOST_SEGMENTS and max(map(len, kind.labels.values())) < 16:
                 radios = dcc.RadioItems(dict(kind.labels), value, id=own_id, className="segments", inline=True)
                 return field(spec.label, radios, wide=True)
             options = [{"label": label, "value": key} for key, label in kind.labels.items()]
-            more = {"searchable": False, "clearable": spec.default is None, "placeholder": placeholder}
-            return self.dropdown(spec.name, spec.label, options, value, help=help, **more)  # type: ignore[arg-type]
+            more: dict[str, Any] = {"searchable": False, "clearable": spec.default is None, "placeholder": placeholder}
+            return self.dropdown(spec.name, spec.label, options, value, help=help, **more)
         text = "" if value in (None, ()) else f"{value:g}" if isinstance(kind, Real) else kind.text(value)[0]
-        mode = "decimal" if isinstance(kind, Whole | Real) else "text"
-        box = dcc.Input(
-            text, "text", id=own_id, debounce=True, placeholder=placeholder, inputMode=mode, autoComplete="off"
-        )  # type: ignore[arg-type,assignment]
-        return field(spec.label, box, help)
+        typed = dcc.Input(text, "text", id=own_id, debounce=True, placeholder=placeholder, autoComplete="off")
+        return field(spec.label, typed, help)
 
 
 def _marks(kind: Span) -> Sequence[int]:

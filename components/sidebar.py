@@ -44,7 +44,8 @@ def sidebar(entry: Entry, query: Query, in_view: Sequence[str], places: str, pla
                 name, spec.label, periods, current, help=spec.help, clearable=False, searchable=False
             )
         elif name not in _NO_CONTROL:
-            years = {"start": str(shaped[0].years[0]), "end": str(shaped[0].years[-1])} if shaped else {}
+            every = [year for dataset in shaped for year in dataset.years[[0, -1]]]
+            years = {"start": str(min(every)), "end": str(max(every))} if every else {}
             fields[name] = controls.of(spec, values[name], name not in in_view, years.get(name, ""))
     shown = [_data(controls, entry, query, loaded)] if "data" in in_view else []
     shown += [fields.pop(name) for name in in_view if name in fields]
@@ -107,5 +108,5 @@ def _places(controls: Controls, loaded: Datasets, values: dict[str, Any], places
     first = controls.dropdown("location", label, known, next(iter(chosen), values.get("focus")), clearable=False)
     if not hint:
         return first
-    others = controls.dropdown("location", hint, known, chosen[1:], part=1, multi=True, placeholder="Up to three more")
+    others = controls.dropdown("location", hint, known, chosen[1:], part=1, multi=True, placeholder="Up to 3 more")
     return html.Div([first, others], className="together")

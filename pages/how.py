@@ -19,20 +19,30 @@ _CAVEATS = [
 
 def _body(query: Query) -> list[Any]:
     example = worked_example()
-    steps = {
-        "Keep only the ups and downs.": "Take d = 3 values, τ = 1 week apart, and note their order: rising, falling, a "
-        "peak, a dip. Three values can fall in six orders, called patterns. Slide along one week at a time.",
-        "Count the patterns.": f"Noise uses all six equally. This outbreak mostly rises or falls, so its {example.patterns} "
-        f"patterns are uneven. Entropy measures that evenness, from 0 to 1; here it is {example.entropy:.2f}. "
-        f"Predictability is what is left: {1 - example.entropy:.2f}.",
-        "Compare with chance.": "A short stretch of noise is uneven too, just by luck. So the same values are shuffled "
-        f"many times and scored the same way. Shuffled, these score {example.chance:.2f} on average, so the outbreak is "
-        f"{1 - example.entropy - example.chance:.2f} above chance. That is the number to quote; chance is always drawn in grey.",
-    }
+    steps = [
+        (
+            "Keep only the ups and downs.",
+            "Take d = 3 values, τ = 1 week apart, and note their order: rising, falling, a peak, a dip. Three values "
+            "can fall in six orders, called patterns. Slide along one week at a time.",
+        ),
+        (
+            "Count the patterns.",
+            f"Noise uses all six equally. This outbreak mostly rises or falls, so its {example.patterns} patterns are "
+            f"uneven. Entropy measures that evenness, from 0 to 1; here it is {example.entropy:.2f}. Predictability "
+            f"is what is left: {1 - example.entropy:.2f}.",
+        ),
+        (
+            "Compare with chance.",
+            "A short stretch of noise is uneven too, just by luck. So the same values are shuffled many times and "
+            f"scored the same way. Shuffled, these score {example.chance:.2f} on average, so the outbreak is "
+            f"{1 - example.entropy - example.chance:.2f} above chance. That is the number to quote; chance is always "
+            "drawn in grey.",
+        ),
+    ]
     return [
         html.Div(
             [
-                html.Ol([html.Li([html.Strong(lead), " ", rest]) for lead, rest in steps.items()], className="steps"),
+                html.Ol([html.Li([html.Strong(lead), " ", rest]) for lead, rest in steps], className="steps"),
                 html.Div(
                     graph(example.plot, "example", "A made-up outbreak, and how often each pattern occurs"),
                     className="card",

@@ -6,13 +6,14 @@ import pandas as pd
 from dash import ClientsideFunction, Input, clientside_callback, html
 
 from epihorizon.components.cards import View, address
+from epihorizon.components.figures.rolling import with_window_shaded
 from epihorizon.core.analyses.rolling import inside_window
 from epihorizon.pages.page import USUAL, analysis_page
 
 
 def _body(view: View) -> list[Any]:
     drawings = view.entry.drawings(view.result)
-    main = {"rolling": drawings.pop("rolling")}
+    main = {"rolling": with_window_shaded(drawings.pop("rolling"), view.result)}
     last, periods = view.result.window["period"].iloc[0], view.result.windows["period"]
     steps = [
         html.A(label, href=address(view.entry.path, view.query, at=str(day.date())), className="button")

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -11,7 +11,6 @@ from epihorizon.components.figures.theme import INK, MUTED, Plot, text
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.engine.method import Method
-from epihorizon.core.phrases import listed
 
 WORD_PAGE_WIDTH, WORD_PAGE_SCALE = 780, 2.5  # 6.5 inches at 300 dpi
 
@@ -57,22 +56,25 @@ Chart = Callable[[Result[Any]], Drawing | None]  # None where the result has not
 def source_line(result: Result[Any]) -> str:
     if not result.datasets:
         return "Simulated by EpiHorizon, not real data."
-    sources = list(dict.fromkeys(dataset.source for dataset in result.datasets if dataset.source))
+    sources = dict.fromkeys(part for dataset in result.datasets for part in dataset.source.split("; ") if part)
     last_days = [dataset.last_day for dataset in result.datasets if dataset.last_day]
-    credit = f"Source: {listed(sources)}. " * bool(sources)
+    credit = f"Source: {'; '.join(sources)}. " * bool(sources)
     return credit + (f"Data to {wording.day(max(last_days))}." if last_days else "")
 
 
 def settings_line(result: Result[Any]) -> str:
     settings = result.settings
-    if not isinstance(settings, Method):
-        return f"Seed {settings.seed}."
-    parts = [f"d = {wording.span(settings.d)}", f"τ = {wording.span(settings.tau)}"]
+    parts = [f"seed {settings.seed}"]
+    if isinstance(settings, Method):
+        parts = [f"d\u00a0=\u00a0{wording.span(settings.d)}", f"τ\u00a0=\u00a0{wording.span(settings.tau)}"]
     for name, texts in settings.query().items():
         spec = settings.options()[name]
         if name == "window":
             parts.append(f"{spec.label.lower()} {result.dataset.period.count(int(texts[0]))}")
-        elif name not in ("d", "tau", "location", "show", "at", "lengths") and getattr(settings, name) != spec.default:
+        elif (
+            name not in ("d", "tau", "location", "show", "at", "lengths", "references")
+            and getattr(settings, name) != spec.default
+        ):
             parts.append(name.replace("_", " ") + ("" if texts == ["yes"] else f" {texts[0]}"))
     return ", ".join(parts) + "."
 
@@ -85,13 +87,14 @@ class Listing:
     table: str
     columns: Mapping[str, tuple[str, str]]
     note: str = ""
+    labels: Mapping[str, str] = field(default_factory=dict)  # for codes in its cells
 
     def shown(self, table: pd.DataFrame) -> dict[str, str]:
         return {name: heading for name, (heading, _) in self.columns.items() if name in table}
 
     def rows(self, table: pd.DataFrame) -> list[list[str]]:
-        names = list(self.shown(table))
-        return [[_cell(row[name], self.columns[name][1]) for name in names] for row in table.to_dict("records")]
+        names, records = list(self.shown(table)), table.replace(dict(self.labels)).to_dict("records")
+        return [[_cell(row[name], self.columns[name][1]) for name in names] for row in records]
 
 
 def _cell(value: Any, spec: str) -> str:

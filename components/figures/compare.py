@@ -50,14 +50,14 @@ def by_period(result: Result[Compare]) -> Drawing | None:
     table = result.periods
     if len(table) < 2:
         return None
-    bars = {"type": "bar", "x": [PERIODS[name].adjective.capitalize() for name in table["period"]]}
+    bars: theme.Trace = {"type": "bar", "x": [PERIODS[name].adjective.capitalize() for name in table["period"]]}
     bars |= {"y": numbers(table["above_chance"]), "marker": {"color": theme.colour_of(result.dataset)}, "name": ""}
     bars |= {"texttemplate": "%{y:.2f}", "textposition": "outside", "cliponaxis": False}
     limits = [min(table["above_chance"].min() * 1.3, 0), max(table["above_chance"].max() * 1.15, _LOWEST_TOP)]
     return Drawing(
         "The same data at coarser periods",
         f"The mean over all places. Each window holds {result.settings.window} values, so coarser ones span more time.",
-        plot([bars], axis(ticks=""), value_axis(theme.LABELS["above_chance"], range=limits), 400, bargap=0.45),
+        plot([bars], axis(), value_axis(theme.LABELS["above_chance"], range=limits), 400, bargap=0.45),
         "periods",
         half=True,
     )
@@ -98,9 +98,10 @@ LISTINGS = [
             "reported": ("Reported", ".0%"),
             "level": ("Typical level", "level"),
             "low_counts": ("Counts", "low"),
+            "peak": ("Peak", ".0f"),
             "half_length": ("Half-length", ".0f"),
         },
-        "The half-length is the window length, in periods, at which the peak above chance has halved. It is blank "
-        "where there is no peak, or where it had not halved by the longest length.",
+        "The peak is the window length, in periods, with the most predictability above chance; by the half-length that "
+        "has halved. A peak with no half-length had not halved by the longest length.",
     )
 ]

@@ -8,7 +8,7 @@ from epihorizon.components.figures.theme import axis, dots, line, numbers, plot,
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.analyses.diseases import Diseases
 
-_HOVER = {"hovertemplate": "%{text}: %{y:.3f}"}
+_HOVER: theme.Trace = {"hovertemplate": "%{text}: %{y:.3f}"}
 
 
 def at_one_length(result: Result[Diseases]) -> Drawing:
@@ -19,7 +19,7 @@ def at_one_length(result: Result[Diseases]) -> Drawing:
     return Drawing(
         f"Predictability over {result.dataset.period.count(result.settings.window)}, by disease",
         "Each box holds the middle half of the places’ means; the whiskers cover them all.",
-        plot(traces, axis(type="category", ticks=""), value_axis(theme.LABELS[show]), 400),
+        plot(traces, axis(type="category"), value_axis(theme.LABELS[show]), 400),
         "boxes",
     )
 
@@ -28,10 +28,10 @@ def whole_series(result: Result[Diseases]) -> Drawing | None:
     table, colours = result.whole, theme.colours(result.datasets)
     if table.empty:
         return None
-    chance = {"marker": {"size": 5, "opacity": 0.45, "symbol": "diamond"}, "legendrank": 2000} | _HOVER
+    chance: theme.Trace = {"marker": {"size": 5, "opacity": 0.45, "symbol": "diamond"}, "legendrank": 2000} | _HOVER
     traces = [
         dots(numbers(table["reported"]), numbers(table["chance"]), "Chance", theme.CHANCE, table["location"], **chance)
-    ]  # type: ignore[arg-type]
+    ]
     for title, own in table.groupby("data", sort=False):
         marker = {"size": 6, "opacity": 0.8, "symbol": np.where(own["stable"], "circle", "circle-open").tolist()}
         x, y = numbers(own["reported"]), numbers(own["predictability"])
@@ -82,9 +82,7 @@ def selected_d(result: Result[Diseases]) -> Drawing | None:
     return Drawing(
         "The d selected for each disease",
         "The pattern length that the study’s rule picks for whole series, at τ = 1.",
-        plot(
-            [cells], axis("Selected d", dtick=1, ticks=""), axis(type="category", autorange="reversed", showgrid=False)
-        ),
+        plot([cells], axis("Selected d", dtick=1), axis(type="category", autorange="reversed", showgrid=False)),
         "whole",
         half=True,
     )

@@ -10,8 +10,9 @@ from epihorizon.components.figures.theme import axis, dots, line, numbers, plot,
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.analyses.forecast import MEASURES, Forecast
+from epihorizon.core.engine.backtest import MODELS
 
-_MOST_DOTS, _IN_A_BIN, _MOST_BINS = 2_500, 15, 12
+_MOST_DOTS, _IN_A_BIN, _MOST_BINS = 1_500, 15, 12
 
 
 def against_skill(measure: str, result: Result[Forecast]) -> Drawing:
@@ -33,7 +34,7 @@ def against_skill(measure: str, result: Result[Forecast]) -> Drawing:
             theme.marker_line(latest["above_chance"], f"{theme.text(latest['location'])}, latest", position="start")
         )
     interval = f" ({wording.score(stats['low'])} to {wording.score(stats['high'])})" if pd.notna(stats["low"]) else ""
-    limits = [min(result.windows["skill"].quantile(0.005), 0) - 0.05, 1]
+    limits = [min(float(result.windows["skill"].quantile(0.005)), 0.0) - 0.05, 1]
     return Drawing(
         f"{MEASURES[measure]} against the next year’s skill",
         f"Rank correlation {wording.score(stats['correlation'])}{interval}. Skill is 0 for a forecast as good as the "
@@ -61,5 +62,6 @@ LISTINGS = [
             "median_skill": ("Median skill", ".2f"),
             "correlation": ("Correlation with above chance", ".2f"),
         },
+        labels=MODELS,
     )
 ]

@@ -12,6 +12,8 @@ from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.analyses.length import Length
 
+_MOST_BANDS = 4
+
 
 def curves_plot(
     curves: dict[str, pd.DataFrame],
@@ -24,15 +26,17 @@ def curves_plot(
     above, bands, lines = show == "above_chance", [], []
     for name, curve in curves.items():
         x, baseline = {"x": curve["length"].to_numpy()}, curve["chance"] if above else 0
-        fill = theme.faded(colours[name], 0.16 if len(curves) <= 2 else 0.05)
-        bands += band(x, curve["q25"] - baseline, curve["q75"] - baseline, fill=fill, legendgroup=colours[name])
+        if len(curves) <= _MOST_BANDS:
+            # Overlapping fills would mix to the grey that stands for chance, so several bands are outlined instead.
+            edge = {"line": {"width": 1, "dash": "dot", "color": colours[name]}} if len(curves) > 1 else {}
+            fill, group = theme.faded(colours[name], 0.04 if edge else 0.16), colours[name]
+            bands += band(x, curve["q25"] - baseline, curve["q75"] - baseline, "", fill, legendgroup=group, **edge)
         lines.append(line(x, curve[show], name, colours[name], width=2.4, legendgroup=colours[name]))
-    chance = pd.concat(curves.values()).groupby("length")["chance"].agg(["min", "mean", "max"]) * (not above)
-    x = {"x": chance.index.to_numpy()}
-    bands += band(x, chance["min"], chance["max"])
-    bands.append(line(x, chance["mean"], "Chance", theme.CHANCE, "dash", legendrank=2000))
-    layout = {"hovermode": "x unified", "height": 440}
-    return plot(bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), **layout)  # type: ignore[arg-type]
+    chance = pd.concat(curves.values()).groupby("length")["chance"].mean() * (not above)
+    grey: Trace = {"fill": "tozeroy", "fillcolor": theme.CHANCE_FILL, "legendrank": 2000}
+    bands.insert(0, line({"x": chance.index.to_numpy()}, chance, "Chance", theme.CHANCE, width=1.5, **grey))
+    layout: Plot = {"hovermode": "x unified", "height": 440}
+    return plot(bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), **layout)
 
 
 def by_length(result: Result[Length]) -> Drawing:
@@ -49,11 +53,11 @@ def by_length(result: Result[Length]) -> Drawing:
             line({"x": result.sir["length"].to_numpy()}, scores, "SIR outbreak", "#b07d00", "dashdot", 1.5)
         )
     for row in result.horizons.to_dict("records"):
-        curve = curves[row["data"]].set_index("length")[settings.show]
+        heights = curves[row["data"]].set_index("length")[settings.show]
         for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Half-length")):
             if np.isfinite(row[key]):
                 marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 2 * (key != "peak")}}
-                dot = theme.dots([row[key]], numbers([curve[row[key]]]), label, colours[row["data"]], marker=marker)
+                dot = theme.dots([row[key]], numbers([heights[row[key]]]), label, colours[row["data"]], marker=marker)
                 references.append(dot | {"showlegend": False, "hoverinfo": "skip", "legendgroup": colours[row["data"]]})
                 marks.append(theme.marker_line(row[key], f"{label}<br> {row[key]:.0f}", theme.MUTED))
     nouns = result.dataset.period.nouns
@@ -65,8 +69,10 @@ def by_length(result: Result[Length]) -> Drawing:
     subject = wording.subject(result.dataset, settings.places(result.dataset)) if len(curves) == 1 else "Diseases"
     return Drawing(
         f"{subject}: predictability by window length",
-        "Lines are means, and their bands hold the middle half of all windows. Only the height above the grey counts."
-        + " A filled dot marks a peak above chance, an open one where it has halved." * bool(marks),
+        f"Lines are means{', and their bands hold the middle half of all windows' * (len(curves) <= _MOST_BANDS)}. "
+        "Only the height above the grey counts."
+        + " A filled dot marks a peak above chance, an open one where it has halved."
+        * bool(marks),
         drawn,
         "curve",
     )

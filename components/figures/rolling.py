@@ -1,5 +1,6 @@
 """Predictability through time, and the inside of one window."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from epihorizon.core.analyses.rolling import MOST_DRAWN, Rolling
 from epihorizon.core.data.dataset import Dataset
 
 _MOST_PATTERNS = 10
-_REFERENCES = {"White noise": ("#3d4654", "dot"), "Sine wave": ("#b07d00", "dash")}
+_SHADE = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
+_REFERENCES = {"White noise": ("#3d4654", "solid"), "Sine wave": ("#b07d00", "solid")}
 
 
 def through_time(result: Result[Rolling]) -> Drawing:
@@ -24,7 +26,8 @@ def through_time(result: Result[Rolling]) -> Drawing:
     colours = [own, *(colour for colour in theme.PALETTE if colour != own)]
     has_chance, has_values = "chance" in result.windows, "values" in result.tables
     show = "predictability" if show == "above_chance" and not has_chance else show
-    bands, lines = [], []
+    bands: list[Trace] = []
+    lines = []
     for place, colour in zip(places, colours, strict=False):
         windows = result.windows[result.windows["location"] == place]
         x = along(windows["period"])
@@ -34,7 +37,7 @@ def through_time(result: Result[Rolling]) -> Drawing:
             bands += band(x, low, high, "" if bands else "Chance (5–95%)", fill, legendrank=2000)
         lines.append(line(x, windows[show], place, colour, width=1.6, legendgroup=colour, showlegend=True))
         if has_values:
-            values = result.tables["values"].loc[lambda table, place=place: table["location"] == place]
+            values = result.tables["values"][result.tables["values"]["location"] == place]
             lines += reported(values, place, colour, yaxis="y2", legendgroup=colour, showlegend=False)
     if "references" in result.tables:
         typical_chance = result.windows["chance"].mean() if has_chance else 0
@@ -94,17 +97,21 @@ def _drawn_span(result: Result[Rolling], places: list[str]) -> tuple[Any, Any]:
 
 
 def _marks(result: Result[Rolling], span: tuple[Any, Any]) -> list[dict[str, Any]]:
-    dataset, window = result.dataset, result.window.iloc[0]
-    shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
-    marks = []
-    if not result.settings.expanding:
-        marks.append(shade | {"x0": str(window["first_period"]), "x1": str(window["period"]), "fillcolor": "#fdf0c8"})
+    dataset, marks = result.dataset, []
     if dataset.period.dated and dataset.vaccine_year and span[0].year < dataset.vaccine_year <= span[1].year:
         marks.append(theme.marker_line(f"{dataset.vaccine_year}-01-01", f"Vaccine, {dataset.vaccine_year}"))
     if dataset.provisional_from is not None and dataset.provisional_from <= span[1]:
         provisional = {"x0": str(dataset.provisional_from), "x1": str(span[1]), "fillcolor": "rgba(213,94,0,0.25)"}
-        marks.append(shade | provisional | {"name": "Provisional", "showlegend": True, "legendrank": 4000})
+        marks.append(_SHADE | provisional | {"name": "Provisional", "showlegend": True, "legendrank": 4000})
     return marks
+
+
+def with_window_shaded(drawing: Drawing, result: Result[Rolling]) -> Drawing:
+    """For the page, where the window is described below the figure."""
+    window, layout = result.window.iloc[0], drawing.plot["layout"]
+    shade = _SHADE | {"x0": str(window["first_period"]), "x1": str(window["period"]), "fillcolor": "#fdf0c8"}
+    shade |= {"name": "Window described below", "showlegend": True, "legendrank": 5000}
+    return replace(drawing, plot=drawing.plot | {"layout": layout | {"shapes": [shade, *layout["shapes"]]}})
 
 
 def shapes(patterns: list[str], colour: str, **more: Any) -> Trace:
@@ -154,14 +161,15 @@ def pair_grid(result: Result[Rolling]) -> Drawing | None:
     cells = theme.heat(grid.columns.tolist(), grid.index.tolist(), grid, colour, "Entropy H", xgap=3, ygap=3)
     cells |= {"reversescale": True, "zmax": 1, "zmin": min(result.grid["entropy"].min(), 0.6)}
     cells |= {"hovertemplate": "d = %{y}, τ = %{x}: H = %{z:.3f}<extra></extra>"}
-    cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}} if grid.shape[1] <= 8 else {}
+    cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}, "showscale": False} if grid.shape[1] <= 8 else {}
     corners = {"x0": chosen["tau"] - 0.5, "x1": chosen["tau"] + 0.5, "y0": chosen["d"] - 0.5, "y1": chosen["d"] + 0.5}
     return Drawing(
         "Entropy at each d and τ",
-        f"The window takes the outlined pair, d = {chosen['d']} and τ = {chosen['tau']}. Blank pairs have too few patterns.",
+        f"The window takes the outlined pair, d = {chosen['d']} and τ = {chosen['tau']}. Blank pairs have too few "
+        "patterns.",
         plot(
             [cells],
-            axis(f"Delay τ ({result.dataset.period.nouns})", dtick=1 + grid.shape[1] // 14, ticks=""),
+            axis(f"Delay τ ({result.dataset.period.nouns})", dtick=1 + grid.shape[1] // 14),
             axis("Pattern length d", dtick=1, showgrid=False),
             300,
             shapes=[{"type": "rect", "line": {"color": theme.INK, "width": 2.5}, **corners}],

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from epihorizon.components.figures import theme
 from epihorizon.components.figures.chart import Chart, Drawing
 from epihorizon.components.figures.length import curves_plot
@@ -89,14 +87,14 @@ def scenario_cases(result: Result[Vaccination]) -> Drawing:
 def network_boxes(result: Result[Networks]) -> Drawing:
     table = result.boxes
     capped = table.groupby("multiple")["capped"].transform("max") > 0
-    labels = table["multiple"].map("{:g}×".format) + np.where(capped, "<br>capped", "")
+    labels = table["multiple"].map("{:g}×".format) + capped.map({True: "<br>capped", False: ""})
     traces = [
         theme.boxes(labels[own.index].tolist(), own, _CONTACTS[str(name)], str(name))
         for name, own in table.groupby("contacts", sort=False)
     ]
     chance = table.groupby(labels, sort=False)["chance"].mean()
     traces.append(theme.chance_marks(chance.index.tolist(), chance))
-    xaxis = axis("Transmissibility, relative to the threshold", type="category", ticks="", tickangle=0)
+    xaxis = axis("Transmissibility, relative to the threshold", type="category", tickangle=0)
     return Drawing(
         "Predictability by transmissibility",
         "One whole run a network. Where the transmission probability would pass 1, it is capped.",

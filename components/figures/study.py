@@ -7,7 +7,7 @@ from typing import NamedTuple
 from epihorizon.components.figures import diseases, length, rolling, simulations, vaccine
 from epihorizon.components.figures.chart import Chart, Drawing, Listing, settings_line, source_line
 from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.study import FLUCTUATION_TEST, METHODS, Study, panel_names, panel_result
+from epihorizon.core.analyses.study import FLUCTUATION_TEST, METHODS, YEARS_DIFFERING, Study, panel_names, panel_result
 from epihorizon.core.analyses.wording import p_text
 
 
@@ -23,15 +23,16 @@ PAIRS = {
         "fig1",
         rolling.through_time,
         "Fig. 1: entropy varies through time",
-        "As published, neighbouring weeks are compared, and there reporting noise hides much of the season. The default "
-        "also tries delays of up to four weeks, and so finds most pre-vaccine years clearly more ordered than chance.",
+        "As published, neighbouring weeks are compared, and there reporting noise hides much of the season. The "
+        "default also tries delays of up to four weeks, and so finds most pre-vaccine years clearly more ordered "
+        "than chance.",
     ),
     "2a": Pair(
         "fig2",
         length.by_length,
         "Fig. 2a: predictability falls with length",
-        "Much of the published fall is shared by shuffled data, because short windows and gaps both lower entropy. What "
-        "stands above chance belongs to the strongly seasonal diseases, measles among them.",
+        "Much of the published fall is shared by shuffled data, because short windows and gaps both lower entropy. "
+        "What stands above chance belongs to the strongly seasonal diseases, measles among them.",
     ),
     "2b": Pair(
         "fig3",
@@ -44,14 +45,27 @@ PAIRS = {
         "fig3",
         diseases.whole_series,
         "Fig. 3a: whole series",
-        "As published, a series with fewer reported weeks has more gaps and so scores higher, shuffled or not. With gaps "
-        "skipped that trend goes, and series that are mostly gaps get no estimate.",
+        "As published, a series with fewer reported weeks has more gaps and so scores higher, shuffled or not. With "
+        "gaps skipped that trend goes, and series that are mostly gaps get no estimate.",
     ),
     "3b": Pair(
         "fig3",
         diseases.rescaled,
         "Fig. 3b: length rescaled by R0",
-        "The shuffled series follow the published slope closely, so it mostly reflects how completely each was reported.",
+        "The shuffled series follow the published slope closely, so it mostly reflects how completely each was "
+        "reported.",
+    ),
+    "s2": Pair(
+        "fig3",
+        diseases.selected_d,
+        "Supp. Fig. 2: the selected d",
+        "Both sides use the study’s rule for choosing d. They differ in how gaps and ties are treated.",
+    ),
+    "s3": Pair(
+        "fig3",
+        diseases.slope_by_d,
+        "Supp. Fig. 3: slopes against d",
+        "With nine diseases at most, and few values of d, any trend here is weak evidence.",
     ),
     "4a": Pair(
         "fig4a",
@@ -64,8 +78,8 @@ PAIRS = {
         "fig4b",
         vaccine.divergence_boxes,
         "Fig. 4b: patterns shift after the vaccine",
-        "Gaps became more common after 1963, and as published they form patterns, so shuffled data shift as well. Under "
-        "the default method the shuffled data stay level and the real shift remains.",
+        "Gaps became more common after 1963, and as published they form patterns, so shuffled data shift as well. "
+        "Under the default method the shuffled data stay level and the real shift remains.",
     ),
     "5a": Pair(
         "fig5",
@@ -77,8 +91,8 @@ PAIRS = {
         "fig5",
         simulations.network_boxes,
         "Fig. 5b: regular and irregular contacts",
-        "The study’s script sums the regular series over 10 steps and leaves the irregular ones as they are. On its own "
-        "simulated series the two score alike whether neither or both are summed. Here both are summed.",
+        "The study’s script sums the regular series over 10 steps and leaves the irregular ones as they are. On its "
+        "own simulated series the two score alike whether neither or both are summed. Here both are summed.",
     ),
     "s4": Pair(
         "sweep",
@@ -99,10 +113,11 @@ PAIRS = {
 def comment(result: Result[Study], key: str) -> str:
     if key != "1":
         return PAIRS[key].comment
-    test = result.comparison.set_index("quantity").loc[FLUCTUATION_TEST].to_dict()
+    values = result.comparison.set_index("quantity")["published"]
     return (
-        f"{PAIRS[key].comment} The study’s multinomial test of whether the patterns vary from year to year gives "
-        f"{p_text(test['published'])} as published and {p_text(test['default'])} under the default method."
+        f"{PAIRS[key].comment} As published, the study’s multinomial test finds {values[YEARS_DIFFERING]:.0%} of "
+        f"years unlike the one before, and gives {p_text(values[FLUCTUATION_TEST])} over all years; the paper reports "
+        "p < 0.001."
     )
 
 
@@ -133,5 +148,6 @@ LISTINGS = [
             "default": ("Default method", ".3f"),
             "default_chance": ("Shuffled, default", ".3f"),
         },
+        labels={pair.figure: pair.heading.partition(":")[0] for pair in reversed(PAIRS.values())} | {"fig3": "Fig. 3a"},
     )
 ]

@@ -99,14 +99,28 @@ def chance_marks(positions: list[Any], values: Any, **more: Any) -> Trace:
 
 
 def heat(x: list[Any], y: list[Any], z: Any, colour: str, label: str, **more: Any) -> Trace:
-    bar = {"title": {"text": label, "side": "top"}, "orientation": "h", "thickness": 10, "outlinewidth": 0}
-    bar |= {"len": 220, "lenmode": "pixels", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "nticks": 4}
+    bar = {
+        "title": {"text": label, "side": "right", "font": {"size": 11}},
+        "orientation": "h",
+        "thickness": 10,
+        "outlinewidth": 0,
+    }
+    bar |= {
+        "len": 250,
+        "lenmode": "pixels",
+        "x": 1,
+        "xanchor": "right",
+        "y": 1,
+        "yanchor": "bottom",
+        "nticks": 4,
+        "ypad": 4,
+    }
     scale = {"colorscale": [[0, "#eef1f5"], [1, colour]], "colorbar": bar, "hoverongaps": False}
     return {"type": "heatmap", "x": x, "y": y, "z": numbers(z), **scale, **more}
 
 
 def axis(title: str = "", **more: Any) -> dict[str, Any]:
-    titled = {"title": {"text": text(title), "font": {"size": 12, "color": MUTED}, "standoff": 8}}
+    titled = {"title": {"text": text(title), "font": {"size": 12, "color": MUTED}, "standoff": 12}}
     look = {"gridcolor": GRID, "zerolinecolor": "#c5ccd6", "tickfont": {"color": MUTED}, "automargin": True}
     return titled | look | {"fixedrange": True} | more
 
@@ -133,7 +147,7 @@ def plot(traces: list[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any], heig
         "plot_bgcolor": "white",
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "hoverlabel": {"bgcolor": "white", "bordercolor": GRID, "font": {"color": INK}, "namelength": -1},
-        "xaxis": {"showgrid": False, "ticks": "outside", "tickcolor": GRID, "zeroline": False} | xaxis,
+        "xaxis": {"showgrid": False, "ticks": "outside", "tickcolor": GRID, "ticklen": 4, "zeroline": False} | xaxis,
         "yaxis": yaxis,
     }
     return {"data": traces, "layout": layout | more}

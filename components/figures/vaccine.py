@@ -25,7 +25,7 @@ def divergence_boxes(result: Result[Vaccine]) -> Drawing:
     return Drawing(
         f"{result.dataset.title}: how much years differ, around {result.settings.year}",
         "Every pair of years within a place. If the patterns shifted, pairs that straddle the year differ most.",
-        plot(traces, axis(ticks="", tickangle=0), value_axis(_DIVERGENCE, range=[0, top]), 380),
+        plot(traces, axis(tickangle=0), value_axis(_DIVERGENCE, range=[0, top]), 380),
         "boxes",
         half=True,
     )
@@ -42,6 +42,7 @@ def divergence_map(result: Result[Vaccine]) -> Drawing:
     matrix = np.full((len(years), len(years)), np.nan)
     first, second = ((pairs[side].to_numpy() - years[0]) // step for side in ("first_year", "second_year"))
     matrix[first, second] = matrix[second, first] = pairs["js"]
+    matrix[first, first] = matrix[second, second] = 0
     cells = theme.heat(years.tolist(), years.tolist(), matrix, theme.colour_of(result.dataset), _DIVERGENCE)
     cells |= {"zmin": 0, "zmax": pairs["js"].quantile(0.98), "hovertemplate": "%{x} and %{y}: %{z:.3f}<extra></extra>"}
     upright = theme.marker_line(year, "")

@@ -30,8 +30,8 @@ def worked_example() -> Example:
     counts = series.histograms(Windows(np.array([0]), np.array([len(_CASES)])), 3, 1, method)[0]
     observed, copies = own_shuffles(series, np.array([0]), len(_CASES), method, 999)
 
-    marked = {"mode": "lines+markers", "hoverinfo": "skip"}
-    traces, bar_colours, labels = [line({"x": weeks}, _CASES, "", "#aab2bd", **marked)], ["#aab2bd"] * len(counts), []  # type: ignore[arg-type]
+    marked: theme.Trace = {"mode": "lines+markers", "hoverinfo": "skip"}
+    traces, bar_colours, labels = [line({"x": weeks}, _CASES, "", "#aab2bd", **marked)], ["#aab2bd"] * len(counts), []
     for (start, name), colour in zip(_PICKED.items(), PALETTE, strict=False):
         traces.append(
             line(
@@ -43,7 +43,7 @@ def worked_example() -> Example:
                 marker={"size": 9},
                 **marked,
             )
-        )  # type: ignore[arg-type]
+        )
         bar_colours[codes[start]] = colour
         place = {
             "x": start + 2,

@@ -41,10 +41,10 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
     @routes.before_request
     def check() -> None:
         if not uploads.enabled():
-            abort(Response("Uploads are switched off on this server.\n", 403, mimetype="text/plain"))
+            _forbid("Uploads are switched off on this server.")
         # Another site's page cannot set a header without this server's leave.
         if request.method != "GET" and "X-EpiHorizon" not in request.headers:
-            abort(Response("Send the header X-EpiHorizon.\n", 403, mimetype="text/plain"))
+            _forbid("Send the header X-EpiHorizon.")
 
     @routes.get("/uploads/template.csv")
     def template() -> Response:
@@ -76,17 +76,21 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
 
 
 def _owned(upload_id: str) -> uploads.Upload:
-    for upload in own_uploads():
-        if upload.id == upload_id:
-            return upload
-    abort(Response("Only the browser that added a data set can replace or delete it.\n", 403, mimetype="text/plain"))
+    owned = {upload.id: upload for upload in own_uploads()}
+    if upload_id not in owned:
+        _forbid("Only the browser that added a data set can replace or delete it.")
+    return owned[upload_id]
+
+
+def _forbid(reason: str) -> None:
+    abort(Response(f"{reason}\n", 403, mimetype="text/plain"))
 
 
 def _read() -> tuple[reader.Reading, str, uploads.Upload | None]:
     check_file_size(request.content_length or 0)
     request.max_content_length = MAX_FILE_BYTES
     replacing = _owned(request.args["replacing"]) if "replacing" in request.args else None
-    earlier = replacing.header if replacing else {"choices": {}, "title": ""}
+    earlier: dict[str, Any] = replacing.header if replacing else {"choices": {}, "title": ""}
     query = earlier["choices"] | {key: texts for key, texts in request.args.lists() if key not in _NOT_CHOICES}
     choices, content = reader.Choices.build(reader.Choices.keywords(query)), request.get_data(cache=False)
     with runner.heavy_turn() if len(content) > _LARGE else nullcontext():

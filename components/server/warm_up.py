@@ -11,7 +11,7 @@ from epihorizon.core.data.published import BUILTIN
 from epihorizon.core.engine.pool import serially
 
 _SMALL_RUNS = {
-    "rolling": {"shuffles": 2},
+    "rolling": {"shuffles": 2, "weighted": True},
     "length": {"starts": 10, "lengths": 20},
     "vaccine": {"year": 5},
     "forecast": {"shuffles": 1, "window": 26},

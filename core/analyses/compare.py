@@ -67,7 +67,7 @@ def compute(datasets: Datasets, settings: Compare) -> Tables:
     periods.insert(0, {"period": dataset.period.name, "above_chance": mean(own), "windows": np.isfinite(own).sum()})
     return {
         "places": places.sort_values("above_chance", ascending=False, ignore_index=True),
-        "years": years.reset_index(name="above_chance"),
+        "years": pd.DataFrame({"above_chance": years}).reset_index(),
         "periods": pd.DataFrame(periods).dropna(),
     }
 
@@ -80,12 +80,12 @@ def _place(dataset: Dataset, place: str, starts: Ints, settings: Compare) -> tup
     )
     above = observed - mean_of_copies(copies)
     values = dataset.values_of(place)[starts[kept, None] + np.arange(settings.window)]
-    row = {"location": place, "above_chance": mean(above), "predictability": mean(observed)}
+    row: dict[str, Any] = {"location": place, "above_chance": mean(above), "predictability": mean(observed)}
     row["chance"] = row["predictability"] - row["above_chance"]
     excess = np.nansum(copies - observed.astype(np.float32), axis=1)
     row["p_value"] = p_among(excess >= 0) if np.isfinite(above).any() else np.nan
     row |= {"windows": np.isfinite(above).sum(), "reported": mean(1.0 - np.isnan(values)), "level": level(values)}
-    row["low_counts"] = dataset.measure == "counts" and row["level"] < LOW_COUNT
+    row |= {"low_counts": row["level"] < LOW_COUNT} if dataset.measure == "counts" else {}
     row |= {"peak": np.nan, "half_length": np.nan}
     if row["p_value"] <= SIGNIFICANT:
         lengths = np.array(curves.usual_lengths(max(settings.window, dataset.period.long_window)))
@@ -142,12 +142,12 @@ def findings(result: Result[Compare]) -> list[str]:
         rank = (places["above_chance"] > row["above_chance"]).sum() + 1
         sentences.append(f"{row['location']} ranks {rank:,}, at {wording.score(row['above_chance'])} above chance.")
     if len(result.periods) > 1:
-        best = result.periods.loc[result.periods["above_chance"].idxmax()]
+        best = result.periods.sort_values("above_chance").iloc[-1]
         sentences.append(
             f"With windows of {result.settings.window} values, {PERIODS[str(best['period'])].adjective} data are the "
             "most predictable."
         )
-    if low := places["low_counts"].sum():
+    if "low_counts" in places and (low := places["low_counts"].sum()):
         sentences.append(
             f"Counts are low in {counted(low, 'place')}, and few cases alone lower predictability. "
             "Summing places or periods helps."

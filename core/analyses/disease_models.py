@@ -11,7 +11,7 @@ _FEWEST_DISEASES = 3  # for random slopes
 
 
 def differences(means: pd.DataFrame, column: str) -> Tables:
-    """ANOVA by disease and then place, with Tukey's test. One row a place, as overlapping windows are not independent."""
+    """ANOVA by disease, then place, and Tukey's test. One row a place, as overlapping windows are not independent."""
     spare = len(means) - means["data"].nunique()
     if means["data"].nunique() < 2 or spare < 2:
         return {}

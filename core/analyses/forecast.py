@@ -59,8 +59,9 @@ def compute(datasets: Datasets, settings: Forecast) -> Tables:
         if not any(np.isfinite(row["above_chance"]) for row in latest):
             raise settings.no_estimate(datasets[0], datasets[0].places)
         raise InputError(
-            f"There is too little history to check forecasts: {cases['above_chance'].count()} windows are followed by a year with "
-            f"{_REPORTED:.0%} reported, and {_FEWEST_CASES} are needed. Use more places or years, or a shorter window."
+            f"There is too little history to check forecasts: {cases['above_chance'].count()} windows are followed by "
+            f"a year with {_REPORTED:.0%} reported, and {_FEWEST_CASES} are needed. Use more places or years, or a "
+            "shorter window."
         )
     return {
         "windows": cases,
@@ -74,9 +75,7 @@ def _place(dataset: Dataset, settings: Forecast, place: str) -> tuple[dict[str, 
     series, window, span = settings.series(dataset, place), settings.window, following_year(dataset)
     inside = settings.in_range(dataset)
     # A year apart from the first value, so that later data move none of them.
-    years = np.arange(len(series.values) // dataset.period.per_year + 1)
-    ends = series.first + window + np.rint(years * dataset.period.mean_per_year).astype(int)
-    ends = ends[ends + span <= len(series.values)]
+    ends = np.arange(series.first + window, len(series.values) - span + 1, dataset.period.per_year)
     every_end = window + np.flatnonzero(inside[window - 1 :])
     last = every_end[estimate(series, Windows(every_end - window, every_end), settings).pair >= 0].max(initial=window)
     # The latest window goes last, so that it cannot change the draws of the others.
@@ -161,8 +160,8 @@ def findings(result: Result[Forecast]) -> list[str]:
         verdict = "Yes" if own["low"] > 0.2 else "Only weakly" if own["low"] > 0 else "Not in these data"
         interval = f"95% interval {wording.score(own['low'])} to {wording.score(own['high'])}"
     return [
-        f"{verdict}: over {own['windows']:,} windows, the rank correlation between predictability above chance and the next "
-        f"year’s forecast skill is {wording.score(own['correlation'])} ({interval}).",
+        f"{verdict}: over {own['windows']:,} windows, the rank correlation between predictability above chance and "
+        f"the next year’s forecast skill is {wording.score(own['correlation'])} ({interval}).",
         f"For 1 − spectral entropy it is {wording.score(rows['spectral']['correlation'])}, and for the study’s "
         f"published measure {wording.score(rows['published']['correlation'])}.",
         _latest_sentence(result),
@@ -180,7 +179,8 @@ def _latest_sentence(result: Result[Forecast]) -> str:
         f"{wording.score(row['above_chance'])} above chance"
     )
     if np.isnan(row["skill_low"]):
-        return f"{opening}, but there is too little history to say what follows: {counted(row['similar'], 'similar window')}."
+        similar = counted(row["similar"], "similar window")
+        return f"{opening}, but with {similar} there is too little history to say what skill follows."
     return (
         f"{opening}; after {row['similar']:,} similar windows in these data, skill lay between "
         f"{wording.score(row['skill_low'])} and {wording.score(row['skill_high'])} eight times in ten."

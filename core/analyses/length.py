@@ -88,6 +88,8 @@ def _one_dataset(dataset: Dataset, settings: Length) -> Tables:
     samples = settings.samples(dataset, places)
     with stage(0, 0.8):
         table = curves.with_chance(samples, settings)
+    if settings.group == "reported":  # its extremes are reached by a handful of windows
+        table = table[table["windows"] >= table["windows"].median() / 20]
     if table.empty:
         raise settings.no_estimate(dataset, places)
     if settings.walk:

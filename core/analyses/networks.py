@@ -103,7 +103,7 @@ def findings(result: Result[Networks]) -> list[str]:
         columns=list(CONTACTS)
     )
 
-    def both(multiple: float) -> str:
+    def both(multiple: Any) -> str:
         regular, irregular = map(wording.score, above.loc[multiple])
         return f"{regular} with regular contacts and {irregular} with irregular ones at {multiple:g} times"
 
@@ -115,8 +115,8 @@ def findings(result: Result[Networks]) -> list[str]:
     ]
     if len(capped := result.boxes.query("capped > 0")):
         sentences.append(
-            f"From {capped['multiple'].min():g} times the threshold, some runs need a transmission probability above 1. "
-            "It is capped there, and marked so."
+            f"From {capped['multiple'].min():g} times the threshold, some runs need a transmission probability above "
+            "1. It is capped there, and marked so."
         )
     return sentences
 
@@ -125,8 +125,8 @@ def methods(result: Result[Networks]) -> str:
     settings = result.settings
     return (
         f"SIR epidemics (recovery {RECOVERY} a step, restarted on extinction) ran for {settings.steps:,} steps on "
-        f"simplicial activity-driven networks of {settings.nodes:,} nodes, {settings.runs} for each kind of contact and "
-        f"transmissibility. New infections were summed over {settings.step} steps. "
+        f"simplicial activity-driven networks of {settings.nodes:,} nodes, {settings.runs} for each kind of contact "
+        f"and transmissibility. New infections were summed over {settings.step} steps. "
         f"{wording.method_paragraph(settings, STEP)}"
     )
 

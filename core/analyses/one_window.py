@@ -26,14 +26,19 @@ def window_tables(
     series, number = settings.series(dataset, place), int(np.flatnonzero(scored.index == last)[-1])
     start, end = int(windows.starts[number]), int(windows.ends[number])
     values = dataset.values_of(place)[start:end]
-    row = {"location": place, "first_period": dataset.table.index[start], "period": last, "periods": end - start}
+    row: dict[Any, Any] = {
+        "location": place,
+        "first_period": dataset.table.index[start],
+        "period": last,
+        "periods": end - start,
+    }
     row |= scored.iloc[number].to_dict() | {"share_missing": np.isnan(values).mean()}
     if np.isnan(row["entropy"]):
         return {"window": pd.DataFrame([row])}
 
     d, tau = int(row["d"]), int(row["tau"])
     row["share_tied"] = _share_tied(np.diff(values) if settings.differences else values, d, tau)
-    year = dataset.period.mean_per_year
+    year = 365.25 / dataset.period.days if dataset.period.days else dataset.period.per_year
     same_season = number - np.rint(year * np.arange(1, number / year + 1)).astype(int)
     if "above_chance" in scored:
         earlier = scored["above_chance"].to_numpy()[same_season[same_season >= 0]]

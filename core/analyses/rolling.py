@@ -92,7 +92,7 @@ def score_places(dataset: Dataset, settings: Rolling) -> dict[str, tuple[pd.Data
 
 
 def within_range(table: pd.DataFrame, settings: Rolling) -> pd.DataFrame:
-    return table.loc[settings.start : settings.end] if settings.start or settings.end else table  # type: ignore[misc]
+    return table.loc[settings.start : settings.end] if settings.start or settings.end else table
 
 
 def compute(datasets: Datasets, settings: Rolling) -> Tables:
@@ -120,10 +120,11 @@ def _stacked(tables: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
 
 
 def _inspected(shown: pd.DataFrame, settings: Rolling) -> Any:
-    """The last period of the window asked for, or of the latest one with an estimate."""
+    """The last period of the window asked for, or of the final one; if that is empty, of the last well-reported."""
     if settings.at and isinstance(shown.index, pd.DatetimeIndex):
-        return shown.index[max(shown.index.searchsorted(pd.Timestamp(settings.at), side="right") - 1, 0)]
-    return shown["entropy"].last_valid_index()
+        return shown.index[max(len(shown.loc[: settings.at]) - 1, 0)]
+    patterns = shown["patterns"].where(shown["entropy"].notna())
+    return shown.index[-1] if patterns.notna().iloc[-1] else patterns.index[patterns >= 0.9 * patterns.max()][-1]
 
 
 def _overview(place: str, table: pd.DataFrame, overall_p: float) -> dict[str, Any]:
@@ -168,14 +169,16 @@ def findings(result: Result[Rolling]) -> list[str]:
     if len(result.places) > MOST_DRAWN:
         sentences.append(f"Only the first {MOST_DRAWN} places are drawn. The table of windows holds them all.")
     first = result.places.iloc[0]
-    if len(result.places) == 1 and first.get("p_value", 1) <= SIGNIFICANT and "step" in first:
-        if abs(first["after"] - first["before"]) >= _NOTABLE_STEP:
-            sentences.append(
-                f"The largest {'fall' if first['after'] < first['before'] else 'rise'} comes with the window ending "
-                f"{wording.last_day(result.dataset, first['step'])}: from {wording.score(first['before'])} above chance before it "
-                f"({first['share_before']:.0%} of windows beat chance) to {wording.score(first['after'])} after "
-                f"({first['share_after']:.0%})."
-            )
+    notable = (
+        first.get("p_value", 1) <= SIGNIFICANT and abs(first.get("after", 0) - first.get("before", 0)) >= _NOTABLE_STEP
+    )
+    if len(result.places) == 1 and notable:
+        sentences.append(
+            f"The largest {'fall' if first['after'] < first['before'] else 'rise'} comes with the window ending "
+            f"{wording.last_day(result.dataset, first['step'])}: from {wording.score(first['before'])} above chance "
+            f"before it ({first['share_before']:.0%} of windows beat chance) to {wording.score(first['after'])} after "
+            f"({first['share_after']:.0%})."
+        )
     return sentences
 
 

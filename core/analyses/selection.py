@@ -84,7 +84,7 @@ class Selection(Method, AnalysisSettings):
         reported = (~np.isnan(dataset.values)).sum(axis=1)
         if "Texas" in np.array(dataset.places)[reported > 0.8 * reported.max()] and not dataset.totals:
             return "Texas"
-        return dataset.places[np.lexsort([np.nansum(dataset.values, axis=1), reported])[-1]]
+        return dataset.places[int(np.lexsort([np.nansum(dataset.values, axis=1), reported])[-1])]
 
     def series(self, dataset: Dataset, place: str) -> Series:
         return Series.prepare(dataset.values_of(place), place, dataset.days, self)

@@ -13,6 +13,7 @@ from epihorizon.core.analyses.diseases import DISEASES
 from epihorizon.core.analyses.length import LENGTH
 from epihorizon.core.analyses.networks import NETWORKS
 from epihorizon.core.analyses.rolling import ROLLING
+from epihorizon.core.analyses.selection import SIGNIFICANT
 from epihorizon.core.analyses.vaccine import VACCINE
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.published import SOURCES, STUDY
@@ -26,12 +27,13 @@ from epihorizon.core.settings import Choice, option
 METHODS = {"published": "As published", "default": "Default method"}
 _TERRITORIES = ["American Samoa", "Guam", "Northern Mariana Islands", "Pac Trust Terr", "Virgin Islands"]
 _SCORES = ["predictability", "chance"]
-FLUCTUATION_TEST = "p of the multinomial test of fluctuations"
+YEARS_DIFFERING = "Share of years unlike the last (multinomial test)"
+FLUCTUATION_TEST = "p of that test over all years"
 _FIG2_BINS = ((14, 18), (48, 52), (90, 100))
 
 _TEXAS = {"location": "Texas", "start": 1929, "show": "entropy"}
-_FIG2 = {"d": (2, 5), "group": "reported", "window": 101, "lengths": range(12, 102, 2)}
-_VARIANT = {"starts": 100}  # enough for curves pooled over every state
+_FIG2 = {"d": (2, 5), "group": "reported", "window": 101, "lengths": range(12, 102), "starts": 500}
+_VARIANT = {"starts": 50}  # enough for curves pooled over every state
 
 # Each figure: its analysis, the options of both versions, and those of the published one alone.
 _FIGURES: dict[str, dict[str, tuple[Analysis[Any], dict[str, Any], dict[str, Any]]]] = {
@@ -125,7 +127,7 @@ def _shuffled(dataset: Dataset, seed: int) -> Dataset:
     return replace(dataset, table=pd.DataFrame(values.T, dataset.table.index, dataset.table.columns))
 
 
-def _key_values(result: Result[Any]) -> list[tuple[str, float, float]]:
+def _key_values(result: Result[Any]) -> list[tuple[Any, ...]]:
     """The numbers that sum a panel up, each with what shuffled data give."""
     if result.analysis is LENGTH:
         return [
@@ -133,7 +135,7 @@ def _key_values(result: Result[Any]) -> list[tuple[str, float, float]]:
             for title, curve in result.curve.groupby("data", sort=False)
             for low, high in _FIG2_BINS
             if len(own := curve[curve["length"].between(low, high)])
-        ]  # type: ignore[return-value]
+        ]
     if result.analysis is DISEASES:
         medians = result.whole.groupby("data", sort=False)[[*_SCORES, "selected_d"]].median()
         scores = [(f"{title}, median", *row[:2]) for title, *row in medians.itertuples()]
@@ -158,12 +160,16 @@ def _fluctuations(result: Result[Any]) -> list[tuple[str, float, float]]:
     starts, yearly = starts[yearly["entropy"].notna()], yearly.dropna(subset="entropy")
     d, tau = (int(value) for value in yearly[["d", "tau"]].value_counts().index[0])
     histograms = series.histograms(Windows(starts, starts + settings.window), d, tau, settings)
-    p_value = multinomial_test(histograms, histograms.sum(axis=1).astype(int), series.draws("fluctuations"))
+    held, draws = histograms.sum(axis=1).astype(int), series.draws("fluctuations")
+    each = [
+        multinomial_test(histograms[year : year + 2], held[year : year + 2], draws) for year in range(len(held) - 1)
+    ]
     return [
         ("Mean entropy of one-year windows", yearly["entropy"].mean(), 1 - yearly["chance"].mean()),
         ("Lowest entropy", yearly["entropy"].min(), np.nan),
         ("Highest entropy", yearly["entropy"].max(), np.nan),
-        (FLUCTUATION_TEST, p_value, np.nan),
+        (YEARS_DIFFERING, float(np.mean(np.array(each) <= SIGNIFICANT)), np.nan),
+        (FLUCTUATION_TEST, multinomial_test(histograms, held, draws), np.nan),
     ]
 
 
@@ -189,8 +195,8 @@ def findings(result: Result[Study]) -> list[str]:
     ]
     if absent := [SOURCES[name].title for name in STUDY if name not in {dataset.name for dataset in result.datasets}]:
         sentences.append(
-            f"{len(absent)} of the study’s {len(STUDY)} data sets are not here, so this shows what the others allow and "
-            "will differ from the paper. Run “epihorizon fetch”, or set EPIHORIZON_MIRROR, to get them."
+            f"{len(absent)} of the study’s {len(STUDY)} data sets are not here, so this shows what the others allow "
+            "and will differ from the paper. Run “epihorizon fetch”, or set EPIHORIZON_MIRROR, to get them."
         )
     return sentences
 

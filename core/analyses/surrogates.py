@@ -26,7 +26,7 @@ class Surrogates(Selection):
     chains: int = option(99, Whole(10, 999), "Chains", "Synthetic series for each place.")
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
-        return {"tau": super().suggested(datasets)["tau"][0]}
+        return {"tau": super().suggested(datasets)["tau"][:1] * 2}
 
     def check_length(self, datasets: Datasets) -> None:
         if len(self.pairs) > 1:
@@ -78,8 +78,9 @@ def methods(result: Result[Surrogates]) -> str:
     settings = result.settings
     return (
         f"Transitions between successive complete ordinal patterns (d = {settings.d[0]}, τ = {settings.tau[0]}) were "
-        f"counted in each place. From them {settings.chains} Markov chains of the same length were simulated from random "
-        f"starts, restarting at a dead end (seed {settings.seed}), and their normalised entropy compared with the data’s."
+        f"counted in each place. From them {settings.chains} Markov chains of the same length were simulated from "
+        f"random starts, restarting at a dead end (seed {settings.seed}), and their normalised entropy compared with "
+        "the data’s."
     )
 
 

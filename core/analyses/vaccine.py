@@ -142,7 +142,7 @@ def _shift(
 
     above = above_chance(series)
     values = dataset.values_of(place)[calendar.starts[own, None] + np.arange(settings.window)]
-    row = {"location": place, "before": mean(above[before]), "after": mean(above[after])}
+    row: dict[str, Any] = {"location": place, "before": mean(above[before]), "after": mean(above[after])}
     row |= {"change": row["after"] - row["before"], "change_p_value": eras.p_of_first(np.abs(changes))}
     row |= {"separation": permuted[0], "p_value": eras.p_of_first(permuted)}
     for era, which in {"before": before, "after": after}.items():
@@ -264,14 +264,15 @@ def findings(result: Result[Vaccine]) -> list[str]:
 
 def methods(result: Result[Vaccine]) -> str:
     settings, period, overall = result.settings, result.dataset.period, result.overall.iloc[0]
+    left_out = f"{settings.year}" + f" or the {settings.rollout} years after it" * bool(settings.rollout)
     return (
         f"{wording.method_paragraph(settings, period)} Separate windows of {period.count(settings.window)}, starting "
-        f"at the same time of year, were compared at the most often chosen pair (d = {overall['d']:.0f}, "
-        f"τ = {overall['tau']:.0f}), leaving out those that touched {settings.year}"
-        f"{f' to {(settings.year or 0) + settings.rollout}' if settings.rollout else ''}. The Jensen–Shannon "
-        f"divergence between and within the eras, and the change in predictability above chance, were tested with "
-        f"{eras.PERMUTATIONS} permutations of the years (and, in long eras, as many of four-year runs, taking the larger p), shared by all places, after subsampling windows to equal "
-        "pattern counts. Tests of single places were adjusted by the Benjamini–Hochberg procedure."
+        f"at the same time of year, were compared at the most often chosen pair (d = {overall['d']:.0f}, τ = "
+        f"{overall['tau']:.0f}), leaving out those that touched {left_out}. The Jensen–Shannon divergence between and "
+        f"within the eras, and the change in predictability above chance, were tested with {eras.PERMUTATIONS} "
+        "permutations of the years (and, in long eras, as many of four-year runs, taking the larger p), shared by "
+        "all places, after subsampling windows to equal pattern counts. Tests of single places were adjusted by the "
+        "Benjamini–Hochberg procedure."
     )
 
 

@@ -37,7 +37,7 @@ def to_floats(data: Any) -> np.ndarray[Any, np.dtype[np.float64]]:
         if isinstance(data, pd.Series | pd.DataFrame):
             return np.asarray(data.to_numpy(np.float64, na_value=np.nan))
         if isinstance(data, np.ma.MaskedArray):
-            return np.asarray(data.astype(np.float64).filled(np.nan))
+            return np.asarray(np.ma.filled(data.astype(np.float64), np.nan))
         return np.asarray(data, np.float64)
     except (TypeError, ValueError):
         raise InputError("The data must be numbers, with NaN or None for a missing value.") from None
@@ -63,7 +63,8 @@ def to_dataset(data: Any) -> Dataset:
     if table.index.inferred_type in ("datetime64", "datetime", "date"):
         table, period = on_calendar(table)
     described = {key: value for key, value in getattr(data, "attrs", {}).items() if key in _DESCRIPTION}
-    return Dataset(table=table, period=period, **({"measure": measure_of(values)} | described))
+    described["measure"] = described.get("measure") or measure_of(values)
+    return Dataset(table=table, period=period, **described)
 
 
 def measure_of(values: np.ndarray[Any, Any]) -> Measure:

@@ -30,10 +30,6 @@ class Period:
         return bool(self.days or self.months)
 
     @property
-    def mean_per_year(self) -> float:
-        return 365.25 / self.days if self.days else self.per_year
-
-    @property
     def default_window(self) -> int:
         return self.per_year * ceil(_FEWEST_IN_WINDOW / self.per_year)
 

@@ -91,7 +91,7 @@ def _builtin(name: str, vaccine_year: int, r0: float) -> Source:
 def _study(key: str, title: str, vaccine_year: int | None, r0: float, file: str, sha256: str) -> Source:
     parse, credit = (_dengue_cases, "US Dengue Forecasting Project") if key == "dengue" else (_tycho_cases, _TYCHO)
     caveat = "starts too late for a before-and-after" if key == "mumps" else ""
-    name, credit = f"study-{key}", f"{credit}, as used by Scarpino & Petri (2019)"
+    name, credit = f"study-{key}", f"{credit}; files of Scarpino & Petri (2019)"
     return Source(name, title, f"{name}.csv", parse, "Cases", credit, vaccine_year, r0, _STUDY + file, sha256, caveat)
 
 

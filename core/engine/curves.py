@@ -109,7 +109,7 @@ def with_copies(samples: list[Sample], method: Method) -> Floats:
 
 def horizon(lengths: Ints, above_chance: Floats, samples: list[Sample], method: Method) -> Horizon:
     """The peak and half-length of a curve, if the peak is large enough and beats those of shuffled copies."""
-    real = np.nanmax(above_chance, initial=0) >= SMALLEST_PEAK and beats_copies(with_copies(samples, method))
+    real = float(np.nanmax(above_chance, initial=0)) >= SMALLEST_PEAK and beats_copies(with_copies(samples, method))
     return read_horizon(lengths, above_chance, real)
 
 
@@ -119,7 +119,7 @@ def quick_horizon(sample: Sample, method: Method) -> Horizon:
         return read_horizon(sample.lengths, np.empty(0), False)
     curves = with_copies([sample], method)[:, sample.lengths]
     above_chance = curves[0] - mean_of_copies(curves[1:])
-    real = np.nanmax(above_chance, initial=0) >= SMALLEST_PEAK and beats_copies(curves)
+    real = float(np.nanmax(above_chance, initial=0)) >= SMALLEST_PEAK and beats_copies(curves)
     return read_horizon(sample.lengths, above_chance, real)
 
 

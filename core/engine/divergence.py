@@ -1,6 +1,6 @@
 """Jensen–Shannon divergence between pattern frequencies, and whether two windows differ."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import log2
 
 import numpy as np
@@ -56,5 +56,5 @@ def multinomial_test(histograms: Floats, held: Ints, draws: np.random.Generator,
     """The study's p for the mean divergence between successive windows, all drawn from one fitted multinomial."""
     pooled = histograms.sum(axis=0)
     drawn = [draws.multinomial(count, pooled[pooled > 0] / pooled.sum(), rounds).astype(float) for count in held]
-    simulated = np.mean([row_divergences(*pair) for pair in zip(drawn, drawn[1:], strict=False)], axis=0)
+    simulated = np.mean([row_divergences(*pair) for pair in pairwise(drawn)], axis=0)
     return p_among(simulated >= row_divergences(histograms[:-1], histograms[1:]).mean() - ROUNDING)

@@ -280,7 +280,7 @@ def _mark_constant(values: Floats, starts: Ints, ends: Ints, entropy: Floats, sc
         i = uint64(len(values) - 1 - back)
         if not np.isnan(values[i]):
             change = change if values[i] == following else following_at
-            following, following_at = values[i], np.int64(i)
+            following, following_at = values[i], len(values) - 1 - back
         first_change[i] = change
     for window in range(len(starts)):
         if first_change[uint64(starts[window])] >= ends[window] and pair[window] >= 0:

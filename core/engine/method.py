@@ -47,7 +47,7 @@ class Method(Settings):
         return [(d, tau) for tau in range(self.tau[0], self.tau[1] + 1) for d in range(self.d[0], self.d[1] + 1)]
 
     def at_pair(self, d: int, tau: int) -> "Method":
-        return Method(**{name: getattr(self, name) for name in Method.options()} | {"d": d, "tau": tau})
+        return Method.build({name: getattr(self, name) for name in Method.options()} | {"d": d, "tau": tau})
 
     @property
     def shortest_window(self) -> int:

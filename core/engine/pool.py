@@ -15,7 +15,7 @@ Outcome = TypeVar("Outcome")
 
 __all__ = ["CORES", "in_stages", "reporting", "serially", "spread", "stage"]
 
-_report: ContextVar[Callable[[float], None]] = ContextVar("report", default=lambda share: None)
+_report: ContextVar[Callable[[float], object]] = ContextVar("report", default=lambda share: None)
 _serial = ContextVar("serial", default=False)
 
 
@@ -60,7 +60,7 @@ def serially() -> Iterator[None]:
 
 
 @contextmanager
-def reporting(report: Callable[[float], None]) -> Iterator[None]:
+def reporting(report: Callable[[float], object]) -> Iterator[None]:
     """Tell `report` the share of the enclosed work that is done."""
     token = _report.set(report)
     try:

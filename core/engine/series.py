@@ -11,7 +11,7 @@ from epihorizon.core.arrays import Bools, Floats, Ints
 from epihorizon.core.engine import kernels
 from epihorizon.core.engine.method import Method
 
-NO_KEYS = np.empty(0, np.int32)
+NO_KEYS: Ints = np.empty(0, np.int32)
 
 
 class Windows(NamedTuple):

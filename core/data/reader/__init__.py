@@ -54,20 +54,10 @@ def read_file(file: str | Path | bytes, choices: Choices) -> tuple[Dataset, list
 
 def _dates_in_rows(sheet: Sheet, reading: Reading) -> tuple[pd.DataFrame, Period]:
     candidates = roles.time_candidates(sheet)
-    time = sheet.columns(reading.choices.time, "time") or next(iter(candidates), None)
-    if not time:
-        raise UnclearError(f"No dates or weeks were found in {quoted(sheet.names)}. Choose the time column.", "time")
+    time, moments, implied = _time(sheet, candidates, reading)
     times = {column for columns in [time, *candidates] for column in columns}
     free = [column for column in range(len(sheet.names)) if column not in times]
     named_value = reading.choices.value
-    guessed = not reading.choices.time
-    reading.settle(time=[sheet.names[column] for column in time])
-    moments, implied = rows.row_dates(sheet, time, reading)
-    if guessed and len(candidates) > 1 and timeline.crowds_a_period(moments):
-        if sheet.groups(candidates[1]).max() == sheet.groups(time).max():
-            reading.notes.append(f"Passed over “{sheet.names[time[0]]}”, which puts two of its dates in one week.")
-            reading.settle(time=[sheet.names[column] for column in candidates[1]])
-            time, (moments, implied) = candidates[1], rows.row_dates(sheet, candidates[1], reading)
     dated = rows.dated_rows(sheet, time, moments, reading)
     sheet, moments = sheet.keep(dated), moments[dated]
     if not reading.choices.rows:
@@ -95,16 +85,33 @@ def _dates_in_rows(sheet: Sheet, reading: Reading) -> tuple[pd.DataFrame, Period
     if not place or len(value) > 1:
         names = [sheet.names[column] for column in value]
         timeline.check_size(len(periods), len(names))
-    keys, values = _values(sheet, keys, value, [*time, *place], reading)
+    filled, values = _values(sheet, keys, value, [*time, *place], reading)
     table = np.full((len(periods) * len(names) // len(value), len(value)), np.nan)
-    table[keys] = values
+    table[filled] = values
     return pd.DataFrame(table.reshape(len(periods), -1), periods, pd.Index(names)), period
+
+
+def _time(
+    sheet: Sheet, candidates: list[list[int]], reading: Reading
+) -> tuple[list[int], pd.DatetimeIndex, Period | None]:
+    if reading.choices.time:
+        candidates = [sheet.columns(reading.choices.time, "time")]
+    if not candidates:
+        raise UnclearError(f"No dates or weeks were found in {quoted(sheet.names)}. Choose the time column.", "time")
+    time, *others = candidates
+    reading.settle(time=[sheet.names[column] for column in time])
+    moments, implied = rows.row_dates(sheet, time, reading)
+    if others and timeline.crowds_a_period(moments) and sheet.groups(others[0]).max() == sheet.groups(time).max():
+        reading.notes.append(f"Passed over “{sheet.names[time[0]]}”, which puts two of its dates in one week.")
+        reading.settle(time=())
+        return _time(sheet, others, reading)
+    return time, moments, implied
 
 
 def _dates_as_columns(sheet: Sheet, dated: list[int], reading: Reading) -> tuple[pd.DataFrame, Period]:
     moments, implied = dates.parse([sheet.names[column] for column in dated], "", reading)
     dated, moments = [column for column, known in zip(dated, moments.notna(), strict=True) if known], moments.dropna()
-    holds_values = sheet.codes[:, dated].any(axis=1)
+    holds_values = np.count_nonzero(sheet.codes[:, dated], axis=1) > 0
     if not holds_values.any():
         raise InputError("The columns are named like dates, but hold no values.")
     if not holds_values.all():

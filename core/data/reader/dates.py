@@ -130,7 +130,7 @@ def _weeks(years: np.ndarray, weeks: np.ndarray, looks_iso: bool, reading: Readi
     """Where the two calendars differ on which years have a week 53, the file's own weeks decide."""
     systems = [reading.choices.weeks] if reading.choices.weeks else ["iso", "mmwr"] if looks_iso else ["mmwr", "iso"]
     starts = {system: week_starts(years, weeks, system) for system in systems}
-    system = min(starts, key=lambda system: starts[system].isna().sum())
+    system = min(starts, key=lambda system: np.count_nonzero(starts[system].isna()))
     if not reading.choices.weeks:
         first_day = {"mmwr": "Sunday", "iso": "Monday"}[system]
         reading.notes.append(f"Week numbers were read as {system.upper()} weeks, which start on {first_day}.")

@@ -45,10 +45,11 @@ def date_columns(sheet: Sheet) -> list[int]:
 
 def holds_time(sheet: Sheet, column: int) -> str | None:
     """The kind of time that most of a column holds. Bare numbers count only under a fitting name, or up front."""
-    named, texts = bool(re.search(_TIME_WORD, sheet.words[column])), sheet.distinct(column)[:200]
+    named = bool(re.search(_TIME_WORD, sheet.words[column]))
+    bare_numbers = sheet.numeric[column] and not named
+    texts = [] if bare_numbers and column > 0 else sheet.distinct(column)[:200]
     kinds = [found.kind for text in texts if (found := label(text, serial=named))]
-    enough = len(texts) * (0.9 if sheet.numeric[column] and not named else 0.5)
-    if not kinds or len(kinds) < enough or (sheet.numeric[column] and not named and column > 0):
+    if not kinds or len(kinds) < len(texts) * (0.9 if bare_numbers else 0.5):
         return None
     return max(kinds, key=kinds.count)
 

@@ -63,7 +63,7 @@ def row_dates(sheet: Sheet, columns: list[int], reading: Reading) -> tuple[pd.Da
 
 
 def dated_rows(sheet: Sheet, columns: list[int], moments: pd.DatetimeIndex, reading: Reading) -> Bools:
-    undated = moments.isna()
+    undated = np.asarray(moments.isna())
     if undated.all():
         names = quoted([sheet.names[column] for column in columns])
         raise UnclearError(f"No dates were found under {names}. Choose another time column.", "time")
@@ -80,28 +80,27 @@ def check_one_length(
     sheet: Sheet, time: list[int], starts: pd.DatetimeIndex, others: list[int], reading: Reading
 ) -> None:
     """Rows with start and end dates may mix weeks with years, even where no two share a date."""
-    for column in others:
-        if (
-            column not in time
-            and len({"start", "end"} & set((sheet.words[column] + " " + sheet.words[time[0]]).split())) == 2
-        ):
-            days = abs(row_dates(sheet, [column], Reading(reading.choices))[0] - starts).days.to_numpy(float)
-            classes = np.digitize(np.nan_to_num(days, nan=np.nan_to_num(pd.Series(days).median())), _LENGTH_CLASSES)
-            if classes.min() < classes.max():
-                offered = sheet.columns(list(dict(reading.filters)), "where")
-                telling = sorted(
-                    (own for own in offered if sheet.groups([own]).any()),
-                    key=lambda own: (
-                        -pd.crosstab(sheet.codes[:, own], classes).max(axis=1).sum(),
-                        len(sheet.distinct(own)),
-                    ),
-                )
-                hint = f", such as on “{sheet.names[telling[0]]}”" if telling else ""
-                raise UnclearError(
-                    f"The rows cover periods of different lengths, from {np.nanmin(days) + 1:.0f} to "
-                    f"{np.nanmax(days) + 1:.0f} days. Keep one kind with a filter (where){hint}.",
-                    "where",
-                )
+    ends = [
+        other for other in others if {"start", "end"} <= {*sheet.words[other].split(), *sheet.words[time[0]].split()}
+    ]
+    if not ends:
+        return
+    days = (
+        (pd.Series(row_dates(sheet, ends[:1], Reading(reading.choices))[0] - starts).dt.days.abs() + 1).ffill().bfill()
+    )
+    classes = np.digitize(days, _LENGTH_CLASSES)
+    if classes.min() == classes.max():
+        return
+
+    def confusion(column: int) -> tuple[int, int]:
+        return -pd.crosstab(sheet.codes[:, column], classes).max(axis=1).sum(), len(sheet.distinct(column))
+
+    telling = sorted(sheet.columns(list(dict(reading.filters)), "where"), key=confusion)
+    raise UnclearError(
+        f"The rows cover periods of different lengths, from {days.min():.0f} to {days.max():.0f} days. Keep one kind "
+        f"with a filter (where){f', such as on “{sheet.names[telling[0]]}”' if telling else ''}.",
+        "where",
+    )
 
 
 def row_places(sheet: Sheet, columns: list[int]) -> tuple[Ints, list[str]]:

@@ -90,7 +90,7 @@ def trimmed(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     reported = table.notna().to_numpy()
     if not reported.any():
         raise InputError("Every value is missing. Choose another value column or filter.")
-    if len(empty := table.columns[~reported.any(axis=0)]):
+    if len(empty := table.columns[np.flatnonzero(~reported.any(axis=0))]):
         reading.notes.append(f"Left out {counted(len(empty), 'place')} with no values: {quoted(empty)}.")
     rows = np.flatnonzero(reported.any(axis=1))
-    return table.iloc[rows[0] : rows[-1] + 1, reported.any(axis=0)]
+    return table.iloc[rows[0] : rows[-1] + 1].drop(columns=empty)

@@ -1,0 +1,27 @@
+# BASE needs python3 (3.11 or later) with venv.
+ARG BASE=python:3.12-slim
+
+FROM ${BASE} AS build
+RUN python3 -m venv /opt/epihorizon
+ENV PATH=/opt/epihorizon/bin:$PATH PIP_NO_CACHE_DIR=1 EPIHORIZON_HOME=/data NUMBA_CACHE_DIR=/opt/kernels
+WORKDIR /source
+COPY requirements.txt .
+RUN grep -v '^-e' requirements.txt > pinned.txt && pip install -r pinned.txt
+COPY . .
+RUN pip install --no-deps . && cd / && python -c "import epihorizon.app"
+ARG DOWNLOADS=no
+ARG EPIHORIZON_MIRROR
+RUN mkdir -p /data && if [ "$DOWNLOADS" = yes ]; then epihorizon fetch; fi && chmod -R a+rwX /data && chmod -R a+rX /opt/kernels
+
+FROM ${BASE}
+COPY --from=build /opt /opt
+COPY --from=build /data /data
+# Open to any user id. What the server creates inside is private to the one it runs as.
+RUN chmod 1777 /data
+ENV PATH=/opt/epihorizon/bin:$PATH EPIHORIZON_HOME=/data NUMBA_CACHE_DIR=/dev/shm/kernels
+USER 10001
+VOLUME /data
+EXPOSE 8050
+HEALTHCHECK --start-period=90s CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8050/healthz')"]
+# numba reads its cache only from a folder that it can write to, and /dev/shm stays writable under a read-only root.
+CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && exec gunicorn --bind 0.0.0.0:8050 --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]

@@ -1,0 +1,24 @@
+"""Made-up data."""
+
+import numpy as np
+import pandas as pd
+
+AWKWARD_NAMES = ["<b>x</b>", "=1+1", "Zürich, Süd"]
+
+
+def weekly(values, columns=None):
+    return pd.DataFrame(values, pd.date_range("1990-01-07", periods=len(values), freq="7D"), columns)
+
+
+def season(weeks):
+    return np.sin(2 * np.pi * np.arange(weeks) * 7 / 365.25)[:, None]
+
+
+def seasonal_counts(weeks=520, places=("North", "South"), seed=0):
+    counts = np.random.default_rng(seed).poisson(60 + 50 * season(weeks), (weeks, len(places)))
+    return weekly(counts.astype(float), list(places))
+
+
+def long_csv(frame):
+    rows = frame.rename_axis("date").melt(var_name="region", value_name="cases", ignore_index=False)
+    return rows.to_csv(float_format="%g").encode()

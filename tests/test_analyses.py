@@ -1,0 +1,217 @@
+import subprocess
+import sys
+
+import numpy as np
+import oracle
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import seasonal_counts, weekly
+
+import epihorizon as eh
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.components.server.report import report
+from epihorizon.core.data import frames, summing
+from epihorizon.core.data.periods import FOUR_WEEKS, MONTH, WEEK
+
+ON_DATA = ["rolling", "length", "vaccine", "compare", "diseases", "forecast", "markov"]
+
+
+def test_texas_measles_matches_the_prototype():
+    early, late = (eh.rolling(eh.load("measles")["Texas"], start=a, end=b) for a, b in [(1940, 1962), (1975, 1981)])
+    assert early[["predictability", "chance"]].mean().tolist() == pytest.approx([0.27, 0.05], abs=0.02)
+    assert late[["predictability", "chance"]].mean().tolist() == pytest.approx([0.06, 0.045], abs=0.02)
+    assert (early["p_value"] <= 0.05).mean() > 0.9 and (late["p_value"] <= 0.05).mean() < 0.3
+
+
+def test_measles_vaccine_matches_the_prototype():
+    result = eh.vaccine_shift(eh.load("measles"), year=1963)
+    medians = result.pairs.groupby("comparison")["js"].median()
+    assert medians.tolist() == pytest.approx([0.056, 0.079, 0.046], abs=0.01) == result.boxes["median"].tolist()
+    assert result.overall.loc[0, ["d", "tau"]].tolist() == [3, 4]
+    assert result.locations[["before", "after"]].mean().tolist() == pytest.approx([0.09, 0.02], abs=0.02)
+    assert (result.locations["after"] < result.locations["before"]).sum() >= 47
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("measles", [0.39, 0.24, 0.11, 0.05, 0.08, 0.02]), ("pertussis", [0.25, 0.23, 0.06, 0.05, 0.03, 0.02])],
+)
+def test_by_length_matches_the_prototype(name, expected):
+    curve = eh.by_length(eh.load(name))
+    assert curve.loc[[16, 52, 104], ["predictability", "chance"]].to_numpy().ravel() == pytest.approx(
+        expected, abs=0.02
+    )
+
+
+@pytest.mark.parametrize("group", ["length", "reported"])
+def test_by_length_matches_the_oracle(group):
+    values = np.random.default_rng(0).normal(size=80)
+    values[[20, 45]] = np.nan
+    scores = pd.DataFrame(
+        {
+            "length": length if group == "length" else np.isfinite(own).sum(),
+            "score": 1 - oracle.search(own, None, [(3, 1), (3, 2)])[0],
+        }
+        for length in (12, 30)
+        for own in np.lib.stride_tricks.sliding_window_view(values, length)
+    )
+    expected = scores.dropna().groupby("length")["score"].describe()[["count", "mean", "25%", "75%"]]
+    found = eh.by_length(values, lengths=[12, 30], tau=(1, 2), group=group)[["windows", "predictability", "q25", "q75"]]
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_a_date_range_selects_windows_and_changes_none():
+    texas = eh.load("measles")["Texas"]
+    pd.testing.assert_frame_equal(
+        eh.rolling(texas, start=1950, end="1970-06-01"), eh.rolling(texas)["1950":"1970-06-01"]
+    )
+
+
+def test_a_series_a_frame_and_a_name_agree():
+    frame = eh.load("measles")
+    alone = eh.rolling(frame["Utah"])
+    together = eh.rolling(frame[["Ohio", "Utah"]]).query("location == 'Utah'").drop(columns="location")
+    pd.testing.assert_frame_equal(together, alone, check_freq=False)
+    pd.testing.assert_frame_equal(eh.rolling("measles", location="utah"), alone)
+
+
+def test_an_absent_row_is_a_gap():
+    series = seasonal_counts()["North"]
+    pd.testing.assert_frame_equal(
+        eh.rolling(series.drop(series.index[100])[::-1]), eh.rolling(series.mask(series.index == series.index[100]))
+    )
+
+
+def test_windows_without_an_estimate_say_why():
+    windows = eh.rolling(np.concatenate([np.arange(60.0), np.full(60, np.nan), np.zeros(60)]))
+    assert windows["reason"].iloc[[60, -1]].tolist() == ["too few complete patterns", "all reported values are equal"]
+    assert (windows["reason"].isna() == windows["above_chance"].notna()).all()
+
+
+def test_thinning_shows_what_fewer_cases_alone_do():
+    frame = seasonal_counts(1_040)
+    frame["2000":] = np.random.default_rng(0).binomial(frame["2000":].astype(int), 0.03)
+    places = eh.vaccine_shift(frame, 2000).locations.mean(numeric_only=True)
+    assert places["before"] > 2 * places["after"] and places["thinned"] == pytest.approx(places["after"], abs=0.02)
+
+
+@pytest.mark.parametrize("analysis", ON_DATA)
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ([], "empty"),
+        ([5.0] * 600, "constant"),
+        ([np.nan] * 600, "missing"),
+        ([1.0, np.inf, 2.0] * 200, "infinite"),
+        ([1.0, 3.0, 2.0], "too short|enough complete"),
+        (["a", "b"], "numbers|no data set"),
+    ],
+    ids=lambda case: case if isinstance(case, str) else "",
+)
+def test_unusable_series_get_a_sentence(analysis, values, cause):
+    with pytest.raises(eh.InputError, match=cause):
+        eh.analyse(analysis, values, **({"year": 5} if analysis == "vaccine" else {}))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"d": 8}, "2-7"),
+        ({"d": (5, 3)}, "rising"),
+        ({"d": 3.5}, "whole"),
+        ({"tau": 27}, "1-26"),
+        ({"window": 8}, "Lengthen the window"),
+        ({"window": 10**6}, "100000"),
+        ({"d": 6}, "lower d"),
+        ({"shuffles": 10_000}, "9999"),
+        ({"gaps": "fill"}, "skip, zero, compare"),
+        ({"start": 1970, "end": 1960}, "Swap"),
+        ({"start": 2050}, "Widen"),
+        ({"location": "Texsa"}, "Try Texas"),
+        ({"combine": True}, "rates"),
+        ({"period": "month"}, "4-week"),
+        ({"windw": 52}, "no setting"),
+    ],
+    ids=str,
+)
+def test_impossible_settings_get_a_sentence(options, cause):
+    with pytest.raises(eh.InputError, match=cause):
+        eh.rolling("measles", **options)
+
+
+@pytest.mark.parametrize("analysis", ON_DATA)
+@settings(max_examples=40)
+@given(data=st.data())
+def test_any_data_give_a_report_or_a_sentence(analysis, data):
+    draws = np.random.default_rng(data.draw(st.integers(0, 99)))
+    size, step = data.draw(st.sampled_from([9, 40, 130, 700])), data.draw(st.sampled_from(["7D", "MS", "D", None]))
+    values = draws.poisson(data.draw(st.sampled_from([0.01, 5])), (size, 3)).astype(float)
+    values[draws.random(values.shape) < [data.draw(st.sampled_from([0, 0.3, 1])), 0.02, 0.02]] = np.nan
+    frame = pd.DataFrame(
+        values, step and pd.date_range("1990-01-07", periods=size, freq=step), ["Ohio", "Iowa", "Utah"]
+    )
+    choices = {
+        "window": [12, 26, 110],
+        "d": [2, "2-4"],
+        "tau": [1, 9],
+        "select": ["observed"],
+        "gaps": ["zero", "compare"],
+    }
+    choices |= {"weighted": [True], "differences": [True], "start": [1991], "year": [5, 1996], "shuffles": [0, 19]}
+    choices |= {"expanding": [True], "references": [True], "walk": [True], "show": ["above_chance"], "at": [1990]}
+    choices |= {
+        "combine": [True],
+        "location": ["Ohio"],
+        "period": ["4-week"],
+        "whole_as_study": [True],
+        "group": ["reported"],
+    }
+    known = ENTRIES[analysis].analysis.settings.options()
+    options = data.draw(
+        st.fixed_dictionaries({}, optional={k: st.sampled_from(v) for k, v in choices.items() if k in known})
+    )
+    try:
+        result = eh.analyse(analysis, frame, **options)
+    except eh.InputError as error:
+        assert str(error).endswith(".")
+    else:
+        assert "nan" not in " ".join(result.findings)
+        assert result.analysis.question in report([result])
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_settings_survive_the_trip_through_text(name):
+    question = ENTRIES[name].ask({} if name not in ("diseases", "study") else {"data": ["measles"]})
+    kind = type(question.settings)
+    assert kind.build(kind.keywords(question.settings.query())) == question.settings
+
+
+def test_sums_with_a_missing_part_are_missing_and_rates_are_averaged():
+    frame = weekly(np.arange(36.0).reshape(18, 2), ["a", "b"])
+    frame.iloc[7, 0] = np.nan
+    counts, rates = frames.to_dataset(frame), frames.to_dataset(frame + 0.5)
+    summed = summing.to_period(counts, FOUR_WEEKS).table
+    expected = [frame[start : start + pd.Timedelta(days=27)].sum(skipna=False) for start in summed.index]
+    np.testing.assert_array_equal(summed, expected)
+    assert len(summed) in (3, 4) and summed["a"].isna().sum() == 1
+    np.testing.assert_allclose(summing.to_period(rates, FOUR_WEEKS).table, summed / 4 + 0.5)
+    np.testing.assert_array_equal(summing.to_region(counts, ["a", "b"]).table["a + b"], frame["a"] + frame["b"])
+
+
+def test_days_sum_to_whole_weeks_and_months():
+    days = frames.to_dataset(pd.Series(1, pd.date_range("2024-01-03", "2024-04-10")))
+    assert summing.to_period(days, WEEK).values.tolist() == [[7] * 13]
+    assert summing.to_period(days, MONTH).values.tolist() == [[29, 31]]
+
+
+def test_defaults_follow_the_period():
+    monthly = pd.Series(np.random.default_rng(0).random(100), pd.period_range("2000-01", periods=100, freq="M"))
+    assert len(eh.rolling(monthly)) == 100 - 35
+    assert "36 months" in eh.figure("rolling", monthly).layout.annotations[-1].text.replace("<br>", " ")
+
+
+def test_importing_stays_light():
+    script = "import epihorizon, sys; print(sorted({'dash', 'flask', 'plotly', 'statsmodels'} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -1,0 +1,221 @@
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from browsing import change, control, drawn, pick, ready, redrawing, share
+from playwright.sync_api import expect
+from samples import AWKWARD_NAMES, long_csv, seasonal_counts
+from servers import serving
+
+from epihorizon.components.catalog import ENTRIES
+
+PATHS = [*(entry.path for entry in ENTRIES.values()), "data", "how"]
+SHARED = {
+    "data": ["Simulated"],
+    "location": ["Region 2"],
+    "window": ("ArrowLeft",),
+    "tau": ("ArrowRight",),
+    "start": "1973",
+    "end": "2015",
+    "seed": "7",
+    "ties": ["Earlier"],
+    "weighted": {"Weight"},
+    "differences": {"changes"},
+    "select": ["As in"],
+    "d": ("ArrowRight",),
+    "combine": {"Sum"},
+    "period": ["Two-weekly"],
+}
+OWN = {
+    "rolling": {
+        "references": {"Noise"},
+        "show": {"Entropy"},
+        "shuffles": "39",
+        "test": ["As in"],
+        "expanding": {"Expanding"},
+    },
+    "length": {
+        "show": {"Above"},
+        "walk": {"walk"},
+        "sir": {"SIR"},
+        "starts": "50",
+        "group": ["reported"],
+        "lengths": "16,52",
+    },
+    "vaccine": {"year": "1960", "rollout": "3", "shuffles": "9"},
+}
+
+
+@pytest.mark.parametrize("path", OWN)
+def test_every_control_changes_the_result(page, path):
+    assert {*SHARED, *OWN[path], "gaps"} == {"data", *ENTRIES[path].analysis.settings.options()} - {"at"}
+    scenario = f"{path}?data=simulated&seed=0"
+    starts = {"data": path, "combine": scenario + "&location=Region+1&location=Region+2"}
+    for address, changes in [
+        (f"{path}?seed=0&location=Texas&end=1980", {"gaps": ["zero"], **OWN[path]}),
+        (scenario, {name: value for name, value in SHARED.items() if name not in starts}),
+        *((address, {name: SHARED[name]}) for name, address in starts.items()),
+    ]:
+        page.goto(address)
+        for name, value in changes.items():
+            before = drawn(page)
+            change(page, name, value)
+            assert drawn(page) != before and f"{name}=" in page.url, name
+            assert page.locator(".problem").count() == 0, ready(page)
+
+
+def test_the_address_is_the_state(page):
+    page.goto("")
+    assert "Measles in Texas" in ready(page)
+    change(page, "location", ["Ohio"])
+    change(page, "location", ["Utah", 1])
+    change(page, "start", "1940")
+    view = drawn(page)
+    assert "Measles in Ohio and Utah" in view[0]
+    page.reload()
+    assert drawn(page) == view
+    page.go_back()
+    expect(control(page, "start")).to_have_value("")
+    page.get_by_role("link", name="Before and after").click()
+    assert "In Ohio" in ready(page)
+    change(page, "data", ["Pertussis"])
+    assert "pertussis" in ready(page) and "location=Ohio" in page.url
+    change(page, "data", ["Simulated"])
+    assert "Region" in ready(page) and "location" not in page.url
+
+
+def test_a_wrong_address_explains_itself_and_can_be_mended(page):
+    page.goto("rolling?window=8")
+    assert "Lengthen the window" in ready(page)
+    with redrawing(page):
+        control(page, "window").get_by_role("spinbutton").fill("60")
+        page.keyboard.press("Enter")
+    assert "60 weeks" in ready(page)
+
+
+def click_plot(page, across, down):
+    box = page.locator(".nsewdrag").first.bounding_box()
+    page.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] * down, steps=5)
+    page.wait_for_selector(".hoverlayer > *")
+    with redrawing(page):
+        page.mouse.down()
+        page.mouse.up()
+
+
+def test_clicking_a_state_and_then_a_window(page):
+    page.goto("compare?start=1940&end=1960")
+    ready(page)
+    with redrawing(page):
+        page.get_by_role("link", name="Place", exact=True).click()
+    assert page.locator("tbody td").first.inner_text() == "Alabama"
+    page.mouse.wheel(0, -5_000)
+    page.locator("#map").scroll_into_view_if_needed()
+    click_plot(page, 6.5 / 11, 3.5 / 8)
+    assert "Measles in Ohio" in ready(page)
+    click_plot(page, 0.5, 0.5)
+    assert "at=1950" in page.url and "same season in 1949" in ready(page) and "Entropy at each d and τ" in ready(page)
+
+
+def test_an_upload_through_every_page(page, tmp_path):
+    rows = pd.read_csv(pd.io.common.BytesIO(long_csv(seasonal_counts(places=AWKWARD_NAMES))))
+    file = tmp_path / "Our export.csv"
+    pd.concat([rows.assign(age="old"), rows.assign(age="young", cases=1)]).to_csv(file, index=False)
+    page.goto("data")
+    ready(page)
+    page.set_input_files("#file", file)
+    expect(page.locator(".problem")).to_contain_text("differ in “age”")
+    pick(page, "where", "age=old")
+    expect(page.locator("#reading .answer")).to_contain_text("Weekly counts for 3 places: 520 weeks")
+    with redrawing(page):
+        page.get_by_role("button", name="Use this data").click()
+    link = page.url
+    change(page, "location", ["<b>x</b>"] if "<b>" not in ready(page) else ["=1+1"])
+    assert page.locator("#results b, .legend tspan[style*=bold]").count() == 0
+    for label in ("By length", "Compare", "Forecast check", "Before and after"):
+        page.get_by_role("link", name=label, exact=True).click()
+        assert "Our export" in ready(page) or "rank correlation" in ready(page)
+    assert "Choose a year from 1993" in ready(page)
+    change(page, "year", "1995")
+    assert "no clear change" in ready(page)
+    page.get_by_text("Share", exact=True).first.click()
+    expect(page.locator(".menu[open]")).to_contain_text("opens this whole data set")
+
+    page.get_by_role("link", name="Your data").click()
+    pd.concat([rows.assign(age="old"), rows.assign(age="young")]).query("date < '1996'").to_csv(file, index=False)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Replace").click()
+    chooser.value.set_files(file)
+    with redrawing(page):
+        page.get_by_role("button", name="Replace the data").click()
+    assert page.url == link and "Data to 6 Jan 1996" in ready(page)
+    page.get_by_role("link", name="Your data").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Your data sets")).to_have_count(0)
+    page.goto(link)
+    assert "was deleted" in ready(page)
+
+
+def downloaded(page, item):
+    with page.expect_download() as download:
+        share(page, item)
+    return Path(download.value.path()).read_bytes()
+
+
+def copied(page, item):
+    share(page, item)
+    expect(page.locator("dialog[open], #toast:not(:empty)")).to_be_visible()
+    page.keyboard.press("Escape")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def test_the_figure_menu(page, tmp_path):
+    page.goto("length?location=Ohio&tau=2-3")
+    ready(page)
+    assert struct.unpack(">I", downloaded(page, "PNG")[16:20]) == (1_950,)
+    assert b"Project Tycho" in downloaded(page, "SVG")
+    assert "Alt text: Chart. Measles in Ohio" in copied(page, "caption")
+    script = copied(page, "Python") + "table.to_csv('numbers.csv', index=False)"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
+    assert (tmp_path / "numbers.csv").read_bytes() == downloaded(page, "CSV")
+    (tmp_path / "figure.html").write_bytes(downloaded(page, "Standalone"))
+    (tmp_path / "index.html").write_text("<link rel=icon href=data:,>" + copied(page, "embed code"))
+    assert copied(page, "Copy link") == page.url
+    page.goto((tmp_path / "figure.html").as_uri())
+    page.wait_for_selector(".scatterlayer path")
+    with serving(tmp_path) as other_origin:
+        page.goto(other_origin)
+        frame = page.frame_locator("iframe")
+        expect(frame.locator(".scatterlayer path").first).to_be_attached()
+        expect(frame.locator("figcaption")).to_contain_text("Data to 28 Dec 2002")
+        assert "length?location=Ohio" in frame.get_by_role("link").get_attribute("href")
+
+
+def test_a_report_opens_offline_and_prints(page, tmp_path):
+    page.goto("vaccine")
+    answer = ready(page).splitlines()[0]
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Report", exact=True).click()
+    download.value.save_as(tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    assert answer in page.inner_text("main") and page.pdf().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize("path", [*PATHS, "embed/rolling"])
+def test_pages_are_accessible_and_fit_a_phone(page, path):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(path + "?seed=0" + "&data=measles,pertussis" * (path in ("study", "compare/diseases")))
+    page.wait_for_selector(".main-svg") if "embed" in path else ready(page)
+    assert page.locator(".problem").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    violations = Axe().run(page).response["violations"]
+    serious = [
+        (found["id"], found["nodes"][0]["html"]) for found in violations if found["impact"] in ("serious", "critical")
+    ]
+    assert serious == []

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import seasonal_counts, weekly
+
+import epihorizon as eh
+from epihorizon.core.data.published import STUDY
+from epihorizon.core.engine import backtest
+
+
+def smoothed(values, constant):
+    return pd.Series(values).ewm(alpha=constant, adjust=False, ignore_na=True).mean().to_numpy()
+
+
+@given(st.integers(0, 30), st.integers(1, 4))
+def test_forecasts_and_skill_match_pandas(seed, ahead):
+    draws = np.random.default_rng(seed)
+    values = draws.normal(size=70).cumsum() + draws.normal(size=70)
+    values[draws.integers(11, 70, 5)] = np.nan
+    known = values[10 : 41 - ahead]
+    constant = min(np.arange(1, 11) / 10, key=lambda c: np.nansum(abs(known[ahead:] - smoothed(known, c)[:-ahead])))
+    series = pd.Series(values)
+    levels = [pd.Series(smoothed(values[10:], constant), range(10, 70)), series.ffill()]
+    expected = [*(level.shift(ahead) for level in levels), series.shift(12), series.rolling(12, 1).mean().shift(ahead)]
+    expected = np.array([forecast.loc[40:51] for forecast in expected])
+    np.testing.assert_allclose(backtest.forecasts(values, 10, 40, 12, 12, ahead), expected)
+    errors = abs(expected - values[40:52])
+    skills = [1 - np.nansum(own) / errors[3][~np.isnan(own)].sum() for own in errors[:3]]
+    np.testing.assert_allclose(backtest.skills(values, np.array([10]), 30, 12, 12)[0, :, ahead - 1], skills)
+
+
+@given(st.integers(55, 110), st.integers(1, 4))
+def test_a_forecast_never_sees_later_values(changed_from, ahead):
+    values = np.random.default_rng(0).normal(size=120).cumsum()
+    changed = np.where(np.arange(120) >= changed_from, -50.0, values)
+    unaffected = max(changed_from + ahead - 60, 0)
+    first, second = (backtest.forecasts(own, 8, 60, 52, 52, ahead)[:, :unaffected] for own in (values, changed))
+    np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize("window", [52, 104])
+def test_later_values_never_change_an_earlier_window(window):
+    frame = seasonal_counts(780)
+    changed = frame.copy()
+    changed["1998-03-01":] = np.random.default_rng(1).poisson(3, changed["1998-03-01":].shape)
+    first, second = (eh.forecast_check(own, window=window).windows for own in (frame, changed))
+    before, measures = first["period"] < "1998-03-01", ["above_chance", "spectral", "published"]
+    pd.testing.assert_frame_equal(first.loc[before, measures], second.loc[before, measures])
+    pd.testing.assert_frame_equal(first[first["period"] < "1997-03-01"], second[first["period"] < "1997-03-01"])
+    assert (first.loc[~before, "above_chance"] != second.loc[~before, "above_chance"]).all()
+
+
+def test_noise_shows_no_relation():
+    result = eh.forecast_check(weekly(np.random.default_rng(0).poisson(20, (1_300, 100))))
+    assert result.correlations["correlation"].abs().max() < 0.06
+    assert result.findings[0].startswith("Not in these data")
+
+
+def test_little_history_is_said_to_be_little():
+    assert "too little history" in eh.forecast_check(seasonal_counts(420)).findings[2]
+    with pytest.raises(eh.InputError, match="too little history"):
+        eh.forecast_check(seasonal_counts(120))
+
+
+def test_spectral_measure_separates_a_sine_from_noise():
+    rows = np.array([np.sin(np.arange(52) * np.pi / 13), np.random.default_rng(0).normal(size=52)])
+    sine, noise = backtest.spectral_predictability(rows)
+    assert sine == pytest.approx(1) and noise < 0.25
+
+
+@pytest.mark.parametrize(("window", "expected"), [(52, [0.55, 0.74, -0.04]), (104, [0.65, 0.74, -0.04])])
+def test_correlations_match_the_prototype(mirror, window, expected):
+    assert eh.forecast_check(STUDY, window=window).correlations["correlation"].tolist() == pytest.approx(
+        expected, abs=0.05
+    )

@@ -1,0 +1,257 @@
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import long_csv, seasonal_counts
+
+import epihorizon as eh
+from epihorizon.core.data import reader
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+TRUTH = seasonal_counts(30, ["São Paulo", "Zürich"]) * 20.25
+TRUTH.iloc[4, 0] = np.nan
+
+
+def read(text, **choices):
+    return eh.read(text.encode() if isinstance(text, str) else text, **choices)
+
+
+def notes(frame):
+    return " ".join(frame.attrs["notes"])
+
+
+def assert_same(frame, expected):
+    assert [name.lower() for name in frame] == [name.lower() for name in expected]
+    assert frame.index.tolist() == expected.index.tolist()
+    np.testing.assert_allclose(frame, expected)
+
+
+def laid_out(layout, spell):
+    table = TRUTH.set_axis(TRUTH.index.strftime(spell))
+    if layout == "long":
+        rows = table.melt(ignore_index=False).reset_index().to_numpy().tolist()
+        return [["Date", "Region", "Cases"], *rows[::-1]]
+    table = table if layout == "wide" else table.T
+    return [["Date" if layout == "wide" else "Region", *table], *table.reset_index().to_numpy().tolist()]
+
+
+@given(
+    layout=st.sampled_from(["long", "wide", "dates as columns"]),
+    spell=st.sampled_from(
+        ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y%m%d", "%Y-%m-%dT00:00:00Z"]
+    ),
+    separator=st.sampled_from(",;\t|"),
+    marks=st.sampled_from([("", "."), (",", "."), ("", ","), (".", ","), ("\u00a0", ",")]),
+    missing=st.sampled_from(["", "NA", "X", "-", "<5", "*", "#N/A"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    newline=st.sampled_from(["\n", "\r\n", "\r", "\n\n"]),
+    above=st.sampled_from([[], [["Weekly report"], []], [["Exported", "2026-01-01"]], [["# from the registry, v2"]]]),
+    below=st.sampled_from([[], [[], ["Source: ministry; provisional"]]]),
+    case=st.sampled_from([str, str.upper, str.lower]),
+)
+def test_a_table_reads_the_same_however_it_is_saved(
+    layout, spell, separator, marks, missing, encoding, newline, above, below, case
+):
+    def cell(value):
+        if isinstance(value, float):
+            value = (
+                missing if np.isnan(value) else f"{value:,.2f}".translate(dict(zip(map(ord, ",."), marks, strict=True)))
+            )
+        return f'"{value}"' if separator in value else value
+
+    rows = [*above, *laid_out(layout, spell), *below]
+    assert_same(read(case(newline.join(separator.join(map(cell, row)) for row in rows)).encode(encoding)), TRUTH)
+
+
+@pytest.mark.parametrize("layout", ["long", "wide", "dates as columns"])
+def test_excel_and_parquet(layout):
+    header, *rows = laid_out(layout, "%Y-%m-%d")
+    table, workbook = pd.DataFrame(rows, columns=header), io.BytesIO()
+    if "Date" in table:
+        table["Date"] = pd.to_datetime(table["Date"])
+    with pd.ExcelWriter(workbook) as writer:
+        pd.DataFrame({"About": ["Made up"]}).to_excel(writer, sheet_name="Notes")
+        table.to_excel(writer, sheet_name="Data", startrow=2, startcol=1, index=False)
+    assert_same(read(workbook.getvalue()), TRUTH)
+    assert_same(read(table.to_parquet()), TRUTH)
+
+
+CELLS = [
+    "",
+    "date",
+    "week",
+    "year",
+    "month",
+    "state",
+    "cases",
+    "Total",
+    "start date",
+    "end date",
+    "2020",
+    "202053",
+    "2021-W53",
+]
+CELLS += [
+    "2020-01-05",
+    "2020-01-12",
+    "13/01/20",
+    "1/2/20",
+    "0001-01-01",
+    "9999-12-31",
+    "5",
+    "0",
+    "1.5",
+    "1,234",
+    "1e999",
+    "x",
+    '"',
+    "²",
+]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(CELLS), max_size=5), max_size=8),
+    st.sampled_from([[], ["date,state,cases"], ["year,week,a,b"], ["start date,end date,value"], ["state,2020,2021"]]),
+    st.sampled_from(
+        [
+            {},
+            {"rows": "cases"},
+            {"add_rows": True},
+            {"per": "month"},
+            {"cumulative": True},
+            {"time": ["state", "cases"]},
+        ]
+    ),
+)
+def test_any_table_gives_data_or_a_sentence(rows, header, choices):
+    outcome = reader.read(
+        "\n".join(header + [",".join(row) for row in rows]).encode(), reader.Choices(**choices)
+    ).outcome
+    assert (
+        str(outcome).endswith(".")
+        if isinstance(outcome, eh.InputError)
+        else outcome.table.index.is_monotonic_increasing
+    )
+
+
+@given(
+    st.sampled_from([b"", b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\xff\xfe", b"%PDF-1.4"]),
+    st.binary(max_size=200),
+)
+def test_any_bytes_give_a_sentence(start, rest):
+    with pytest.raises(eh.InputError):
+        read(start + rest)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "first", "periods"),
+    [
+        ("year,week,n\n2014,52,1\n2014,53,2\n2015,2,3", {}, "2014-12-21", 4),
+        ("year,week,n\n2015,52,1\n2015,53,2\n2016,1,3", {}, "2015-12-21", 3),
+        ("week,year,n\n14,2026,1\n15,2026,2", {"weeks": "iso"}, "2026-03-30", 2),
+        ("week,n\n2026-W14,1\n2026-W16,2", {}, "2026-03-30", 3),
+        ("epiweek,n\n202614,1\n202615,2", {}, "2026-04-05", 2),
+        ("week ending,n\n2026-01-10,1\n2026-01-24,2\n2026-01-31,2", {}, "2026-01-04", 4),
+        ("month,n\n2025-11,1\n2026-02,2", {}, "2025-11-01", 4),
+        ("year,month,n\n2025,Nov,1\n2026,January,2", {}, "2025-11-01", 3),
+        ("date,n\n2025-01-31,1\n2025-02-28,2\n2025-04-30,2", {}, "2025-01-01", 4),
+        ("quarter,n\n2025-Q3,1\n2026-Q1,2", {}, "2025-07-01", 3),
+        ("year,n\n2019,1\n2021,2", {}, "2019-01-01", 3),
+        ("date,n\n46023,1\n46024,2", {}, "2026-01-01", 2),
+        ("date,n\n01/02/2024,1\n01/03/2024,2", {"dates": "day-first"}, "2024-02-01", 2),
+        ("2026-01-04,5\n2026-01-11,7", {}, "2026-01-04", 2),
+    ],
+)
+def test_time_spellings_and_absent_periods(text, choices, first, periods):
+    frame = read(text, **choices)
+    assert (str(frame.index[0].date()), len(frame)) == (first, periods)
+    assert frame.count().sum() == len(text.splitlines()) - (not text[0].isdigit())
+
+
+AGES = "date,state,age,cases\n2026-01-04,A,young,3\n2026-01-04,A,old,3\n2026-01-04,B,old,1\n2026-01-11,A,old,2\n"
+MIXED = "start,end,kind,n\n2019-01-01,2019-12-31,Year,90\n2020-01-01,2020-01-31,Month,8\n2020-02-01,2020-02-29,Month,9"
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "cause"),
+    [
+        ("", {}, "empty"),
+        ("date,n\n01/02/2024,1\n01/03/2024,2", {}, "day-first or month-first"),
+        ("date,n\n13/02/2024,1\n02/14/2024,2", {}, "one way"),
+        ("date;n\n2024-01-01;1.234\n2024-01-02;987", {}, "point or comma"),
+        ("date,n\n2024-01-01,1\n2024-01-02,3\n2024-01-03,1O", {}, "“1O” in row 4"),
+        (AGES, {}, "differ in “age”"),
+        (AGES.replace("cases", "rate"), {"add_rows": True}, "never added"),
+        (AGES.replace("young", "Total"), {"add_rows": True}, "twice"),
+        (AGES, {"where": {"age": "middle"}}, "holds “young”, “old”"),
+        (AGES, {"value": "count"}, "no column “count”"),
+        (MIXED, {}, "different lengths.*“kind”"),
+        (long_csv(TRUTH).decode().replace("1990-03-04", "2990-03-04"), {}, "2990-03-04.*mistyped"),
+        ("date,n\n1020-01-01,1\n2020-01-01,2\n2020-01-02,2", {}, "mistyped"),
+        ("a,b\nx,y", {}, "No dates"),
+        ("date,state,n\n" + "".join(f"2026-01-04,P{n},1\n" for n in range(5_001)), {}, "limit is 5,000"),
+    ],
+    ids=lambda case: case[:30] if isinstance(case, str) else "",
+)
+def test_what_is_ambiguous_or_wrong_is_named(text, choices, cause):
+    with pytest.raises(eh.InputError, match=cause):
+        read(text, **choices)
+
+
+def test_repeated_rows_are_filtered_or_added_on_request():
+    assert read(AGES, where={"AGE": "Old"})["A"].tolist() == [3, 2]
+    assert read(AGES, add_rows=True)["A"].tolist() == [6, 2]
+    repeated = read(AGES.replace("young", "old"))
+    assert repeated["A"].tolist() == [3, 2] and "1 exact repeat" in notes(repeated)
+
+
+def test_totals_and_empty_places_are_left_out_aloud():
+    frame = read("County,2020,2021,Total\nA,1,2,3\nB,-,-,-\nC,3,1,4\nTotal,4,3,7\nSource: somewhere")
+    assert frame.to_dict("list") == {"A": [1, 2], "C": [3, 1]}
+    assert all(words in notes(frame) for words in ("rows of “Total”", "no values: “B”", "footnotes"))
+
+
+def test_places_in_two_columns_stay_apart():
+    frame = read(
+        "date,state,county,cases\n2026-01-04,OH,Lake,1\n2026-01-04,IN,Lake,2\n2026-01-04,OH,Knox,3\n2026-01-04,OH,Erie,4"
+    )
+    assert frame.iloc[0].to_dict() == {"Erie, OH": 4, "Knox, OH": 3, "Lake, IN": 2, "Lake, OH": 1}
+
+
+def test_a_line_list_is_counted_with_zeros():
+    frame = read("case_id,age,onset\n1,34,2026-01-05\n2,8,2026-01-05\n3,51,NA\n4,60,2026-01-20")
+    assert frame["Cases"].tolist() == [2, 0, 1] and "1 undated row" in notes(frame)
+
+
+def test_running_totals_become_increases():
+    counts = seasonal_counts(160)
+    with pytest.warns(UserWarning, match="running totals"):
+        assert_same(read(long_csv(counts.cumsum())), counts[1:])
+    years = (counts.index + pd.Timedelta(days=3)).year
+    assert_same(read(long_csv(counts.groupby(years).cumsum())), counts[1:])
+    assert_same(read(long_csv(counts.cumsum()), cumulative=False), counts.cumsum())
+
+
+def test_another_encoding_can_be_named():
+    assert list(read("date,state,n\n2026-01-04,Москва,1".encode("cp1251"), encoding="cp1251")) == ["Москва"]
+
+
+def test_oversized_files_are_refused_before_they_are_unpacked(monkeypatch):
+    workbook, saved = openpyxl.Workbook(), io.BytesIO()
+    workbook.active["A1"], workbook.active["XFD1048576"] = "date", 1
+    workbook.save(saved)
+    with pytest.raises(eh.InputError, match="30,000,000 cells"):
+        read(saved.getvalue())
+    monkeypatch.setattr(reader.cells, "MAX_UNPACKED_BYTES", 2**20)
+    with zipfile.ZipFile(saved, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(2**21))
+    with pytest.raises(eh.InputError, match="unpacks to more than 1 MB"):
+        read(saved.getvalue())
+    with pytest.raises(eh.InputError, match="larger than 100 MB"):
+        read(bytes(reader.cells.MAX_FILE_BYTES + 1))
