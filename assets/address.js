@@ -33,33 +33,23 @@ function go(url, rebuild) {
   follow(rebuild);
 }
 
-// Returns the settings whose controls changed since the last call, as [name, texts]. A new set changes nothing.
-const known = {};
-function changedControls() {
-  const inputs = window.dash_clientside.callback_context.inputs_list[0];
-  if (!inputs.length) return [];
-  const values = {};
-  for (const { id, value } of inputs.toSorted((a, b) => a.id.part - b.id.part)) {
-    const items = [value ?? []].flat();
-    const isRange = items.length === 2 && items.every(Number.isInteger);
-    const texts = isRange ? [[...new Set(items)].join("-")] : items.map(String).filter(Boolean);
-    values[id.name] = [...new Set([...(values[id.name] ?? []), ...texts])];
-    const readout = document.getElementById(JSON.stringify(id, Object.keys(id).sort()))?.closest(".field")?.querySelector("output");
-    if (readout) readout.firstChild.nodeValue = texts[0].replace("-", "–");
-  }
-  const { role, set } = inputs[0].id;
-  const before = known[role]?.set === set ? known[role].values : values;
-  known[role] = { set, values };
-  return Object.entries(values).filter(([name, texts]) => JSON.stringify(texts) !== JSON.stringify(before[name]));
+// The setting whose control was just used, as [name, texts]. Controls that share a name add up to one setting.
+function changedControl() {
+  const { inputs_list, triggered } = window.dash_clientside.callback_context;
+  if (triggered.length !== 1 || triggered[0].prop_id === ".") return [];
+  const element = triggered[0].prop_id.replace(/\.value$/, "");
+  const { name } = JSON.parse(element);
+  const items = inputs_list[0].filter(({ id }) => id.name === name).flatMap(({ value }) => value ?? []);
+  const texts = [...new Set(items)].map(String).filter(Boolean);
+  const rangeReadout = document.getElementById(element)?.closest(".field").querySelector("output");
+  if (rangeReadout) rangeReadout.firstChild.nodeValue = texts.join("–");
+  return [name, rangeReadout ? [texts.join("-")] : texts];
 }
 
-function withSettings(changes) {
-  const query = new URLSearchParams(location.search);
-  query.delete("page");
-  for (const [name, texts] of changes) {
-    query.delete(name);
-    texts.forEach((text) => query.append(name, text));
-  }
+function withSetting(search, name, texts) {
+  const query = new URLSearchParams(search);
+  ["page", name].forEach((key) => query.delete(key));
+  texts.forEach((text) => query.append(name, text));
   return query;
 }
 
@@ -68,19 +58,16 @@ Object.assign(epihorizon, {
   arrive: () => document.body.classList.remove("loading", "leaving"),
   followSwitch: (url) => void go(url, true),
   changeSetting() {
-    const changes = changedControls();
-    const changed = (...names) => changes.some(([name]) => names.includes(name));
-    const query = withSettings(changes);
-    if (changed("period")) ["window", "tau", "at"].forEach((name) => query.delete(name));
-    if (changed("data")) {
-      document.body.classList.add("loading");
-      setProps("switch", { data: { path: currentPath(), search: `${query}`, time: performance.now() } });
-    } else if (changes.length) {
-      go(`${currentPath()}?${query}`, changed("period", "combine"));
-    }
+    const [name, texts] = changedControl();
+    if (!name) return;
+    const query = withSetting(location.search, name, texts);
+    if (name === "period") ["window", "tau", "at"].forEach((key) => query.delete(key));
+    if (name !== "data") return go(`${currentPath()}?${query}`, ["period", "combine"].includes(name));
+    document.body.classList.add("loading");
+    setProps("switch", { data: { path: currentPath(), search: `${query}`, time: performance.now() } });
   },
   pickWindow(click) {
-    if (click) go(`${currentPath()}?${withSettings([["at", [click.points[0].x.slice(0, 10)]]])}`);
+    if (click) go(`${currentPath()}?${withSetting(location.search, "at", [click.points[0].x.slice(0, 10)])}`);
   },
   openPlace(click) {
     const place = click?.points[0].customdata;
@@ -92,7 +79,7 @@ addEventListener("popstate", () => follow(true));
 
 // Links between pages keep the app loaded, and those in the navigation take the selection along.
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]:not([data-action])");
+  const link = event.target.closest("a[href]:not([data-action], [download])");
   if (!link || link.origin !== location.origin || shownPath === null) return;
   const carries = link.dataset.carries?.split(" ");
   const url = new URL(link.href);
@@ -100,6 +87,13 @@ document.addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   go(url, !link.closest("th, .pager, #inside"));
+});
+
+// A slider's number box hands its value over only when it loses the focus.
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Enter" || !target.matches(".dash-range-slider-input")) return;
+  target.blur();
+  target.focus();
 });
 
 // A finger on a chart scrolls the page; a tap still picks a point.

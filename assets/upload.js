@@ -40,13 +40,11 @@ function take(file, replacing) {
 }
 
 epihorizon.correctReading = () => {
-  const changes = changedControls();
-  for (const [name, texts] of changes) {
-    upload.query.delete(name);
-    const cleared = name === "cumulative" ? "no" : "";
-    (texts.length ? texts : [cleared]).forEach((text) => upload.query.append(name, text));
-  }
-  if (changes.length) preview();
+  const [name, texts] = changedControl();
+  if (!name) return;
+  // Empty text asks for a guess again, even where an earlier upload's choice would apply.
+  upload.query = withSetting(upload.query, name, texts.length ? texts : [name === "cumulative" ? "no" : ""]);
+  preview();
 };
 
 Object.assign(actions, {

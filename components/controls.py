@@ -1,7 +1,6 @@
 """Dash controls, made from the settings that they stand for. The page's script keeps them and the address in step."""
 
 import json
-import secrets
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,14 +13,14 @@ _MOST_SEGMENTS = 3
 
 
 class Controls:
-    """One set of controls. Their ids share a fresh mark, by which the script tells a new set from a changed value."""
+    """The controls of one `role`: an analysis's settings, or the choices about a file."""
 
     def __init__(self, role: str) -> None:
-        self._shared = {"role": role, "set": secrets.token_hex(4)}
+        self._role = role
 
     def id(self, name: str, part: int = 0) -> dict[str, Any]:
-        """Controls that share a name add up to one setting, in the order of their parts."""
-        return self._shared | {"name": name, "part": part}
+        """Controls that share a name add up to one setting."""
+        return {"role": self._role, "name": name, "part": part}
 
     def dropdown(
         self, name: str, label: str, options: Any, value: Any, part: int = 0, help: str = "", **more: Any

@@ -57,7 +57,7 @@ def _current(entry: Entry, query: Query) -> tuple[Datasets, Datasets, dict[str, 
     """The data and each setting's value, as far as the address is sound: a wrong one must leave its controls usable."""
     settings = entry.analysis.settings
     given, loaded, shaped = {}, [], []
-    for name, value in settings.keywords(query).items():
+    for name, value in settings.keywords({key: query[key] for key in settings.options() if key in query}).items():
         with suppress(InputError):
             given[name] = settings.options()[name].parse(value)
     with suppress(InputError):

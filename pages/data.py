@@ -157,5 +157,5 @@ PAGE = Page(
 
 clientside_callback(
     ClientsideFunction("epihorizon", "correctReading"),
-    Input({"role": "choice", "set": ALL, "name": ALL, "part": ALL}, "value"),
+    Input({"role": "choice", "name": ALL, "part": ALL}, "value"),
 )

@@ -118,4 +118,4 @@ def _script(name: str) -> ClientsideFunction:
 clientside_callback(_script("start"), Input("main", "id"))
 clientside_callback(_script("arrive"), Input("results", "children"), prevent_initial_call=True)
 clientside_callback(_script("followSwitch"), Input("switched", "data"), prevent_initial_call=True)
-clientside_callback(_script("changeSetting"), Input({"role": "setting", "set": ALL, "name": ALL, "part": ALL}, "value"))
+clientside_callback(_script("changeSetting"), Input({"role": "setting", "name": ALL, "part": ALL}, "value"))

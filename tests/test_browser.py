@@ -100,7 +100,7 @@ def test_a_wrong_address_explains_itself_and_can_be_mended(page):
 def click_plot(page, across, down):
     box = page.locator(".nsewdrag").first.bounding_box()
     page.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] * down, steps=5)
-    page.wait_for_selector(".hoverlayer > *")
+    page.wait_for_selector(".hoverlayer > *", state="attached")
     with redrawing(page):
         page.mouse.down()
         page.mouse.up()
@@ -110,7 +110,7 @@ def test_clicking_a_state_and_then_a_window(page):
     page.goto("compare?start=1940&end=1960")
     ready(page)
     with redrawing(page):
-        page.get_by_role("link", name="Place", exact=True).click()
+        page.locator("th").get_by_role("link", name="Place").click()
     assert page.locator("tbody td").first.inner_text() == "Alabama"
     page.mouse.wheel(0, -5_000)
     page.locator("#map").scroll_into_view_if_needed()
@@ -138,7 +138,7 @@ def test_an_upload_through_every_page(page, tmp_path):
     for label in ("By length", "Compare", "Forecast check", "Before and after"):
         page.get_by_role("link", name=label, exact=True).click()
         assert "Our export" in ready(page) or "rank correlation" in ready(page)
-    assert "Choose a year from 1993" in ready(page)
+    assert "Choose a year from 1994" in ready(page)
     change(page, "year", "1995")
     assert "no clear change" in ready(page)
     page.get_by_text("Share", exact=True).first.click()
@@ -174,7 +174,7 @@ def copied(page, item):
 
 
 def test_the_figure_menu(page, tmp_path):
-    page.goto("length?location=Ohio&tau=2-3")
+    page.goto("length?tau=2-3&location=Ohio")
     ready(page)
     assert struct.unpack(">I", downloaded(page, "PNG")[16:20]) == (1_950,)
     assert b"Project Tycho" in downloaded(page, "SVG")
@@ -192,7 +192,7 @@ def test_the_figure_menu(page, tmp_path):
         frame = page.frame_locator("iframe")
         expect(frame.locator(".scatterlayer path").first).to_be_attached()
         expect(frame.locator("figcaption")).to_contain_text("Data to 28 Dec 2002")
-        assert "length?location=Ohio" in frame.get_by_role("link").get_attribute("href")
+        assert "length?tau=2-3&location=Ohio" in frame.get_by_role("link").get_attribute("href")
 
 
 def test_a_report_opens_offline_and_prints(page, tmp_path):

@@ -4,7 +4,9 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 import requests
@@ -12,6 +14,8 @@ from samples import AWKWARD_NAMES, long_csv, seasonal_counts
 from servers import running_app
 
 import epihorizon as eh
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.components.server import runner
 
 CONTENT = long_csv(seasonal_counts(places=AWKWARD_NAMES))
 
@@ -164,8 +168,6 @@ def test_uploads_survive_a_restart_and_a_full_store_evicts_nothing(tmp_path):
 
 
 def test_the_first_stored_format_opens(home):
-    import numpy as np
-
     header = {
         "format": 1,
         "title": "Old",
@@ -185,11 +187,6 @@ def test_the_first_stored_format_opens(home):
 
 
 def test_identical_requests_are_computed_once(home):
-    from dataclasses import replace
-
-    from epihorizon.components.catalog import ENTRIES
-    from epihorizon.components.server import runner
-
     entry, calls = ENTRIES["length"], []
 
     def counted(datasets, settings):
@@ -207,7 +204,8 @@ def test_no_kernel_is_left_to_compile_after_the_warm_up():
     script = """
 import sys, numba, epihorizon as eh, epihorizon.app
 def compiled():
-    members = [member for name, module in list(sys.modules.items()) if name.startswith("epihorizon") for member in vars(module).values()]
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith("epihorizon")]
+    members = [member for module in modules for member in vars(module).values()]
     return {(str(member), len(member.signatures)) for member in members if numba.extending.is_jitted(member)}
 before = compiled()
 for name in ("rolling", "length", "vaccine", "compare", "forecast", "markov"):

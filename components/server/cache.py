@@ -26,12 +26,13 @@ class DiskStore(BaseCache):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         limit = int(os.environ.get("EPIHORIZON_CACHE_MB", 500)) * 2**20
+        # Every result goes in a file of its own: the database's log would keep a deleted one readable.
         self._disk = diskcache.Cache(
             home.folder("cache"),
             timeout=2,
             size_limit=limit,
             eviction_policy="least-recently-used",
-            sqlite_secure_delete=1,
+            disk_min_file_size=0,
         )
 
     def get(self, key: str) -> Any:

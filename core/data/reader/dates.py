@@ -13,6 +13,7 @@ from epihorizon.core.data.calendar import week_starts
 from epihorizon.core.data.periods import MONTH, QUARTER, WEEK, YEAR, Period
 from epihorizon.core.data.reader.choices import Reading, UnclearError
 
+YEARS = range(1500, 2201)
 WEEK_WORD = r"week|\bwk|semana|semaine|woche|\b(kw|se|ew)\b"
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
@@ -68,7 +69,7 @@ def label(text: str, serial: bool = False) -> Label | None:
     year, part, day = (numbers[position] for position in positions)
     if "Y" not in shape:
         year += 2000 if 2000 + year <= date.today().year + 1 else 1900
-    if kind in ("year", "numbered") and not (1500 <= year <= 2200 and (kind == "year" or part <= 53)):
+    if kind in ("year", "numbered") and not (year in YEARS and (kind == "year" or part <= 53)):
         return None
     return Label(kind, year, part, day)
 

@@ -7,6 +7,7 @@ from epihorizon.core.arrays import Ints
 from epihorizon.core.data.calendar import SUNDAY, calendar, infer_period, period_starts
 from epihorizon.core.data.periods import PERIODS, WEEK, Period
 from epihorizon.core.data.reader.choices import Reading
+from epihorizon.core.data.reader.dates import YEARS
 from epihorizon.core.errors import InputError
 from epihorizon.core.phrases import counted, quoted
 
@@ -43,6 +44,8 @@ def crowds_a_period(moments: pd.DatetimeIndex) -> bool:
 
 
 def _refuse_stray_years(distinct: pd.DatetimeIndex) -> None:
+    for stray_day in distinct[~distinct.year.isin(YEARS)][:1]:
+        raise InputError(f"The date {stray_day.date()} is not in a plausible year. Correct the mistyped year.")
     days = distinct.to_numpy("datetime64[D]").astype(np.int64)
     if len(days) < 6:
         return
