@@ -6,7 +6,8 @@ RUN python3 -m venv /opt/epihorizon
 ENV PATH=/opt/epihorizon/bin:$PATH PIP_NO_CACHE_DIR=1 EPIHORIZON_HOME=/data NUMBA_CACHE_DIR=/opt/kernels
 WORKDIR /source
 COPY requirements.txt .
-RUN grep -v '^-e' requirements.txt > pinned.txt && pip install -r pinned.txt
+RUN grep -v '^-e' requirements.txt > pinned.txt && pip install -r pinned.txt \
+    && find /opt/epihorizon \( -type d -name tests -o -name '*.map' -o -name '*.dev.js' -o -path '*/pyarrow/include' \) -prune -exec rm -r {} +
 COPY . .
 RUN pip install --no-deps . && cd / && python -c "import epihorizon.app"
 ARG DOWNLOADS=no

@@ -154,15 +154,18 @@ def test_era_statistics_match_their_definitions():
     matrix, scores = draws.random((7, 7)), draws.random(7)
     matrix = np.triu(matrix, 1) + np.triu(matrix, 1).T
     position, orderings = np.array([0, 1, -1, 2, 3, 4, 5, 6]), np.array([draws.permutation(8) for _ in range(20)])
-    labels = eras.relabel(orderings, position, 7, 3)
-    for ordering, label in zip(orderings, labels, strict=True):
+    labels = eras.relabel(orderings.T.copy(), position, 7, 3)
+    expected = []
+    for ordering in orderings:
         own = [position[year] for year in ordering if position[year] >= 0]
         before, after = own[:3], own[3:]
         within = [np.mean([matrix[pair] for pair in combinations(era, 2)]) for era in (before, after)]
-        assert eras.separation(matrix, label[None], 1 - label[None]) == pytest.approx(
-            matrix[before][:, after].mean() - np.mean(within)
+        expected.append(
+            [matrix[before][:, after].mean() - np.mean(within), scores[after].mean() - scores[before].mean()]
         )
-        assert eras.change(scores, label[None]) == pytest.approx(scores[after].mean() - scores[before].mean())
+    separations, changes = np.transpose(expected)
+    assert eras.separation(matrix, labels) == pytest.approx(separations) == eras.separation(matrix, labels, 1 - labels)
+    assert eras.change(scores, labels) == pytest.approx(changes)
     assert eras.benjamini_hochberg(np.append(scores, np.nan))[:-1] == pytest.approx(false_discovery_control(scores))
 
 

@@ -238,6 +238,11 @@ def test_running_totals_become_increases():
     assert_same(read(long_csv(counts.cumsum()), cumulative=False), counts.cumsum())
 
 
+def test_look_alike_characters():
+    frame = read("year,state,n\n2020.0,Gene\u0300ve,\uff11\uff12\n2021.0,GEN\u00c8VE.,34\u00b9")
+    assert frame.to_dict("list") == {"Genève": [12, 34]}
+
+
 def test_another_encoding_can_be_named():
     assert list(read("date,state,n\n2026-01-04,Москва,1".encode("cp1251"), encoding="cp1251")) == ["Москва"]
 

@@ -137,8 +137,8 @@ def yearly_starts(dataset: Dataset, window: int, from_end: bool = False) -> Ints
 
 def level(values: Floats) -> float:
     """The median of what was reported."""
-    reported = values[~np.isnan(values)]
-    return float(np.median(reported)) if len(reported) else np.nan
+    reported = np.sort(values[~np.isnan(values)])
+    return float(reported[(len(reported) - 1) // 2] + reported[len(reported) // 2]) / 2 if len(reported) else np.nan
 
 
 def mean(values: Floats) -> float:

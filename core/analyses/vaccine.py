@@ -1,6 +1,7 @@
 """Did the patterns change after a vaccine, or any other intervention (the study's Fig. 4b)?"""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import factorial
 from typing import Any, NamedTuple
 
@@ -137,7 +138,7 @@ def _shift(
     position = np.full(len(calendar.starts), -1)
     position[own[tested]] = np.arange(tested.sum())
     labels = eras.relabel(orderings, position, int(tested.sum()), int(before.sum()))
-    permuted = eras.separation(divergence[tested][:, tested], labels, 1 - labels)
+    permuted = eras.separation(np.ascontiguousarray(divergence[tested][:, tested]), labels)
     changes = eras.change(np.nan_to_num(above_chance(levelled)[tested]), labels)
 
     above = above_chance(series)
@@ -155,11 +156,12 @@ def _shift(
     candidates = [era[:, own] for era in calendar.eras(calendar.first_years[:, None], settings.rollout)]
     enough = np.minimum(*(era.sum(axis=1) for era in candidates)) >= eras.FEWEST_WINDOWS
     by_year = np.full(len(enough), np.nan)
-    by_year[enough] = eras.separation(divergence, *(era[enough].astype(float) for era in candidates))
+    by_year[enough] = eras.separation(divergence, *(era[enough].T.astype(float, "C") for era in candidates))
     histograms = series.histograms(windows.take(tested), *method.pairs[0], method)
     return _Shift(row, own[tested], divergences(histograms, *_pairs(len(histograms))), permuted, by_year)
 
 
+@lru_cache(maxsize=128)
 def _pairs(count: int) -> tuple[Ints, Ints]:
     first, second = np.triu_indices(count, 1)
     return first.copy(), second.copy()
@@ -223,7 +225,7 @@ def cost(datasets: Datasets, settings: Vaccine) -> float:
     size, places = datasets[0].table.shape
     years = size / max(settings.window, datasets[0].period.per_year)
     copies = settings.scan_cost(size, years) * (1 + 3 * settings.shuffles / len(settings.pairs))
-    return places * (1e-3 + copies + years**2 * (4e-7 + 2e-9 * factorial(settings.d[1])))
+    return places * (1e-3 + copies + years**2 * (2e-7 + 2e-9 * factorial(settings.d[1])))
 
 
 def findings(result: Result[Vaccine]) -> list[str]:

@@ -104,7 +104,9 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
         reading.settle(sheet=sheet.name)
     grid = np.array(sheet.to_python(skip_empty_area=False), object)
     codes, values = pd.factorize(grid.ravel(), use_na_sentinel=False)
-    return _tidy(codes.reshape(grid.shape), [str(value).removesuffix(".0") for value in values])
+    # Numbers typed as text are as ambiguous as in a file with no commas to go by.
+    typed_as_text = any(isinstance(value, str) and re.fullmatch(r"\d+\.\d{3}", value) for value in values)
+    return _tidy(codes.reshape(grid.shape), [str(value).removesuffix(".0") for value in values], "\t" * typed_as_text)
 
 
 def _check_archive(archive: zipfile.ZipFile) -> None:
@@ -138,8 +140,12 @@ def _parquet(content: bytes) -> Cells:
 
 
 def _tidy(codes: Ints, texts: Any, separator: str = "") -> Cells:
-    """Fold white space and Excel's ="…" quoting, and give the empty text the code 0."""
-    tidied = pd.Series(["", *texts], dtype="str").str.replace("[\\s\u00a0\u202f\u200b\ufeff]+", " ", regex=True)
+    """Fold white space, look-alike characters and Excel's ="…" quoting, and give the empty text the code 0."""
+    # A footnote's superscript must not become one more digit.
+    tidied = (
+        pd.Series(["", *texts], dtype="str").str.replace("([0-9])[¹²³⁰-⁹]+", r"\1*", regex=True).str.normalize("NFKC")
+    )
+    tidied = tidied.str.replace("[\\s\u200b\ufeff]+", " ", regex=True)
     merged, distinct = pd.factorize(tidied.str.strip().str.replace(r'^="(.*)"$', r"\1", regex=True))
     return Cells(merged[1:].astype(np.int32)[codes], pd.Series(distinct), separator)
 

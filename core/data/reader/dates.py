@@ -50,6 +50,7 @@ def label(text: str, serial: bool = False) -> Label | None:
     """What a text says about time. With `serial`, five digits are a spreadsheet's day number."""
     if len(text) > 50:
         return None
+    text = text.removesuffix(".0")
     if serial and re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", text):
         return Label("day", *(_EXCEL_ZERO + timedelta(int(text[:5]))).timetuple()[:3])
     if re.fullmatch(r"-?\d*[.,]\d+|-\d+", text):

@@ -104,12 +104,14 @@ def check_one_length(
 
 
 def row_places(sheet: Sheet, columns: list[int]) -> tuple[Ints, list[str]]:
-    """Each row's place, and the places' names in order. Spellings that differ only in case are one place."""
+    """Each row's place, and the places' names in order. Spellings that differ only in case or a final stop are one place."""
     groups, parts = sheet.joined(columns)
     names = [", ".join(part for part in own if part and (len(own) == 1 or part != "NA")) or "Unknown" for own in parts]
     if max(map(len, names)) > _LONGEST_NAME:
         raise UnclearError(f"Place names may have {_LONGEST_NAME} characters. Choose another place column.", "location")
-    _, first, merged = np.unique([name.casefold() for name in names], return_index=True, return_inverse=True)
+    _, first, merged = np.unique(
+        [name.casefold().rstrip(".") for name in names], return_index=True, return_inverse=True
+    )
     return merged[groups], [names[number] for number in first]
 
 
