@@ -82,7 +82,7 @@ class View:
     def _menu(self, name: str, drawing: Drawing) -> Component:
         analysis, query = self.entry.analysis.name, self.query
         caption = f"{drawing.title}. {drawing.reading} {drawing.footer}"
-        words = f"Caption: {caption}\n\nAlt text: Chart. {drawing.title}. {self.result.findings[0]}"
+        words = f"Caption: {caption}\n\nAlt text: Chart. {drawing.title}. {' '.join(self.result.findings[:2])}"
         height = drawing.plot["layout"]["height"] + _AROUND_EMBEDDED_PLOT
         frame = (
             f'<iframe src="@" title="{escape(drawing.title)}" width="100%" height="{height}" style="border:0"></iframe>'

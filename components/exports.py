@@ -40,12 +40,9 @@ def plot_json(plot: Plot) -> str:
 
 def file_name(result: Result[Any], part: str) -> str:
     """Plain letters and digits, whatever the data are called, and never an upload's id."""
-    words = [
-        *(dataset.title for dataset in result.datasets[:1] if len(result.datasets) == 1),
-        result.analysis.name,
-        part,
-    ]
-    return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(words)).lower()).strip("-")
+    titles = [dataset.title for dataset in result.datasets] if len(result.datasets) == 1 else []
+    words = [*titles, *getattr(result.settings, "location", ())[:2], result.analysis.name, part]
+    return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(words)).lower()).strip("-")[-100:]
 
 
 def python_snippet(result: Result[Any], figure: str, table: str) -> str:

@@ -90,6 +90,16 @@ def test_windows_without_an_estimate_say_why():
     assert (windows["reason"].isna() == windows["above_chance"].notna()).all()
 
 
+def test_seasons_are_compared_on_the_periods_that_both_report():
+    series = pd.concat([seasonal_counts(52)["North"]] * 2, ignore_index=True)
+    series[30:45] = np.nan
+    result = eh.analyse("rolling", series, ties="order")
+    window = result.window.iloc[0]
+    assert abs(window["above_chance"] - window["previous_year"]) > 0.03
+    assert window["shared_now"] == pytest.approx(window["shared_previous"], abs=0.015)
+    assert "71% of periods that both report" in result.findings[-1]
+
+
 def test_thinning_shows_what_fewer_cases_alone_do():
     frame = seasonal_counts(1_040)
     frame["2000":] = np.random.default_rng(0).binomial(frame["2000":].astype(int), 0.03)

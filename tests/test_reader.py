@@ -238,6 +238,40 @@ def test_running_totals_become_increases():
     assert_same(read(long_csv(counts.cumsum()), cumulative=False), counts.cumsum())
 
 
+@pytest.mark.parametrize("season", ["2021-22", "2021/2022", "2021"])
+def test_seasons_run_across_new_year(season):
+    text = f"Season,Week,n\n{season},51,1\n{season},52,2\n{season},1,3"
+    with pytest.raises(eh.InputError, match="season_start"):
+        read(text)
+    frame = read(text, season_start=40)
+    assert frame["n"].tolist() == [1, 2, 3] and str(frame.index[-1].date()) == "2022-01-02"
+
+
+@pytest.mark.parametrize(
+    "text", ["Year,Jan,Feb,Mar,Apr\n2020,4,2,3,1\n2021,5,1,7,2", "Month,2020,2021\n1,4,5\n2,2,1\n3,3,7\n4,1,2"]
+)
+def test_a_grid_of_years_is_one_series(text):
+    series = read(text).squeeze()
+    assert series.dropna().tolist() == [4, 2, 3, 1, 5, 1, 7, 2] and len(series) == 16
+
+
+def test_merged_labels_belong_to_each_of_their_rows():
+    workbook, saved = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Region", "Year", "Week", "n"], ["A", 2020, 1, 5], [None, None, 2, 3], ["B", None, 1, 4]]:
+        workbook.active.append(row)
+    for cells in ("A2:A3", "B2:B4"):
+        workbook.active.merge_cells(cells)
+    workbook.save(saved)
+    assert read(saved.getvalue()).sum().to_dict() == {"A": 8, "B": 4}
+
+
+def test_subtotals_missing_codes_and_grouped_headers():
+    assert read(
+        "year,area,n\n2020,A,1\n2021,A*,-99\n2022,A,2\n2020,North subtotal,1\n2020,Statewide,1"
+    ).count().to_dict() == {"A": 2}
+    assert list(read(",North,,South,\nYear,Cases,Deaths,Cases,Deaths\n2020,5,1,7,0", value="South Cases").sum()) == [7]
+
+
 def test_look_alike_characters():
     frame = read("year,state,n\n2020.0,Gene\u0300ve,\uff11\uff12\n2021.0,GEN\u00c8VE.,34\u00b9")
     assert frame.to_dict("list") == {"Genève": [12, 34]}

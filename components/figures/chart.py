@@ -31,12 +31,12 @@ class Drawing:
 
     def titled(self) -> Plot:
         """The plot with its title and source inside, for use away from the page."""
-        title, footer = _wrapped(self.title, 78), _wrapped(f"{self.reading} {self.footer}", 135)
+        title, footer = _wrapped(self.title, 78), _wrapped(f"{self.reading} {self.footer}", 112)
         layout, top, bottom = self.plot["layout"], 24 + 21 * len(title), 16 + 14 * len(footer)
         heading = {"text": "<br>".join(title), "font": {"size": 16, "color": INK, "weight": 600}, "x": 0.012}
         heading |= {"xref": "container", "yref": "container", "y": 1, "yanchor": "top", "pad": {"t": 26, "b": 8}}
         note = {"text": "<br>".join(footer), "font": {"size": 10, "color": MUTED}, "align": "left", "showarrow": False}
-        note |= {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "xanchor": "right", "yanchor": "top", "yshift": -62}
+        note |= {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "yshift": -62}
         framed = {
             "title": heading | {"automargin": True},
             "height": layout["height"] + top + bottom,

@@ -39,7 +39,8 @@ def tile_map(result: Result[Compare]) -> Drawing | None:
     blanks["textfont"] = {"size": 11, "color": theme.CHANCE}
     return Drawing(
         f"{result.dataset.title}: predictability above chance by state",
-        "States in brackets cannot be told from noise; white ones have no estimate.",
+        "States in brackets cannot be told from noise; white ones have no estimate."
+        + " Other places are in the table." * (len(found) < len(result.places)),
         plot([blanks, tiles], axis(visible=False), axis(visible=False, autorange="reversed"), 400),
         "places",
         half=True,
@@ -97,11 +98,11 @@ LISTINGS = [
             "q_value": ("p, adjusted", "p"),
             "reported": ("Reported", ".0%"),
             "level": ("Typical level", "level"),
-            "low_counts": ("Counts", "low"),
+            "low_counts": ("Low counts", "low"),
             "peak": ("Peak", ".0f"),
             "half_length": ("Half-length", ".0f"),
         },
-        "The peak is the window length, in periods, with the most predictability above chance; by the half-length that "
-        "has halved. A peak with no half-length had not halved by the longest length.",
+        "Peak: the window length, in periods, with the most predictability above chance. Half-length: where that has "
+        "halved, blank if it never does. Counts are low where the typical level, a median, is under 5.",
     )
 ]

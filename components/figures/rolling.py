@@ -11,7 +11,7 @@ from epihorizon.components.figures.chart import Chart, Drawing
 from epihorizon.components.figures.theme import Trace, along, axis, band, line, numbers, plot, value_axis
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.rolling import MOST_DRAWN, Rolling
+from epihorizon.core.analyses.rolling import MOST_DRAWN, Rolling, notable_step
 from epihorizon.core.data.dataset import Dataset
 
 _MOST_PATTERNS = 10
@@ -100,6 +100,10 @@ def _marks(result: Result[Rolling], span: tuple[Any, Any]) -> list[dict[str, Any
     dataset, marks = result.dataset, []
     if dataset.period.dated and dataset.vaccine_year and span[0].year < dataset.vaccine_year <= span[1].year:
         marks.append(theme.marker_line(f"{dataset.vaccine_year}-01-01", f"Vaccine, {dataset.vaccine_year}"))
+    if (step := notable_step(result)) is not None and not result.settings.expanding:
+        direction, when = "fall" if step["after"] < step["before"] else "rise", step["step"]
+        mark = theme.marker_line(str(when), f"Largest {direction}, {getattr(when, 'year', when)}", theme.MUTED)
+        marks.append(mark | {"yref": "y domain"})
     if dataset.provisional_from is not None and dataset.provisional_from <= span[1]:
         provisional = {"x0": str(dataset.provisional_from), "x1": str(span[1]), "fillcolor": "rgba(213,94,0,0.25)"}
         marks.append(_SHADE | provisional | {"name": "Provisional", "showlegend": True, "legendrank": 4000})

@@ -24,7 +24,8 @@ def divergence_boxes(result: Result[Vaccine]) -> Drawing:
     top = min(table["high"].max(), 2.2 * table["q75"].max())
     return Drawing(
         f"{result.dataset.title}: how much years differ, around {result.settings.year}",
-        "Every pair of years within a place. If the patterns shifted, pairs that straddle the year differ most.",
+        "Every pair of years within a place. If the patterns shifted, pairs that straddle the year differ most. "
+        "Whiskers may run off the top.",
         plot(traces, axis(tickangle=0), value_axis(_DIVERGENCE, range=[0, top]), 380),
         "boxes",
         half=True,

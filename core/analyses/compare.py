@@ -129,18 +129,21 @@ def cost(datasets: Datasets, settings: Compare) -> float:
 
 
 def findings(result: Result[Compare]) -> list[str]:
-    places, dataset = result.places.dropna(subset="above_chance"), result.dataset
-    clear = places[places["q_value"] <= SIGNIFICANT]
-    if clear.empty:
-        return [f"{dataset.title} cannot be told from noise in any of {counted(len(places), 'place')}."]
-    named = [f"{row.location} ({wording.score(row.above_chance)})" for row in clear.head(3).itertuples()]  # type: ignore[arg-type]
+    dataset = result.dataset
+    places = result.places[result.places["location"].isin(dataset.parts)].dropna(subset="above_chance")
+    clear = places[places["q_value"] <= SIGNIFICANT].to_dict("records")
+    if not clear:
+        return [f"{dataset.title} cannot be told from noise{f' in any of {len(places):,} places' * (len(places) > 1)}."]
+    named = listed([f"{row['location']} ({wording.score(row['above_chance'])})" for row in clear[:3]])
     sentences = [
-        f"{dataset.title} looked more predictable than chance in {len(clear):,} of {counted(len(places), 'place')}, "
-        f"most of all in {listed(named)}."
+        f"{dataset.title} looked more predictable than chance in {len(clear):,} of {len(places):,} places, most of "
+        f"all in {named}."
     ]
-    for row in places[places["location"].isin(result.settings.chosen(dataset)[:4])].to_dict("records"):
-        rank = (places["above_chance"] > row["above_chance"]).sum() + 1
-        sentences.append(f"{row['location']} ranks {rank:,}, at {wording.score(row['above_chance'])} above chance.")
+    if len(places) == 1:
+        sentences = [f"There is one place to rank: {named}, which looked more predictable than chance."]
+    for rank, row in enumerate(places.to_dict("records"), 1):
+        if row["location"] == result.settings.focus(dataset) and len(places) > 1:
+            sentences.append(f"{row['location']} ranks {rank:,}, at {wording.score(row['above_chance'])} above chance.")
     if len(result.periods) > 1:
         best = result.periods.sort_values("above_chance").iloc[-1]
         sentences.append(

@@ -1,5 +1,6 @@
 """Inside one window: its patterns, its (d, τ) grid, its gaps and ties, and the years before it."""
 
+from dataclasses import replace
 from itertools import combinations, permutations
 from math import factorial
 from typing import Any
@@ -12,11 +13,13 @@ from epihorizon.core.analyses.definition import Tables
 from epihorizon.core.analyses.selection import SIGNIFICANT, Selection
 from epihorizon.core.arrays import Floats
 from epihorizon.core.data.dataset import Dataset
+from epihorizon.core.engine.chance import mean_of_copies
 from epihorizon.core.engine.divergence import block_test, multinomial_test, row_divergences
-from epihorizon.core.engine.estimates import estimate
+from epihorizon.core.engine.estimates import estimate, own_shuffles
 from epihorizon.core.engine.method import Method
 from epihorizon.core.engine.series import Series, Windows
-from epihorizon.core.phrases import counted
+
+_DIFFERENT_GAPS, _COPIES = 0.1, 199
 
 
 def window_tables(
@@ -42,7 +45,9 @@ def window_tables(
     same_season = number - np.rint(year * np.arange(1, number / year + 1)).astype(int)
     if "above_chance" in scored:
         earlier = scored["above_chance"].to_numpy()[same_season[same_season >= 0]]
-        row["previous_year"] = earlier[0] if len(earlier) else np.nan
+        if len(earlier) and not np.isnan(earlier[0]):
+            row["previous_year"] = earlier[0]
+            row |= _on_shared_periods(series, windows.take(np.array([number, same_season[0]])), settings)
         if len(earlier := earlier[~np.isnan(earlier)]):
             row |= {"earlier_years": len(earlier), "earlier_low": earlier.min(), "earlier_high": earlier.max()}
 
@@ -61,6 +66,39 @@ def window_tables(
     grid["entropy"] = [estimate(series, own, settings.at_pair(*pair)).entropy[0] for pair in settings.pairs]
     grid["chosen"] = [pair == (d, tau) for pair in settings.pairs]
     return {"window": pd.DataFrame([row]), "patterns": patterns, "grid": grid}
+
+
+def _on_shared_periods(series: Series, both: Windows, method: Method) -> dict[str, float]:
+    """Both windows above chance with each other's gaps, if those differ: a missing off-season raises a score."""
+    length, other = both.ends - both.starts
+    if length != other:
+        return {}
+    positions = both.starts[:, None] + np.arange(length)
+    gaps = np.isnan(series.values[positions])
+    if (gaps[0] != gaps[1]).mean() < _DIFFERENT_GAPS:
+        return {}
+    stacked, _, _ = series.stack(both.starts, length, method)
+    masked = stacked.values.reshape(2, -1).copy()
+    masked[:, -length:][:, gaps.any(axis=0)] = np.nan
+    starts = (1 + np.arange(2)) * masked.shape[1] - length
+    observed, copies = own_shuffles(replace(stacked, values=masked.ravel()), starts, length, method, _COPIES)
+    now, before = observed - mean_of_copies(copies)
+    return {"shared_periods": 1 - gaps.any(axis=0).mean(), "shared_now": now, "shared_previous": before}
+
+
+def against_last_year(row: "pd.Series[Any]") -> str:
+    """The end of a sentence; empty if the year before has no estimate."""
+    if "previous_year" not in row:
+        return ""
+    own = f"{wording.score(row['above_chance'])} above chance"
+    if "shared_now" not in row:
+        return f"{own}, against {wording.score(row['previous_year'])} a year earlier."
+    if np.isnan(row["shared_now"] + row["shared_previous"]):
+        return f"{own}. The year before has other gaps, and too little is left to compare the two."
+    return (
+        f"{own}. The year before has other gaps; on the {row['shared_periods']:.0%} of periods that both report, it "
+        f"scores {wording.score(row['shared_now'])} against {wording.score(row['shared_previous'])} a year earlier."
+    )
 
 
 def _share_tied(values: Floats, d: int, tau: int) -> float:
@@ -94,17 +132,12 @@ def describe_window(dataset: Dataset, row: "pd.Series[Any]") -> list[str]:
         verdict = "more than" if row["p_value"] <= SIGNIFICANT else "not clearly more than"
         sentences[0] += f", {verdict} the {wording.score(row['chance'])} of chance ({wording.p_text(row['p_value'])})"
     sentences[0] += "."
-    if "earlier_years" in row:
-        earlier = []
-        if not np.isnan(row["previous_year"]):
-            earlier.append(f"{wording.score(row['previous_year'])} a year earlier")
-        if row["earlier_years"] > len(earlier):
-            earlier.append(
-                f"{wording.score(row['earlier_low'])} to {wording.score(row['earlier_high'])} in the same season of "
-                f"{counted(row['earlier_years'], 'earlier year')}"
-            )
+    if season := against_last_year(row):
+        sentences.append(f"That is {season}")
+    if row.get("earlier_years", 0) > 1:
         sentences.append(
-            f"That is {wording.score(row['above_chance'])} above chance, against {', and '.join(earlier)}."
+            f"The same season of {row['earlier_years']} earlier years scored {wording.score(row['earlier_low'])} to "
+            f"{wording.score(row['earlier_high'])} above chance."
         )
     if "js" in row:
         verdict = "differ from" if row["js_p_value"] <= SIGNIFICANT else "cannot be told from"

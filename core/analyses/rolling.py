@@ -8,7 +8,7 @@ import pandas as pd
 
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.one_window import describe_window, window_tables
+from epihorizon.core.analyses.one_window import against_last_year, describe_window, window_tables
 from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, shuffles_option
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.engine.chance import chance
@@ -168,18 +168,24 @@ def findings(result: Result[Rolling]) -> list[str]:
     sentences = [_verdict(result, row) for row in result.places.head(MOST_DRAWN).to_dict("records")]
     if len(result.places) > MOST_DRAWN:
         sentences.append(f"Only the first {MOST_DRAWN} places are drawn. The table of windows holds them all.")
-    first = result.places.iloc[0]
-    notable = (
-        first.get("p_value", 1) <= SIGNIFICANT and abs(first.get("after", 0) - first.get("before", 0)) >= _NOTABLE_STEP
-    )
-    if len(result.places) == 1 and notable:
+    if (first := notable_step(result)) is not None:
         sentences.append(
             f"The largest {'fall' if first['after'] < first['before'] else 'rise'} comes with the window ending "
             f"{wording.last_day(result.dataset, first['step'])}: from {wording.score(first['before'])} above chance "
             f"before it ({first['share_before']:.0%} of windows beat chance) to {wording.score(first['after'])} after "
             f"({first['share_after']:.0%})."
         )
+    window = result.window.iloc[0]
+    if window["period"] == result.dataset.table.index[-1] and (season := against_last_year(window)):
+        sentences.append(f"The latest window, to {wording.last_day(result.dataset, window['period'])}, is {season}")
     return sentences
+
+
+def notable_step(result: Result[Rolling]) -> "pd.Series[Any] | None":
+    """The one place's row, if it is predictable and its level moves enough to speak of."""
+    first = result.places.iloc[0]
+    moved = abs(first.get("after", 0) - first.get("before", 0)) >= _NOTABLE_STEP
+    return first if len(result.places) == 1 and first.get("p_value", 1) <= SIGNIFICANT and moved else None
 
 
 def _verdict(result: Result[Rolling], row: dict[Any, Any]) -> str:

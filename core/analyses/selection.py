@@ -82,7 +82,7 @@ class Selection(Method, AnalysisSettings):
         if chosen := self.chosen(dataset):
             return chosen[0]
         reported = (~np.isnan(dataset.values)).sum(axis=1)
-        if "Texas" in np.array(dataset.places)[reported > 0.8 * reported.max()] and not dataset.totals:
+        if "Texas" in np.array(dataset.places)[reported > 0.8 * reported.max()] and dataset.parts == dataset.places:
             return "Texas"
         return dataset.places[int(np.lexsort([np.nansum(dataset.values, axis=1), reported])[-1])]
 

@@ -15,6 +15,7 @@ from epihorizon.core.data.periods import Period
 from epihorizon.core.errors import InputError
 
 Measure = Literal["counts", "rates"]
+_NATION = ("united states", "national")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,7 +31,6 @@ class Dataset:
     source: str = ""
     vaccine_year: int | None = None
     r0: float | None = None
-    totals: tuple[str, ...] = ()  # places that sum the others, and so stay out of sums and pools
     provisional_from: pd.Timestamp | None = None
     private: bool = False  # exports then leave out the name and the raw values
 
@@ -58,8 +58,8 @@ class Dataset:
 
     @cached_property
     def parts(self) -> list[str]:
-        """The places that do not overlap."""
-        return [place for place in self.places if place not in self.totals] or self.places
+        """The places but for a national total, which must stay out of sums and pools."""
+        return [place for place in self.places if place.lower() not in _NATION] or self.places
 
     @cached_property
     def days(self) -> Ints | None:
@@ -73,7 +73,7 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a result."""
-        described = self.title, self.measure, self.r0, self.totals
+        described = self.title, self.measure, self.r0
         digest = sha256(repr((*described, self.places, self.period, str(self.table.index[0]))).encode())
         digest.update(self.values.data)
         return digest.hexdigest()

@@ -18,7 +18,6 @@ _DESCRIPTION = (
     "source",
     "vaccine_year",
     "r0",
-    "totals",
     "provisional_from",
     "private",
 )

@@ -19,8 +19,7 @@ _STUDY = (
 )
 _HUBS = "https://raw.githubusercontent.com/"
 _TYCHO = "Project Tycho (van Panhuis et al. 2013), CC BY 4.0"
-_NATION = "United States"
-_FIPS = {state.fips: state.name for state in STATES} | {"72": "Puerto Rico", "US": _NATION}
+_FIPS = {state.fips: state.name for state in STATES} | {"72": "Puerto Rico", "US": "United States"}
 _REPORTING_PAUSE = slice("2024-04-28", "2024-10-27")  # hospitals did not have to report these weeks
 _PROVISIONAL_WEEKS = 2
 
@@ -80,7 +79,7 @@ def _hub(target: str | None, content: bytes) -> Dataset:
     table = dataset.table.rename(columns=_FIPS).sort_index(axis=1)
     if dataset.measure == "counts":
         table.loc[_REPORTING_PAUSE] = np.nan
-    return replace(dataset, table=table, totals=(_NATION,), provisional_from=table.index[-_PROVISIONAL_WEEKS:][0])
+    return replace(dataset, table=table, provisional_from=table.index[-_PROVISIONAL_WEEKS:][0])
 
 
 def _builtin(name: str, vaccine_year: int, r0: float) -> Source:

@@ -48,5 +48,5 @@ def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
     total = dataset.table[list(places)].sum(axis=1, skipna=False)
     if total.isna().all():
         raise InputError(f"These places never all report in the same {dataset.period.noun}. Sum fewer of them.")
-    name = " + ".join(places) if len(places) <= 3 else f"Sum of {len(places):,} places"
+    name = " + ".join(places) if len(places) <= 3 else f"{len(places):,} places summed"
     return replace(dataset, table=pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1))

@@ -29,6 +29,7 @@ def read(content: bytes, choices: Choices) -> Reading:
         sheet = rows.filtered(sheet, reading)
         dated = [] if choices.time else roles.date_columns(sheet)
         table, period = _dates_as_columns(sheet, dated, reading) if dated else _dates_in_rows(sheet, reading)
+        table, period = timeline.unfolded(table, period, reading)
         table = timeline.trimmed(timeline.increases(table, period, reading), reading)
         measure: Measure = "rates" if reading.choices.measure == "rates" else "counts"
         unit = reading.choices.value[0] if len(reading.choices.value) == 1 else {"counts": "Cases"}.get(measure, "Rate")
@@ -109,11 +110,16 @@ def _time(
 
 
 def _dates_as_columns(sheet: Sheet, dated: list[int], reading: Reading) -> tuple[pd.DataFrame, Period]:
-    moments, implied = dates.parse([sheet.names[column] for column in dated], "", reading)
+    names = [sheet.names[column] for column in dated]
+    moments, implied = dates.parse(names, "", reading)
     dated, moments = [column for column, known in zip(dated, moments.notna(), strict=True) if known], moments.dropna()
     holds_values = np.count_nonzero(sheet.codes[:, dated], axis=1) > 0
     if not holds_values.any():
         raise InputError("The columns are named like dates, but hold no values.")
+    if all(re.fullmatch(r"\d{4}[-/]\d\d", name) and int(name[5:]) == (int(name[:4]) + 1) % 100 for name in names):
+        raise InputError(
+            "The columns are seasons. Put them in one column, beside the week or month, and add the file again."
+        )
     if not holds_values.all():
         reading.notes.append(f"Left out {counted((~holds_values).sum(), 'row')} with no values, such as footnotes.")
     sheet = sheet.keep(holds_values)
@@ -136,7 +142,12 @@ def _places(sheet: Sheet, columns: list[int], reading: Reading) -> tuple[Ints, I
     """The rows that are not totals, their places, and the places' names."""
     reading.settle(location=[sheet.names[column] for column in columns])
     where, names = rows.row_places(sheet, columns)
-    parts = np.array([not roles.TOTAL.fullmatch(name) for name in names])
+    unnamed = np.count_nonzero(~sheet.codes[:, columns].any(axis=1)) if columns else 0
+    if unnamed > len(where) / 2 and reading.choices.rows != "cases":
+        raise InputError(
+            f"{unnamed:,} rows name no place. If it is written only once for a group of rows, fill it down."
+        )
+    parts = np.array([not roles.SUBTOTAL.search(name) for name in names])
     if parts.any() and not parts.all():
         reading.notes.append(f"Left out the rows of {quoted(np.array(names)[~parts])}, which sum the other places.")
         kept = np.flatnonzero(parts[where])

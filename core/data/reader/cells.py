@@ -95,7 +95,9 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
     reading.sheets, named = workbook.sheet_names, reading.choices.sheet
     if named and named not in reading.sheets:
         raise UnclearError(f"There is no sheet “{named}”. Choose a sheet from {quoted(reading.sheets)}.", "sheet")
-    sheets = (workbook.get_sheet_by_name(name) for name in ([named] if named else reading.sheets))
+    sheets = (
+        workbook.get_sheet_by_name(name, load_merged_cells=True) for name in ([named] if named else reading.sheets)
+    )
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
     if sheet is None or not sheet.height:
         raise InputError("The sheet is empty.")
@@ -103,10 +105,18 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
         reading.notes.append(f"Read “{sheet.name}”, the largest of {len(reading.sheets)} sheets.")
         reading.settle(sheet=sheet.name)
     grid = np.array(sheet.to_python(skip_empty_area=False), object)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and top < len(grid) and left < grid.shape[1] and not _is_measurement(grid[top, left]):
+            grid[top : bottom + 1, left] = grid[top, left]
     codes, values = pd.factorize(grid.ravel(), use_na_sentinel=False)
     # Numbers typed as text are as ambiguous as in a file with no commas to go by.
     typed_as_text = any(isinstance(value, str) and re.fullmatch(r"\d+\.\d{3}", value) for value in values)
     return _tidy(codes.reshape(grid.shape), [str(value).removesuffix(".0") for value in values], "\t" * typed_as_text)
+
+
+def _is_measurement(value: Any) -> bool:
+    """A label merged down its rows belongs to each of them, but a count does not."""
+    return isinstance(value, float) and not 1900 <= value <= 2100
 
 
 def _check_archive(archive: zipfile.ZipFile) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.periods import PERIODS
 from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Choice, Flag, Kind, Names, Pairs, Settings, option
+from epihorizon.core.settings import Choice, Flag, Kind, Names, Pairs, Settings, Whole, option
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,9 @@ class Choices(Settings):
         Choice({"mmwr": "MMWR (from Sunday)", "iso": "ISO (from Monday)"}),
         "Weeks are",
         "The calendar behind week numbers.",
+    )
+    season_start: int | None = option(
+        None, Whole(1, 53), "Seasons start in", "The week or month that opens a season named after its first year."
     )
     decimal: str | None = option(
         None, Choice({"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}), "Decimal mark", "As numbers are written."

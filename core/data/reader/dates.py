@@ -75,6 +75,12 @@ def label(text: str, serial: bool = False) -> Label | None:
     return Label(kind, year, part, day)
 
 
+def number_of(text: str) -> int:
+    """The number of a week or month, written alone; 0 if it is neither."""
+    found = re.fullmatch(r"(?:w|wk|week|q)? ?(\d{1,2})", text.lower())
+    return int(found[1]) if found else _MONTHS.get(text.lower().rstrip("."), 0)
+
+
 def parse(texts: Sequence[str], header: str, reading: Reading) -> tuple[pd.DatetimeIndex, Period | None]:
     """A date for each text (NaT where there is none), and the period if the spelling implies one."""
     labels = [label(text, serial=True) for text in texts]

@@ -16,6 +16,7 @@ def _spelling(decimal: str, thousands: str) -> str:
 
 _SPELLINGS = {"point": _spelling(".", ","), "comma": _spelling(",", ".")}
 _SUPPRESSED = r"(?:[<>≤≥]=? ?[0-9.,]+|[0-9] ?(?:-|–|to) ?[0-9]{1,2})\*?"
+_MISSING_CODES = (-99, -999, -9999)  # where no other value is negative
 _MARK = r"(?i)[^\pL0-9]*|#.*|n[./]?[adr]\.?|<na>|nan|nat|null|none|missing|unknown|suppressed|[xnu]|n[np]"
 
 
@@ -37,8 +38,13 @@ def parse(codes: Ints, all_texts: "pd.Series[str]", separator: str, lines: Ints,
     plain = texts[valid].str.replace("[, '’%*†‡]" if decimal == "point" else "[. '’%*†‡]", "", regex=True)
     numbers = np.full(len(all_texts), np.nan)
     numbers[plain.index] = plain.str.replace(",", ".").str.replace("−", "-").astype(float)
+    if (numbers < 0).any() and np.isin(numbers[numbers < 0], _MISSING_CODES).all():
+        valid &= numbers[texts.index] >= 0
+        numbers[numbers < 0] = np.nan
     others = texts[~valid]
-    garbled = others[others.str.contains(r"(?i)[0-9]|^[-+]?inf(?:inity)?$") & ~is_mark(others)].index
+    garbled = others[
+        others.str.contains(r"(?i)[0-9]|^[-+]?inf(?:inity)?$") & ~is_mark(others) & ~others.str.fullmatch(r"-9+(\.0+)?")
+    ].index
     for code in [*garbled[:1], *np.flatnonzero(np.isinf(numbers))[:1]]:
         raise InputError(
             f"“{all_texts[code][:40]}” in row {lines[(codes == code).any(axis=1).argmax()]:,} is not a finite number "
@@ -59,7 +65,8 @@ def _decimal_mark(texts: "pd.Series[str]", all_texts: "pd.Series[str]", separato
         if (only_point != only_comma and sample is punctuated) or bool(only_point) != bool(only_comma):
             return "point" if only_point > only_comma else "comma"
     example = punctuated.iloc[0]
-    if separator not in (",", ""):
+    beside_whole_numbers = "." in example and texts.str.fullmatch("[1-9][0-9]{1,2}").any()
+    if separator not in (",", "") or (separator and beside_whole_numbers):
         raise UnclearError(
             f"The number “{example}” is ambiguous: its mark may part decimals or thousands. "
             "Choose decimal: point or comma.",

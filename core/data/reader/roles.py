@@ -11,8 +11,10 @@ from epihorizon.core.data.reader.sheet import Sheet
 from epihorizon.core.phrases import quoted
 
 TOTAL = re.compile(r"(grand |sub-?)?totale?s?:?|all( ages| regions| states| areas)?|sum|overall|(ins)?gesamt", re.I)
+SUBTOTAL = re.compile(rf"^({TOTAL.pattern}|all \w+|(state|nation|country|county)-?wide)$|\b(sub-?)?total\b", re.I)
 RATE = r"rate|%|percent|pct|\bprop|\bper\b|ratio|share|100 ?(k|,?000)|inc ?100|taxa|tasa|taux"
 MONTH_WORD = r"month|\b(mes|mês|mois|monat)\b"
+QUARTER_WORD = r"quarter|qtr|trimestre|quartal"
 _YEAR_WORD = r"year|\b(yr|ano|año|anno|année|annee|jahr)\b"
 _DAY_WORD = r"^(day|dia|día|jour|tag)$"
 _TIME_WORD = rf"date|time|period|fecha|\bdata\b|datum|{WEEK_WORD}|{MONTH_WORD}|{_YEAR_WORD}"
@@ -20,7 +22,10 @@ _PLACE_WORD = (
     r"state|region|count(r?y|ies)|locat|locali|\barea|place|provin|district|city|town|munic|jurisd|\bgeo|\badm(in)? ?\d"
     r"|territor|fips|\bsite|zone|\bzip|canton|depart|land\b|kreis|estado|pays|pa[ií]s"
 )
-_DESCRIPTIVE = r"^(column \d+|unnamed.*|index|v1|x|no|row|lat(itude)?|lon(g|gitude)? ?)$|\b(u?id|age|code|fips|zip)$"
+_DESCRIPTIVE = (
+    r"^(column \d+|unnamed.*|index|v1|x|no|row|lat(itude)?|lon(g|gitude)? ?)$"
+    r"|\b(u?id|age|edad|idade|alter|âge|weight|code|fips|zip)$"
+)
 _CASE_RECORD = r"(case|patient|record|person) ?(id|no|number)|onset"
 _VALUE_WORD = (
     rf"\b(cases?|casos|cas|f[aä]lle|counts?|value|n|observation|inc|incidence|admissions|deaths)\b|total|{RATE}"
@@ -43,8 +48,20 @@ def date_columns(sheet: Sheet) -> list[int]:
     return dated if len(dated) >= 2 and len(dated) > undated_numbers else []
 
 
+def holds_seasons(sheet: Sheet, column: int) -> bool:
+    """Years that run across New Year: written as 2021-22, or under a name such as "fiscal year"."""
+    named = re.search(r"season|saison|temporada|fiscal|\bfy\b", sheet.words[column])
+    if sheet.numeric[column] and not named:
+        return False
+    years = [re.fullmatch(r"(?:FY ?)?(\d{4})(?: ?[-/–] ?(\d\d|\d{4}))?", text) for text in sheet.distinct(column)[:200]]
+    spans = [bool(year and year[2] and (int(year[2]) - int(year[1])) % 100 == 1) for year in years]
+    return bool(years) and all(years) and (bool(named) or (len(years) > 1 and all(spans)))
+
+
 def holds_time(sheet: Sheet, column: int) -> str | None:
     """The kind of time that most of a column holds. Bare numbers count only under a fitting name, or up front."""
+    if holds_seasons(sheet, column):
+        return "year"
     named = bool(re.search(_TIME_WORD, sheet.words[column]))
     bare_numbers = sheet.numeric[column] and not named
     texts = [] if bare_numbers and column > 0 else sheet.distinct(column)[:200]
@@ -63,11 +80,14 @@ def time_candidates(sheet: Sheet) -> list[list[int]]:
         named = (column for column in searched if column not in kinds and re.search(word, sheet.words[column]))
         return [column for column in named if 1 < len(sheet.distinct(column)) <= 60][:1]
 
-    years = [column for column, kind in kinds.items() if kind == "year"][:1]
+    years = [column for column, kind in kinds.items() if kind == "year"]
+    years = sorted(years, key=lambda column: holds_seasons(sheet, column))[:1]
     candidates = [[column] for column, kind in kinds.items() if kind != "year"]
     month = part(MONTH_WORD)
     if years:
-        candidates += [years + rest for rest in (part(WEEK_WORD), month and month + part(_DAY_WORD)) if rest] + [years]
+        candidates += [
+            years + rest for rest in (part(WEEK_WORD), month and month + part(_DAY_WORD), part(QUARTER_WORD)) if rest
+        ] + [years]
     # A revision date has few values, and a birth date is no one's time axis.
     sizes = [sheet.groups(columns).max() + 1 for columns in candidates]
 

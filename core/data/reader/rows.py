@@ -49,17 +49,40 @@ def filtered(sheet: Sheet, reading: Reading) -> Sheet:
 
 
 def row_dates(sheet: Sheet, columns: list[int], reading: Reading) -> tuple[pd.DatetimeIndex, Period | None]:
+    columns = sorted(columns, key=lambda column: roles.holds_time(sheet, column) != "year")
     groups, parts = sheet.joined(columns)
     header = " ".join(sheet.words[column] for column in columns)
     if len(columns) > 1:
-        weekly = len(columns) == 2 and not re.search(roles.MONTH_WORD, header) and re.search(dates.WEEK_WORD, header)
-        order = sorted(range(len(columns)), key=lambda n: roles.holds_time(sheet, columns[n]) != "year")
-        parts = [[own[n].removesuffix(".0") for n in order] for own in parts]
-        parts = [[year, "week " + re.sub(r"^\D+", "", week)] for year, week in parts] if weekly else parts
+        parts = [[part.removesuffix(".0") for part in own] for own in parts]
+    if roles.holds_seasons(sheet, columns[0]):
+        parts = _in_calendar_years(parts, sheet.names[columns[0]], reading)
+    for word, letter in {dates.WEEK_WORD: "week ", roles.QUARTER_WORD: "Q"}.items():
+        if len(columns) == 2 and re.search(word, sheet.words[columns[1]]):
+            parts = [[year, letter + re.sub(r"^\D+", "", number)] for year, number in parts]
     # Cutting the time of day first leaves few texts to parse.
     codes, texts = pd.factorize(pd.Series(map(" ".join, parts)).str.replace(r"[T ]\d{1,2}:\d\d.*", "", regex=True))
     found, period = dates.parse(texts.tolist(), header, reading)
     return found[codes][groups], period
+
+
+def _in_calendar_years(parts: list[list[str]], name: str, reading: Reading) -> list[list[str]]:
+    opening = reading.choices.season_start
+    if len(parts[0]) > 1 and not opening:
+        raise UnclearError(
+            f"“{name}” holds years that run across New Year. Give the week or month in which they start "
+            "(season_start).",
+            "season_start",
+        )
+
+    def moved(season: str, *rest: str) -> list[str]:
+        year = re.search(r"\d{4}", season)
+        return (
+            [str(int(year[0]) + (bool(rest) and dates.number_of(rest[0]) < (opening or 0))), *rest]
+            if year
+            else [""] * (1 + len(rest))
+        )
+
+    return [moved(*own) for own in parts]
 
 
 def dated_rows(sheet: Sheet, columns: list[int], moments: pd.DatetimeIndex, reading: Reading) -> Bools:
@@ -67,6 +90,12 @@ def dated_rows(sheet: Sheet, columns: list[int], moments: pd.DatetimeIndex, read
     if undated.all():
         names = quoted([sheet.names[column] for column in columns])
         raise UnclearError(f"No dates were found under {names}. Choose another time column.", "time")
+    if undated.mean() > 0.75 and undated.sum() > 30 and reading.choices.rows != "cases":
+        raise UnclearError(
+            f"{undated.sum():,} of {len(undated):,} rows have no date. If it is written only once for a group of rows, "
+            "fill it down. Otherwise choose another time column, or rows: cases for a line list.",
+            "time",
+        )
     if undated.any():
         texts = [text for own in sheet.keep(undated).joined(columns)[1] if (text := " ".join(own).strip())]
         reading.notes.append(
@@ -104,13 +133,13 @@ def check_one_length(
 
 
 def row_places(sheet: Sheet, columns: list[int]) -> tuple[Ints, list[str]]:
-    """Each row's place, and the places' names in order. Spellings that differ only in case or a final stop are one place."""
+    """Each row's place, and the sorted names. Spellings that differ only in case or a final mark are one place."""
     groups, parts = sheet.joined(columns)
     names = [", ".join(part for part in own if part and (len(own) == 1 or part != "NA")) or "Unknown" for own in parts]
     if max(map(len, names)) > _LONGEST_NAME:
         raise UnclearError(f"Place names may have {_LONGEST_NAME} characters. Choose another place column.", "location")
     _, first, merged = np.unique(
-        [name.casefold().rstrip(".") for name in names], return_index=True, return_inverse=True
+        [name.casefold().rstrip(".*†‡") for name in names], return_index=True, return_inverse=True
     )
     return merged[groups], [names[number] for number in first]
 
@@ -136,7 +165,7 @@ def one_row_each(sheet: Sheet, keys: Ints, values: Floats, used: list[int], read
         f"They differ in {quoted(named)}: keep one kind with a filter (where)" if named else "Remove the wrong ones"
     )
     if reading.choices.measure == "counts":
-        remedy += ", or choose to add repeated rows (add_rows)"
+        remedy += ", choose rows: cases if each row is one case, or add the counts up (add_rows)"
     raise UnclearError(
         f"Several different rows give the same place and period, such as rows {first:,} and {second:,}. {remedy}.",
         "where",

@@ -39,6 +39,7 @@ class Sheet:
             raise InputError("The file holds no table. It needs a header row and rows of data.")
         number = numbers.is_number(texts)
         header = _header(codes[rows[:_TOP]], texts, number)
+        above = codes[rows[header - 1]] * (header > 0)
         if header > 0:
             reading.notes.append(f"Skipped {counted(header, 'title row')}.")
         titles, rows = codes[rows[header]], rows[header:]
@@ -50,7 +51,7 @@ class Sheet:
             raise InputError("The file has a header but no rows of data.")
         columns = np.flatnonzero(codes[rows].any(axis=0) | (titles > 0))
         names: dict[str, None] = {}
-        for column, title in zip(columns, texts.take(titles[columns]), strict=True):
+        for column, title in zip(columns, _titles(texts, titles[columns], above[columns]), strict=True):
             names[f"{title} ({column + 1})" if title in names else title or f"Column {column + 1}"] = None
         body = np.asfortranarray(codes[rows][:, columns])
         return cls(list(names), body, rows + 1, texts, number, numbers.is_mark(texts), cells.separator)
@@ -112,6 +113,15 @@ def _header(top: Ints, texts: "pd.Series[str]", number: Bools) -> int:
             named_alone = filled[row] == 1 < filled[fullest] and top[row, 0] > 0
             return fullest if named_alone else row
     return fullest
+
+
+def _titles(texts: "pd.Series[str]", header: Ints, above: Ints) -> list[str]:
+    """Names that repeat are told apart by the group names in the row above, each of which reaches to the next."""
+    titles = texts.take(header).tolist()
+    if len(set(header[header > 0])) == np.count_nonzero(header) or np.count_nonzero(above) < 2:
+        return titles
+    groups = texts.take(above).replace("", None).ffill().fillna("")
+    return [f"{group} {title}".strip() for group, title in zip(groups, titles, strict=True)]
 
 
 def _is_data(first: list[str], last: list[str]) -> bool:

@@ -1,13 +1,16 @@
 """From dated values to a period-by-place table."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from epihorizon.core.arrays import Ints
 from epihorizon.core.data.calendar import SUNDAY, calendar, infer_period, period_starts
-from epihorizon.core.data.periods import PERIODS, WEEK, Period
+from epihorizon.core.data.periods import PERIODS, WEEK, YEAR, Period
 from epihorizon.core.data.reader.choices import Reading
-from epihorizon.core.data.reader.dates import YEARS
+from epihorizon.core.data.reader.dates import WEEK_WORD, YEARS, number_of, parse
+from epihorizon.core.data.reader.roles import MONTH_WORD
 from epihorizon.core.errors import InputError
 from epihorizon.core.phrases import counted, quoted
 
@@ -70,12 +73,29 @@ def check_size(periods: int, places: int) -> None:
         )
 
 
+def unfolded(table: pd.DataFrame, period: Period, reading: Reading) -> tuple[pd.DataFrame, Period]:
+    """A grid of years by months or weeks is one series, not a set of places."""
+    numbers, header = [number_of(name) for name in table.columns], " ".join(reading.choices.location).lower()
+    if period != YEAR or len(numbers) < 4 or not all(0 < number <= 53 for number in numbers):
+        return table, period
+    if header and not re.search(f"{WEEK_WORD}|{MONTH_WORD}", header):
+        return table, period
+    labels = [f"{year}-{number}" for year in period.years(table.index) for number in numbers]
+    moments, finer = parse(labels, header, reading)
+    values = pd.Series(table.to_numpy().ravel(), moments).dropna()
+    if values.index.hasnans or not values.index.is_unique or values.empty or not finer:
+        raise InputError("The grid of years holds a week or month that is repeated, or does not exist. Remove it.")
+    reading.notes.append(f"The grid of years and {finer.nouns} was read as one series.")
+    return values.reindex(calendar(values.index.min(), values.index.max(), finer)).to_frame("All"), finer
+
+
 def increases(table: pd.DataFrame, period: Period, reading: Reading) -> pd.DataFrame:
     """Running totals become increases. They are recognised when under a tenth of their changes are falls."""
     changes = np.diff(table.ffill().to_numpy(), axis=0)
     falls, rises = (changes < 0).sum(), (changes > 0).sum()
     if reading.choices.cumulative is None:
-        reading.settle(cumulative=bool(min(len(changes), rises) >= _FEWEST_CHANGES and 10 * falls < falls + rises))
+        rising = min(len(changes), rises) >= _FEWEST_CHANGES and 10 * falls < falls + rises
+        reading.settle(cumulative=bool(rising and not re.match("new[ _]", " ".join(reading.choices.value), re.I)))
     if not reading.choices.cumulative:
         return table
     result, note = table.diff(), "The values are running totals, so they were turned into increases"
