@@ -1,5 +1,6 @@
 """Builds the Dash app. `python app.py` serves it locally, and `gunicorn app:server` in production."""
 
+import sys
 from pathlib import Path
 
 import dash
@@ -14,6 +15,8 @@ from epihorizon.components.server.warm_up import warm_up
 from epihorizon.pages import shell
 from epihorizon.pages.data import show_reading
 
+# Each kernel call gives up the GIL. At Python's usual 5 ms, waiting to get it back takes longer than the kernels do.
+sys.setswitchinterval(0.0003)
 security.start_logging()
 base = security.base_path()
 

@@ -7,7 +7,6 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from epihorizon.components.figures.theme import Plot
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.data import uploads
 from epihorizon.core.data.dataset import Dataset
@@ -32,10 +31,13 @@ def to_json(table: pd.DataFrame) -> bytes:
     return orjson.dumps(table.assign(**dates).to_dict("records"), default=lambda missing: None)
 
 
-def plot_json(plot: Plot) -> str:
-    """Safe to put inside a script element."""
-    encoded = orjson.dumps(plot, default=np.ndarray.tolist, option=orjson.OPT_SERIALIZE_NUMPY)
-    return encoded.decode().replace("<", "\\u003c")
+def to_browser(content: Any) -> str:
+    """Figures or Dash components as JSON that is safe inside a script element."""
+
+    def plain(value: Any) -> Any:
+        return value.tolist() if isinstance(value, np.ndarray) else value.to_plotly_json()
+
+    return orjson.dumps(content, plain, orjson.OPT_SERIALIZE_NUMPY).decode().replace("<", "\\u003c")
 
 
 def file_name(result: Result[Any], part: str) -> str:

@@ -9,8 +9,10 @@ from typing import Any
 from urllib.parse import parse_qs
 
 import flask
+import orjson
 from dash import ALL, ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 
+from epihorizon.components import exports
 from epihorizon.components.cards import address, data, problem
 from epihorizon.components.catalog import data_names
 from epihorizon.core.data import library
@@ -80,10 +82,10 @@ def show_frame(location: dict[str, str]) -> tuple[list[Any], list[Any] | None]:
     running=[(Output("poll", "disabled"), False, True)],
     prevent_initial_call=True,
 )
-def show_results(location: dict[str, str]) -> list[Any]:
+def show_results(location: dict[str, str]) -> orjson.Fragment:
     page, query = _located(location)
     flask.g.page = f"/{page.path}"
-    return page.body(query)
+    return orjson.Fragment(exports.to_browser(page.body(query)))  # Dash's own encoder takes ten times as long
 
 
 @callback(

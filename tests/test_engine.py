@@ -98,6 +98,13 @@ def test_agrees_with_antropy_and_ordpy(d, tau):
     )
 
 
+@pytest.mark.parametrize("options", [{}, {"select": "observed", "differences": True}], ids=str)
+def test_a_long_series_scores_as_its_parts_do(options):
+    long = np.random.default_rng(0).poisson(0.05, 60_000).astype(float)
+    whole, part = (eh.rolling(own, shuffles=0, **options) for own in (long, long[:30_000]))
+    pd.testing.assert_frame_equal(whole[: len(part)], part)
+
+
 def test_weights_survive_a_huge_peak():
     series = np.random.default_rng(0).random(300)
     series[100] = 1e14

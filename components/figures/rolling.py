@@ -28,8 +28,8 @@ def through_time(result: Result[Rolling]) -> Drawing:
     show = "predictability" if show == "above_chance" and not has_chance else show
     bands: list[Trace] = []
     lines = []
-    for place, colour in zip(places, colours, strict=False):
-        windows = result.windows[result.windows["location"] == place]
+    for number, (place, colour) in enumerate(zip(places, colours, strict=False)):
+        windows = _rows_of(result.windows, number, len(result.places))
         x = along(windows["period"])
         if has_chance:
             low, high = (_as_shown(windows[edge], windows["chance"], show) for edge in ("chance_low", "chance_high"))
@@ -37,7 +37,7 @@ def through_time(result: Result[Rolling]) -> Drawing:
             bands += band(x, low, high, "" if bands else "Chance (5–95%)", fill, legendrank=2000)
         lines.append(line(x, windows[show], place, colour, width=1.6, legendgroup=colour, showlegend=True))
         if has_values:
-            values = result.tables["values"][result.tables["values"]["location"] == place]
+            values = _rows_of(result.tables["values"], number, len(result.places))
             lines += reported(values, place, colour, yaxis="y2", legendgroup=colour, showlegend=False)
     if "references" in result.tables:
         typical_chance = result.windows["chance"].mean() if has_chance else 0
@@ -67,6 +67,12 @@ def through_time(result: Result[Rolling]) -> Drawing:
     )
 
 
+def _rows_of(table: pd.DataFrame, number: int, places: int) -> pd.DataFrame:
+    """The places follow each other, with as many rows each."""
+    size = len(table) // places
+    return table[number * size : (number + 1) * size]
+
+
 def _as_shown(predictability: "pd.Series[float]", chance: Any, show: str) -> Any:
     return {"entropy": 1 - predictability, "above_chance": predictability - chance}.get(show, predictability)
 
@@ -91,7 +97,8 @@ def time_axis(dataset: Dataset, undated_title: str = "Position") -> dict[str, An
 def _drawn_span(result: Result[Rolling], places: list[str]) -> tuple[Any, Any]:
     """From the first to the last period that has anything to show."""
     table = result.tables.get("values", result.windows)
-    periods = table.loc[table["location"].isin(places) & table.iloc[:, 2].notna(), "period"]
+    drawn = len(table) // len(result.places) * len(places)
+    periods = table["period"][:drawn][table.iloc[:drawn, 2].notna().to_numpy()]
     last = result.dataset.period.last_day(periods.max()) if result.dataset.period.dated else periods.max()
     return periods.min(), last
 

@@ -2,7 +2,7 @@
 
 import os
 
-workers = int(os.environ.get("WEB_CONCURRENCY", 2))
+workers = int(os.environ.get("WEB_CONCURRENCY", 4))  # two a core, so that requests seldom share a GIL
 worker_class = "gthread"
 threads = 12  # more than the heavy requests that a worker admits, so that light ones always find one
 preload_app = True  # kernels load once, and workers share that memory

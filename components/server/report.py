@@ -21,7 +21,7 @@ _MOST_ROWS = 100
 
 templates = jinja2.Environment(loader=jinja2.PackageLoader("epihorizon.components.server"), autoescape=True)
 templates.globals |= {
-    "plot_json": lambda drawing: exports.plot_json(drawing.plot | {"config": CONFIG}),
+    "plot_json": lambda drawing: exports.to_browser(drawing.plot | {"config": CONFIG}),
     "asset": lambda name: (_ASSETS / name).read_text("utf-8"),
     "plotly_source": lambda: PLOTLY.read_text("utf-8"),
     "plotly_path": PLOTLY_PATH,

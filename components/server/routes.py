@@ -49,7 +49,7 @@ def figure(name: str, form: str) -> Response:
     part = request.args.get("figure", "")
     drawing = entry.drawing(result, part)
     if form == "plotly":
-        return Response(exports.plot_json(drawing.titled()), mimetype="application/json")
+        return Response(exports.to_browser(drawing.titled()), mimetype="application/json")
     return _download(report.standalone(drawing), "text/html", f"{exports.file_name(result, part)}.html")
 
 

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
-from plotly.io.json import to_json_plotly
 
+from epihorizon.components.exports import to_browser
 from epihorizon.components.server import cache, runner, security
 from epihorizon.core.data import reader, uploads
 from epihorizon.core.data.reader.cells import MAX_FILE_BYTES, check_file_size
@@ -53,7 +53,7 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
     @routes.post("/uploads/preview")
     def preview() -> Response:
         reading, title, replacing = _read()
-        return Response(to_json_plotly(show(reading, title, bool(replacing))), mimetype="application/json")
+        return Response(to_browser(show(reading, title, bool(replacing))), mimetype="application/json")
 
     @routes.post("/uploads")
     def save() -> Response:

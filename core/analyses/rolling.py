@@ -13,6 +13,7 @@ from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, shuffles_
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.engine.chance import chance
 from epihorizon.core.engine.estimates import estimate
+from epihorizon.core.engine.kernels import CONSTANT
 from epihorizon.core.engine.pool import in_stages
 from epihorizon.core.engine.series import Series, Windows, stream_of
 from epihorizon.core.settings import Choice, Day, Flag, option
@@ -51,8 +52,9 @@ class Rolling(Selection):
         return self.chosen(dataset) or dataset.places
 
     def windows(self, series: Series) -> Windows:
-        ends = np.arange(self.window, len(series.values) + 1)
-        return Windows(np.minimum(series.first, ends - self.window) if self.expanding else ends - self.window, ends)
+        edges = np.arange(len(series.values) + 1, dtype=np.int32)
+        starts = edges[: -self.window]
+        return Windows(np.minimum(series.first, starts) if self.expanding else starts, edges[self.window :])
 
 
 def score_windows(dataset: Dataset, place: str, settings: Rolling) -> tuple[pd.DataFrame, float]:
@@ -70,14 +72,15 @@ def score_windows(dataset: Dataset, place: str, settings: Rolling) -> tuple[pd.D
         columns |= {"p_value": luck.p_value, "chance_low": luck.low, "chance_high": luck.high}
         overall_p = luck.overall_p
     missing = found.pair < 0
-    for name, by_pair in zip(("d", "tau"), np.array(settings.pairs, np.int32).T, strict=True):
+    for name, by_pair in zip(("d", "tau"), np.array(settings.pairs, np.int16).T, strict=True):
         fixed = by_pair[0] == by_pair[-1]
         values = np.full(len(missing), by_pair[0]) if fixed else by_pair.take(found.pair, mode="clip")
         columns[name] = pd.arrays.IntegerArray(values, missing.copy())
     columns["patterns"] = found.patterns
     if settings.select == "observed":
         columns["score"] = np.where(missing, np.nan, found.score)
-    columns["reason"] = pd.Categorical.from_codes(np.maximum(-1 - found.pair, -1), dtype=_REASONS, validate=False)
+    reasons = (missing.view(np.int8) - 1) + (found.pair == CONSTANT)
+    columns["reason"] = pd.Categorical.from_codes(reasons, dtype=_REASONS, validate=False)
     return pd.DataFrame(columns, dataset.table.index[settings.window - 1 :].rename("period"), copy=False), overall_p
 
 
@@ -165,7 +168,7 @@ def cost(datasets: Datasets, settings: Rolling) -> float:
 
 
 def findings(result: Result[Rolling]) -> list[str]:
-    sentences = [_verdict(result, row) for row in result.places.head(MOST_DRAWN).to_dict("records")]
+    sentences = [_verdict(result, row) for _, row in result.places.head(MOST_DRAWN).iterrows()]
     if len(result.places) > MOST_DRAWN:
         sentences.append(f"Only the first {MOST_DRAWN} places are drawn. The table of windows holds them all.")
     if (first := notable_step(result)) is not None:
@@ -188,7 +191,7 @@ def notable_step(result: Result[Rolling]) -> "pd.Series[Any] | None":
     return first if len(result.places) == 1 and first.get("p_value", 1) <= SIGNIFICANT and moved else None
 
 
-def _verdict(result: Result[Rolling], row: dict[Any, Any]) -> str:
+def _verdict(result: Result[Rolling], row: "pd.Series[Any]") -> str:
     subject = wording.subject(result.dataset, [row["location"]])
     if not row["windows"]:
         return str(result.settings.no_estimate(result.dataset, [row["location"]]))

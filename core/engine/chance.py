@@ -28,18 +28,23 @@ def chance(
 ) -> Chance:
     """Compare the `observed` predictability of each window with that of its copies."""
     observed = observed.astype(np.float32)  # as the copies are, so that equal values stay equal
-    counted, size = counted & ~np.isnan(observed), max(_CHUNK, 4 * block)
+    known = np.flatnonzero(~np.isnan(observed))
+    summary, counted = np.full((4, len(observed)), np.nan), counted & ~np.isnan(observed)
 
-    def compare(begin: int) -> tuple[Floats, Floats]:
-        part = slice(begin, begin + size)
+    def compare(part: slice) -> Floats:
         table = shuffled(series, windows.take(part), method, copies, block)
         by_window, held, mean, p_value, by_copy = _tally(table, observed[part], counted[part])
         by_window.sort(axis=1)
-        return np.array([mean, quantile(by_window, held, 0.05), quantile(by_window, held, 0.95), p_value]), by_copy
+        summary[:, part] = mean, quantile(by_window, held, 0.05), quantile(by_window, held, 0.95), p_value
+        return by_copy
 
-    parts = spread(compare, range(0, len(observed) or 1, size))
-    mean, low, high, p_value = np.where(np.isnan(observed), np.nan, np.hstack([part[0] for part in parts]))
-    excess, held = np.sum([part[1] for part in parts], axis=0)
+    # Long stretches with no estimate are passed over.
+    stretches = np.split(known, np.flatnonzero(np.diff(known) > 2 * block) + 1) if len(known) else []
+    size = max(_CHUNK, 4 * block)
+    parts = [slice(at, min(at + size, own[-1] + 1)) for own in stretches for at in range(own[0], own[-1] + 1, size)]
+    by_copy = sum(spread(compare, parts), np.zeros((2, copies)))
+    mean, low, high, p_value = np.where(np.isnan(observed), np.nan, summary)
+    excess, held = by_copy
     return Chance(mean, low, high, p_value, p_among(excess[held > 0] >= 0) if counted.any() else np.nan)
 
 

@@ -3,7 +3,7 @@
 A curve is an array indexed by length, from 0 to the longest, with NaN where nothing was measured.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ class Sample:
     end: int  # no window reaches past this
     block: int  # values are shuffled within blocks this long, which no window exceeds
     by_reported: bool = False
+    _copies: list[Floats] = field(default_factory=list, init=False)  # chance and the peak's test share them
 
     @classmethod
     def draw(cls, series: Series, lengths: Ints, count: int, inside: Bools, block: int) -> "Sample":
@@ -49,6 +50,14 @@ class Sample:
             reported = np.concatenate([[0], np.cumsum(~np.isnan(self.series.values))])
             return Windows(starts, ends), reported[ends] - reported[starts]
         return Windows(starts, ends), ends - starts
+
+    def copies(self, method: Method, count: int) -> Floats:
+        """`_totals` of the first `count` shuffled copies."""
+        if len(self._copies) < count:
+            windows, groups = self.windows()
+            table = shuffled(self.series, windows, method, count - len(self._copies), self.block, len(self._copies))
+            self._copies.extend(_totals(table, groups, self.block + 1).swapaxes(0, 1))
+        return np.stack(self._copies[:count], axis=1)
 
 
 class Horizon(NamedTuple):
@@ -89,7 +98,7 @@ def by_chance(samples: list[Sample], method: Method, counts: Ints) -> Floats:
     wanted = -(-_SHUFFLED_WINDOWS // counts[counts > 0].min())
     drawn = sum(len(sample.starts) * len(sample.lengths) for sample in samples)
     copies = int(np.clip(wanted, 1, max(min(_MOST_SHUFFLED // drawn, _SHUFFLED_WINDOWS), 1)))
-    sums, held = np.sum(spread(lambda sample: _copies(sample, method, copies).sum(axis=1), samples), axis=0)
+    sums, held = np.sum(spread(lambda sample: sample.copies(method, copies).sum(axis=1), samples), axis=0)
     return _ratio(sums, held)
 
 
@@ -99,10 +108,11 @@ def with_copies(samples: list[Sample], method: Method) -> Floats:
     usable = usable[:: max(len(usable) // 100, 1)]  # a copy costs a whole series, however few its starts
 
     def totals(sample: Sample) -> Floats:
-        sample = replace(sample, starts=sample.starts[: _TEST_STARTS // len(usable)])
+        if len(sample.starts) > (share := _TEST_STARTS // len(usable)):
+            sample = replace(sample, starts=sample.starts[:share])
         windows, groups = sample.windows()
         data = (1 - estimate(sample.series, windows, method).entropy).astype(np.float32)
-        return np.hstack([_totals(data[None], groups, sample.block + 1), _copies(sample, method, _TEST_COPIES)])
+        return np.hstack([_totals(data[None], groups, sample.block + 1), sample.copies(method, _TEST_COPIES)])
 
     return _ratio(*np.sum(spread(totals, usable), axis=0))
 
@@ -155,11 +165,6 @@ def with_chance(samples: list[Sample], method: Method) -> pd.DataFrame:
         chance = by_chance(samples, method, curve["windows"]) if curve["windows"].any() else curve["predictability"]
     curve |= {"chance": chance, "above_chance": curve["predictability"] - chance}
     return pd.DataFrame(curve)[curve["windows"] > 0]
-
-
-def _copies(sample: Sample, method: Method, copies: int) -> Floats:
-    windows, groups = sample.windows()
-    return _totals(shuffled(sample.series, windows, method, copies, sample.block), groups, sample.block + 1)
 
 
 def _ratio(sums: Floats, counts: Floats | Ints) -> Floats:

@@ -10,6 +10,9 @@ from epihorizon.core.engine.chance import p_among
 
 ROUNDING = 1e-12  # statistics this close count as equal
 _BLOCKS = 4
+_GROUPS = np.array(
+    [[block in group for block in range(2 * _BLOCKS)] for group in combinations(range(2 * _BLOCKS), _BLOCKS)]
+)
 
 
 @kernel
@@ -47,8 +50,7 @@ def block_test(codes: list[Ints], weights: list[Floats], bins: int) -> float:
             for part in np.array_split(np.arange(len(own)), _BLOCKS)
         ]
     )
-    groups = np.array([np.isin(range(2 * _BLOCKS), group) for group in combinations(range(2 * _BLOCKS), _BLOCKS)])
-    regrouped = row_divergences(groups @ blocks, ~groups @ blocks)
+    regrouped = row_divergences(_GROUPS @ blocks, ~_GROUPS @ blocks)
     return float(np.mean(~(regrouped < regrouped[0] - ROUNDING)))
 
 

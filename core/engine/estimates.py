@@ -9,11 +9,12 @@ import numpy as np
 from epihorizon.core.arrays import Floats, Ints
 from epihorizon.core.engine import kernels
 from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import CORES, spread
+from epihorizon.core.engine.pool import spread
 from epihorizon.core.engine.series import NO_KEYS, Series, Windows, read_only
 from epihorizon.core.errors import InputError
 
-_WORTH_A_THREAD = 200_000  # values; less is done before another thread wakes
+_CHUNK = 12_500  # windows
+_WORTH_A_THREAD = 250_000  # values; less is done before another thread wakes
 
 
 class Estimates(NamedTuple):
@@ -25,15 +26,39 @@ class Estimates(NamedTuple):
 
 def estimate(series: Series, windows: Windows, method: Method, copy: int = 0, block: int = 1) -> Estimates:
     """Search the (d, τ) range in every window of the data (copy 0), or of one shuffled copy."""
-    return _scan(series, windows, method, copy, block, np.empty((1, len(windows.starts)), np.float32))
+
+    def scan(part: slice) -> Estimates:
+        own = windows.take(part)
+        return _scan(series, own, method, copy, block, np.empty((1, len(own.starts)), np.float32))
+
+    size = len(windows.starts)
+    if size < 4 * _CHUNK or windows.ends[-1] - windows.starts[-1] > _CHUNK // 4:
+        return scan(slice(None))
+    # In chunks the scratch memory is reused, where fresh pages would cost more than the counting.
+    entropy = np.empty(size)
+    score = np.empty(size) if method.select == "observed" else entropy
+    found = Estimates(entropy, score, np.empty(size, np.int16), np.empty(size, np.int32))
+
+    def fill(begin: int) -> None:
+        own, part = scan(slice(begin, begin + _CHUNK)), slice(begin, begin + _CHUNK)
+        found.score[part], found.entropy[part] = own.score, own.entropy
+        found.pair[part], found.patterns[part] = own.pair, own.patterns
+
+    spread(fill, range(0, size, _CHUNK))
+    return found
 
 
-def shuffled(series: Series, windows: Windows, method: Method, copies: int, block: int) -> Floats:
-    """Predictability in each window (columns) of each shuffled copy (rows)."""
+def shuffled(series: Series, windows: Windows, method: Method, copies: int, block: int, skip: int = 0) -> Floats:
+    """Predictability in each window (columns) of each shuffled copy (rows), after the first `skip`."""
     table = np.empty((copies, len(windows.starts)), np.float32)
-    size = max(len(windows.starts), int(windows.ends.max(initial=0) - windows.starts.min(initial=2**31)), 1)
+    size = max(
+        len(windows.starts), int(windows.ends.max(initial=0) - windows.starts.min(initial=len(series.values))), 1
+    )
     rows = -(-_WORTH_A_THREAD // size)
-    spread(lambda row: _scan(series, windows, method, row + 1, block, table[row : row + rows]), range(0, copies, rows))
+    spread(
+        lambda row: _scan(series, windows, method, skip + row + 1, block, table[row : row + rows]),
+        range(0, copies, rows),
+    )
     return table
 
 
@@ -54,8 +79,8 @@ def _scan(series: Series, windows: Windows, method: Method, first_copy: int, blo
             series.values[low:high],
             series.keys[low:high],
             series.dropped[low:high],
-            windows.starts - low,
-            windows.ends - low,
+            np.subtract(windows.starts, low, dtype=np.int64),
+            np.subtract(windows.ends, low, dtype=np.int64),
             np.array(method.pairs),
             kernels.Rules(method.gaps != "compare", method.select == "observed", method.weighted, method.differences),
             _n_log_n(int((windows.ends - windows.starts).max()).bit_length()),
@@ -84,7 +109,7 @@ def textbook_entropy(values: Floats, name: str, days: Ints | None, method: Metho
             whole = Windows(np.array([0]), np.array([len(values)]))
             return normalised_entropy(series.histograms(whole, d, tau, method)[0], d)
         values, keys = series.values, series.keys
-    values, size = read_only(values), max(-(-len(values) // CORES), _WORTH_A_THREAD)
+    values, size = read_only(values), _WORTH_A_THREAD
 
     def count(start: int) -> Ints:
         part = slice(start, start + size + (d - 1) * tau)

@@ -16,7 +16,7 @@ TOO_FEW, CONSTANT = -1, -2  # in place of a pair's number
 _FACTORIAL = (1, 1, 2, 6, 24, 120, 720, 5040)
 _PER_LOG = 1 / np.log(np.arange(_FACTORIAL[-1] + 1).clip(2))
 _EQUAL = 1e-13  # scores this close differ by rounding alone
-_CHUNK = 4096  # values encoded at a time, to stay in the first-level cache
+_CHUNK = 2048  # values encoded at a time, to stay in the first-level cache
 
 
 class Rules(NamedTuple):
