@@ -1,5 +1,6 @@
 """The command line. Each analysis's command and flags come from its settings."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from importlib.util import find_spec
@@ -42,6 +43,7 @@ class _Commands(click.Group):
 @click.pass_context
 def main(context: click.Context) -> None:
     """How predictable is an infectious disease, where and when? With no command, serves the dashboard."""
+    gc.freeze()  # spares the collector what the imports made, now and at exit
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     if context.invoked_subcommand is None:
         context.invoke(serve)
@@ -216,9 +218,7 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
 def read(file: str, **values: Any) -> None:
     """Print a file as it is understood: period,location,value."""
     table = _read(file, _given(values, values)).table.rename_axis(columns="location")
-    rows = table.melt(ignore_index=False, value_name="value").reset_index()
-    whole = (rows["value"].dropna() % 1 == 0).all() and rows["value"].abs().max() < 2**53
-    click.echo(exports.to_csv(rows.astype({"value": "Int64"}) if whole else rows), nl=False)
+    click.echo(exports.to_csv(table.melt(ignore_index=False, value_name="value").reset_index()), nl=False)
 
 
 @main.command()

@@ -1,11 +1,14 @@
 """A result as CSV, JSON or Python, and the names of exported files."""
 
+import io
 import re
 from typing import Any
 
 import numpy as np
 import orjson
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.data import uploads
@@ -16,8 +19,18 @@ from epihorizon.core.data.reader.choices import Choices
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     words = table.select_dtypes(["object", "str", "category"]).astype("str")
-    guarded = {name: column.str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name, column in words.items()}
-    return table.assign(**guarded).to_csv(index=False, lineterminator="\n")  # type: ignore[arg-type]
+    columns: dict[Any, Any] = {
+        name: own.str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name, own in words.items()
+    }
+    needs_quotes = any(own.str.contains('[",\r\n]').any() for own in columns.values())
+    columns |= {name: own.astype("date32[pyarrow]") for name, own in table.select_dtypes("datetime").items()}
+    # pyarrow writes numbers ten times as fast as pandas does.
+    options, written = (
+        csv.WriteOptions(quoting_style="needed" if needs_quotes else "none", quoting_header="none"),
+        io.BytesIO(),
+    )
+    csv.write_csv(pa.Table.from_pandas(table.assign(**columns), preserve_index=False), written, options)
+    return written.getvalue().decode()
 
 
 def to_csv_file(table: pd.DataFrame) -> bytes:

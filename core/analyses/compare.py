@@ -141,9 +141,9 @@ def findings(result: Result[Compare]) -> list[str]:
     ]
     if len(places) == 1:
         sentences = [f"There is one place to rank: {named}, which looked more predictable than chance."]
-    for rank, row in enumerate(places.to_dict("records"), 1):
-        if row["location"] == result.settings.focus(dataset) and len(places) > 1:
-            sentences.append(f"{row['location']} ranks {rank:,}, at {wording.score(row['above_chance'])} above chance.")
+    elif (focus := result.settings.focus(dataset)) in (ranked := places["location"].tolist()):
+        own = wording.score(places["above_chance"].iloc[ranked.index(focus)])
+        sentences.append(f"{focus} ranks {ranked.index(focus) + 1:,}, at {own} above chance.")
     if len(result.periods) > 1:
         best = result.periods.sort_values("above_chance").iloc[-1]
         sentences.append(

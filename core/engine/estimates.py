@@ -13,7 +13,7 @@ from epihorizon.core.engine.pool import spread
 from epihorizon.core.engine.series import NO_KEYS, Series, Windows, read_only
 from epihorizon.core.errors import InputError
 
-_CHUNK = 12_500  # windows
+_CHUNK = 25_000  # windows
 _WORTH_A_THREAD = 250_000  # values; less is done before another thread wakes
 
 
@@ -32,7 +32,7 @@ def estimate(series: Series, windows: Windows, method: Method, copy: int = 0, bl
         return _scan(series, own, method, copy, block, np.empty((1, len(own.starts)), np.float32))
 
     size = len(windows.starts)
-    if size < 4 * _CHUNK or windows.ends[-1] - windows.starts[-1] > _CHUNK // 4:
+    if size < 2 * _CHUNK or windows.ends[-1] - windows.starts[-1] > _CHUNK // 4:
         return scan(slice(None))
     # In chunks the scratch memory is reused, where fresh pages would cost more than the counting.
     entropy = np.empty(size)
@@ -41,8 +41,9 @@ def estimate(series: Series, windows: Windows, method: Method, copy: int = 0, bl
 
     def fill(begin: int) -> None:
         own, part = scan(slice(begin, begin + _CHUNK)), slice(begin, begin + _CHUNK)
-        found.score[part], found.entropy[part] = own.score, own.entropy
-        found.pair[part], found.patterns[part] = own.pair, own.patterns
+        found.entropy[part], found.pair[part], found.patterns[part] = own.entropy, own.pair, own.patterns
+        if score is not entropy:
+            score[part] = own.score
 
     spread(fill, range(0, size, _CHUNK))
     return found

@@ -312,13 +312,14 @@ def scan(
     held, seen = np.empty(size, np.int32), np.empty(size, np.int32)
     values = np.empty(len(source))
     reported, block_ends = np.empty(len(source), np.uint32), np.zeros(len(source) // block + 2, np.int64)
-    found = 0
-    for i in range(len(source)):
+    found = missing = 0
+    for i in range(len(source) if first_copy else 0):
         reported[found] = i
         found += not np.isnan(source[i])
-        if first_copy:
-            block_ends[max(position + i, 0) // block - max(position, 0) // block] = found
-    gappy = rules.skip_gaps and (found < len(source) or rules.differences)
+        block_ends[max(position + i, 0) // block - max(position, 0) // block] = found
+    for i in range(len(source)):
+        missing += np.isnan(source[i])
+    gappy = rules.skip_gaps and (missing > 0 or rules.differences)
     sliding, unit = not rules.by_observed, float(n_log_n[-1])
     for w in range(size):
         sliding &= (starts[w] == starts[0] + w) & (ends[w] == ends[0] + w)
@@ -363,7 +364,12 @@ def scan(
             reported_h, lowest_h = entropy[w], score[w]
             clipped = min(max(reported_h if rules.by_observed else lowest_h, 0.0), 1.0)
             entropy[w] = clipped + (0.0 if pair[w] >= 0 else np.nan)
-        _mark_constant(values, starts, ends, entropy, score, pair)
+        # Two successive values that are equal, or not both there, are the least that a constant window needs.
+        alike, following = 0, values[1:]
+        for i in range(len(following)):
+            alike += not abs(following[i] - values[i]) > 0
+        if alike:
+            _mark_constant(values, starts, ends, entropy, score, pair)
         out = predictability[row]
         for w in range(size):
             out[w] = 1 - entropy[w]
