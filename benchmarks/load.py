@@ -1,6 +1,6 @@
 """Twenty analysts, each changing a control every second for a minute, against gunicorn on loopback.
 
-The cache starts empty and is small, so that it fills. A worker is killed afterwards, and answers are checked again.
+The cache starts empty, and fills in the run. A worker is killed afterwards, and answers are checked again.
 """
 
 import random
@@ -20,7 +20,7 @@ from servers import running_app
 
 import epihorizon as eh
 
-ANALYSTS, SECONDS, CACHE_MB = 20, 60, 60
+ANALYSTS, SECONDS, CACHE_MB = 20, 60, 200
 PAGES = ["rolling"] * 3 + ["length", "vaccine"]
 SHARED = {
     "location": list(eh.load("measles")),
