@@ -12,7 +12,7 @@ from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Result
 from epihorizon.core.analyses.length import Length
 
-_MOST_BANDS = 4
+_MOST_BANDS, _SAME_CHANCE = 4, 0.03
 
 
 def curves_plot(
@@ -32,11 +32,20 @@ def curves_plot(
             fill, group = theme.faded(colours[name], 0.04 if edge else 0.16), colours[name]
             bands += band(x, curve["q25"] - baseline, curve["q75"] - baseline, "", fill, legendgroup=group, **edge)
         lines.append(line(x, curve[show], name, colours[name], width=2.4, legendgroup=colours[name]))
-    chance = pd.concat(curves.values()).groupby("length")["chance"].mean() * (not above)
+        if not above and _chances_differ(curves):
+            own: Trace = {"legendgroup": colours[name], "showlegend": False}
+            lines.append(line(x, curve["chance"], f"Chance, {name}", colours[name], "dash", 1, **own))
+    chance = pd.concat(curves.values()).groupby("length")["chance"].min() * (not above)
     grey: Trace = {"fill": "tozeroy", "fillcolor": theme.CHANCE_FILL, "legendrank": 2000}
     bands.insert(0, line({"x": chance.index.to_numpy()}, chance, "Chance", theme.CHANCE, width=1.5, **grey))
     layout: Plot = {"hovermode": "x unified", "height": 440}
     return plot(bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), **layout)
+
+
+def _chances_differ(curves: dict[str, pd.DataFrame]) -> bool:
+    """Whether one grey area would misstate some curve's own chance."""
+    by_length = pd.concat(curves.values()).groupby("length")["chance"]
+    return bool((by_length.max() - by_length.min()).max() > _SAME_CHANCE)
 
 
 def by_length(result: Result[Length]) -> Drawing:
@@ -66,11 +75,12 @@ def by_length(result: Result[Length]) -> Drawing:
     )
     drawn = curves_plot(curves, colours, settings.show, x_title, references)
     drawn["layout"]["shapes"] = marks if len(curves) == 1 else []
+    baseline = "its own dashed chance" if not above and _chances_differ(curves) else "the grey"
     subject = wording.subject(result.dataset, settings.places(result.dataset)) if len(curves) == 1 else "Diseases"
     return Drawing(
         f"{subject}: predictability by window length",
         f"Lines are means{', and their bands hold the middle half of all windows' * (len(curves) <= _MOST_BANDS)}. "
-        "Only the height above the grey counts."
+        f"Only a line’s height above {baseline} counts."
         + " A filled dot marks a peak above chance, an open one where it has halved."
         * bool(marks),
         drawn,

@@ -107,9 +107,13 @@ def _marks(result: Result[Rolling], span: tuple[Any, Any]) -> list[dict[str, Any
     dataset, marks = result.dataset, []
     if dataset.period.dated and dataset.vaccine_year and span[0].year < dataset.vaccine_year <= span[1].year:
         marks.append(theme.marker_line(f"{dataset.vaccine_year}-01-01", f"Vaccine, {dataset.vaccine_year}"))
-    if (step := notable_step(result)) is not None and not result.settings.expanding:
+        if span[1].year - dataset.vaccine_year < (span[1].year - span[0].year) / 5:
+            marks[-1]["label"]["xanchor"] = "right"
+    if (step := notable_step(result)) is not None and result.settings.show != "entropy":
         direction, when = "fall" if step["after"] < step["before"] else "rise", step["step"]
-        mark = theme.marker_line(str(when), f"Largest {direction}, {getattr(when, 'year', when)}", theme.MUTED)
+        mark = theme.marker_line(
+            str(when), f"Largest {direction}, {wording.last_day(dataset, when).split()[-1]}", theme.MUTED
+        )
         marks.append(mark | {"yref": "y domain"})
     if dataset.provisional_from is not None and dataset.provisional_from <= span[1]:
         provisional = {"x0": str(dataset.provisional_from), "x1": str(span[1]), "fillcolor": "rgba(213,94,0,0.25)"}

@@ -188,7 +188,8 @@ def notable_step(result: Result[Rolling]) -> "pd.Series[Any] | None":
     """The one place's row, if it is predictable and its level moves enough to speak of."""
     first = result.places.iloc[0]
     moved = abs(first.get("after", 0) - first.get("before", 0)) >= _NOTABLE_STEP
-    return first if len(result.places) == 1 and first.get("p_value", 1) <= SIGNIFICANT and moved else None
+    predictable = len(result.places) == 1 and first.get("p_value", 1) <= SIGNIFICANT
+    return first if predictable and moved and not result.settings.expanding else None
 
 
 def _verdict(result: Result[Rolling], row: "pd.Series[Any]") -> str:
