@@ -9,15 +9,8 @@ import pandas as pd
 
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import (
-    LOW_COUNT,
-    SIGNIFICANT,
-    Selection,
-    level,
-    mean,
-    shuffles_option,
-    yearly_starts,
-)
+from epihorizon.core.analyses.selection import LOW_COUNT, SIGNIFICANT, Selection, shuffles_option, yearly_starts
+from epihorizon.core.analyses.summaries import level, mean
 from epihorizon.core.arrays import Floats, Ints
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.periods import PERIODS

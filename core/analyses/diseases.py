@@ -8,14 +8,8 @@ import pandas as pd
 
 from epihorizon.core.analyses import disease_models, wording
 from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import (
-    SIGNIFICANT,
-    Selection,
-    five_numbers,
-    mean,
-    show_option,
-    shuffles_option,
-)
+from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, show_option, shuffles_option
+from epihorizon.core.analyses.summaries import five_numbers, mean
 from epihorizon.core.arrays import Floats
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.published import STUDY

@@ -9,7 +9,7 @@ import pandas as pd
 
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Analysis, AnalysisSettings, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import five_numbers, mean
+from epihorizon.core.analyses.summaries import five_numbers, mean
 from epihorizon.core.arrays import Floats
 from epihorizon.core.data.periods import STEP
 from epihorizon.core.engine import curves

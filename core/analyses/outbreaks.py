@@ -7,7 +7,7 @@ import pandas as pd
 
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Analysis, AnalysisSettings, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import mean
+from epihorizon.core.analyses.summaries import mean
 from epihorizon.core.data.periods import WEEK
 from epihorizon.core.engine import curves
 from epihorizon.core.engine.method import Method

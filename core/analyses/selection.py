@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epihorizon.core.analyses.definition import AnalysisSettings, Datasets
-from epihorizon.core.arrays import Bools, Floats, Ints
+from epihorizon.core.arrays import Bools, Ints
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.periods import DAY, PERIODS, WEEK
 from epihorizon.core.data.summing import to_period, to_region
@@ -133,20 +133,3 @@ def yearly_starts(dataset: Dataset, window: int, from_end: bool = False) -> Ints
     starts = year_starts + (size - window - year_starts[-1] if from_end else 0)
     starts = starts[(starts >= 0) & (starts + window <= size)]
     return np.asarray(starts[::-1][::step][::-1] if from_end else starts[::step])
-
-
-def level(values: Floats) -> float:
-    """The median of what was reported."""
-    reported = np.sort(values[~np.isnan(values)])
-    return float(reported[(len(reported) - 1) // 2] + reported[len(reported) // 2]) / 2 if len(reported) else np.nan
-
-
-def mean(values: Floats) -> float:
-    """The mean of what is not NaN."""
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else np.nan
-
-
-def five_numbers(values: Floats) -> dict[str, float]:
-    quantiles = np.quantile(np.sort(values), [0, 0.25, 0.5, 0.75, 1]).tolist()
-    return dict(zip(["low", "q25", "median", "q75", "high"], quantiles, strict=True))

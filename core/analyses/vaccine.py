@@ -10,15 +10,8 @@ import pandas as pd
 
 from epihorizon.core.analyses import wording
 from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import (
-    SIGNIFICANT,
-    Selection,
-    five_numbers,
-    level,
-    mean,
-    shuffles_option,
-    yearly_starts,
-)
+from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, shuffles_option, yearly_starts
+from epihorizon.core.analyses.summaries import five_numbers, level, mean
 from epihorizon.core.arrays import Bools, Floats, Ints
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.engine import eras
