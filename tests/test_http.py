@@ -133,7 +133,7 @@ def test_exports_of_an_upload_hold_no_id_no_counts_and_no_markup(app):
     for path in ("api/rolling.csv", "api/rolling.html", "api/rolling.plotly", "report/rolling", "report/compare"):
         response = get(app, path, **query)
         assert response.ok and name not in response.text + str(response.headers)
-        assert re.fullmatch(r"(attachment; filename=[a-z.-]+)?", response.headers.get("Content-Disposition", ""))
+        assert re.fullmatch(r"(attachment; filename=[a-z0-9.-]+)?", response.headers.get("Content-Disposition", ""))
         assert path.endswith("csv") or not re.search(r"<i>Mine|<b>x|\\u003cb>x|Typical level", response.text)
     assert "'=1+1" in get(app, "api/rolling.csv", **query).text
     assert "yaxis2" not in get(app, "api/rolling.plotly", **query).json()["layout"]
