@@ -58,7 +58,7 @@ def test_fig_3a_follows_the_share_reported(study):
         )
         if len(own) > 1:
             correlation = own["predictability"].corr(own["reported"] / spans)
-            assert correlation == pytest.approx(-0.72, abs=0.03) if dataset.title == "Polio" else correlation < -0.93
+            assert correlation == pytest.approx(-0.72, abs=0.03) if dataset.title == "Polio" else correlation <= -0.96
 
 
 def test_fig_4(study):
