@@ -68,7 +68,7 @@ def test_textbook_entropy_matches_the_oracle(raw, d, tau, gaps, weighted):
     assert found == pytest.approx(expected, abs=1e-11, nan_ok=True)
 
 
-@pytest.mark.parametrize("row", pd.read_csv(REFERENCE / "expected.csv").itertuples(), ids=lambda row: str(row[1:5]))
+@pytest.mark.parametrize("row", [*pd.read_csv(REFERENCE / "expected.csv").itertuples()], ids=lambda row: str(row[1:5]))
 def test_values_from_r(row):
     series = pd.read_csv(REFERENCE / "series.csv")[row.series]
     if row.quantity == "observed_criterion":
