@@ -24,6 +24,7 @@ def curves_plot(
 ) -> Plot:
     """Mean curves with their interquartile bands, over the grey of chance."""
     above, bands, lines = show == "above_chance", [], []
+    own_chances = not above and _chances_differ(curves)
     for name, curve in curves.items():
         x, baseline = {"x": curve["length"].to_numpy()}, curve["chance"] if above else 0
         if len(curves) <= _MOST_BANDS:
@@ -32,7 +33,7 @@ def curves_plot(
             fill, group = theme.faded(colours[name], 0.04 if edge else 0.16), colours[name]
             bands += band(x, curve["q25"] - baseline, curve["q75"] - baseline, "", fill, legendgroup=group, **edge)
         lines.append(line(x, curve[show], name, colours[name], width=2.4, legendgroup=colours[name]))
-        if not above and _chances_differ(curves):
+        if own_chances:
             own: Trace = {"legendgroup": colours[name], "showlegend": False}
             lines.append(line(x, curve["chance"], f"Chance, {name}", colours[name], "dash", 1, **own))
     chance = pd.concat(curves.values()).groupby("length")["chance"].min() * (not above)

@@ -42,9 +42,6 @@ class Diseases(Selection):
         if sum(len(self.places(dataset)) for dataset in datasets) > _MOST_SERIES and len(datasets) > 1:
             raise InputError(f"At most {_MOST_SERIES:,} series can be compared across diseases. Choose or sum places.")
 
-    def places(self, dataset: Dataset) -> list[str]:
-        return self.chosen(dataset) or dataset.parts
-
 
 def compute(datasets: Datasets, settings: Diseases) -> Tables:
     pairs = [(dataset, place) for dataset in datasets for place in settings.places(dataset)]

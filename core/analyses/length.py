@@ -63,9 +63,6 @@ class Length(Selection):
     def measured(self) -> list[int]:
         return list(self.lengths) or curves.usual_lengths(self.window)
 
-    def places(self, dataset: Dataset) -> list[str]:
-        return self.chosen(dataset) or dataset.parts
-
     def windows_in(self, dataset: Dataset) -> int:
         return len(self.places(dataset)) * min(self.starts, len(dataset.table)) * len(self.measured)
 

@@ -48,9 +48,6 @@ class Rolling(Selection):
         named = self.location or self.combine or len(datasets[0].places) == 1
         return super().suggested(datasets) | ({} if named else {"location": self.focus(datasets[0])})
 
-    def places(self, dataset: Dataset) -> list[str]:
-        return self.chosen(dataset) or dataset.places
-
     def windows(self, series: Series) -> Windows:
         edges = np.arange(len(series.values) + 1, dtype=np.int32)
         starts = edges[: -self.window]

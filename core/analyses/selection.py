@@ -77,6 +77,10 @@ class Selection(Method, AnalysisSettings):
         """The places that were asked for by name."""
         return dataset.places[:1] if self.combine else dataset.find(self.location)
 
+    def places(self, dataset: Dataset) -> list[str]:
+        """Those asked for, or else all."""
+        return self.chosen(dataset) or dataset.parts
+
     def focus(self, dataset: Dataset) -> str:
         """The one place to single out: the first asked for, the study's example, or else the best reported."""
         if chosen := self.chosen(dataset):

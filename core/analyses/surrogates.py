@@ -35,7 +35,7 @@ class Surrogates(Selection):
 
 def compute(datasets: Datasets, settings: Surrogates) -> Tables:
     dataset = datasets[0]
-    places = settings.chosen(dataset) or dataset.parts
+    places = settings.places(dataset)
     rows = [row for row in spread(lambda place: _place(dataset, place, settings), places) if row]
     if not rows:
         raise settings.no_estimate(dataset, places)
