@@ -14,16 +14,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.components.catalog import entry_named
-from epihorizon.core.analyses import rolling as _rolling
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.data import frames, library
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.engine.divergence import row_divergences
-from epihorizon.core.engine.estimates import textbook_entropy
-from epihorizon.core.engine.method import Method
-from epihorizon.core.errors import InputError
-from epihorizon.core.simulation import scenario
+from .components.catalog import entry_named
+from .core.analyses import rolling as _rolling
+from .core.analyses.definition import Result
+from .core.data import frames, library
+from .core.data.dataset import Dataset
+from .core.engine.divergence import row_divergences
+from .core.engine.estimates import textbook_entropy
+from .core.engine.method import Method
+from .core.errors import InputError
+from .core.simulation import scenario
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -61,7 +61,7 @@ def read(file: str | Path | bytes, **choices: Any) -> pd.DataFrame:
     Keywords such as time=, location=, value= and where= correct a guess. What was guessed or left out is
     announced in one warning, and kept in the frame's attrs["notes"].
     """
-    from epihorizon.core.data import reader
+    from .core.data import reader
 
     dataset, notes = reader.read_file(file, reader.Choices.build(choices))
     if notes:

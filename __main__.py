@@ -1,3 +1,3 @@
-from epihorizon.cli import main
+from .cli import main
 
 main()

@@ -11,18 +11,18 @@ import click
 import pandas as pd
 from tqdm import tqdm
 
-from epihorizon import __version__
-from epihorizon.components import exports
-from epihorizon.components.catalog import ENTRIES, Entry
-from epihorizon.components.figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
-from epihorizon.core.analyses.definition import Datasets, Result
-from epihorizon.core.data import downloads, library, reader, uploads
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.published import SOURCES
-from epihorizon.core.engine.pool import reporting
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Flag, Option
-from epihorizon.core.simulation import scenario
+from . import __version__
+from .components import exports
+from .components.catalog import ENTRIES, Entry
+from .components.figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
+from .core.analyses.definition import Datasets, Result
+from .core.data import downloads, library, reader, uploads
+from .core.data.dataset import Dataset
+from .core.data.published import SOURCES
+from .core.engine.pool import reporting
+from .core.errors import InputError
+from .core.settings import Flag, Option
+from .core.simulation import scenario
 
 _IMAGES = (".png", ".svg", ".pdf")
 _MAIN_ANALYSES = ("rolling", "length", "vaccine")
@@ -54,8 +54,8 @@ def main(context: click.Context) -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="Other host names must be in EPIHORIZON_HOSTS.")
 def serve(port: int, host: str) -> None:
     """Serve the dashboard."""
-    from epihorizon.app import server
-    from epihorizon.components.server import local
+    from .app import server
+    from .components.server import local
 
     local.serve(server, host, port)
 
@@ -156,7 +156,7 @@ def _analysis_command(entry: Entry) -> click.Command:
         elif suffix == ".csv":
             _write(out, exports.to_csv_file(result.table(table)))
         else:
-            from epihorizon.components.server.report import standalone
+            from .components.server.report import standalone
 
             drawing = entry.drawing(result, figure)
             _write(out, standalone(drawing) if suffix == ".html" else _image(drawing.titled(), suffix))
@@ -194,7 +194,7 @@ _REPORT_OPTIONS = {
 )
 def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
     """Write one self-contained HTML report."""
-    from epihorizon.components.server.report import report as render
+    from .components.server.report import report as render
 
     _refuse_overwriting(out, values["data"])
     entries, results, left_out = [ENTRIES[name] for name in analysis or _MAIN_ANALYSES], [], []
@@ -256,6 +256,6 @@ def list_uploads() -> None:
 @click.argument("upload_id", metavar="ID")
 def delete_upload(upload_id: str) -> None:
     """Delete an upload and its cached results."""
-    from epihorizon.components.server.upload_routes import remove
+    from .components.server.upload_routes import remove
 
     remove(uploads.find(upload_id))

@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from epihorizon.components import exports
-from epihorizon.components.catalog import Entry
-from epihorizon.components.figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Drawing, Listing
-from epihorizon.components.figures.theme import CONFIG, Plot
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.settings import Query
+from ..core.analyses.definition import Result
+from ..core.settings import Query
+from . import exports
+from .catalog import Entry
+from .figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Drawing, Listing
+from .figures.theme import CONFIG, Plot
 
 _ROWS_A_PAGE = 60
 _AROUND_EMBEDDED_PLOT = 170  # pixels for the title and the source

@@ -4,23 +4,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from epihorizon.components.figures import compare, diseases, forecast, length, rolling, simulations, study, vaccine
-from epihorizon.components.figures.chart import Chart, Drawing, Listing, settings_line, source_line
-from epihorizon.core.analyses.compare import COMPARE
-from epihorizon.core.analyses.definition import MOST_DATASETS, Analysis, Question, Result
-from epihorizon.core.analyses.diseases import DISEASES
-from epihorizon.core.analyses.forecast import FORECAST
-from epihorizon.core.analyses.length import LENGTH
-from epihorizon.core.analyses.networks import NETWORKS
-from epihorizon.core.analyses.outbreaks import OUTBREAKS
-from epihorizon.core.analyses.rolling import ROLLING
-from epihorizon.core.analyses.study import STUDY_FIGURES
-from epihorizon.core.analyses.surrogates import SURROGATES
-from epihorizon.core.analyses.vaccination import VACCINATION
-from epihorizon.core.analyses.vaccine import VACCINE
-from epihorizon.core.data import library
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Query
+from ..core.analyses.compare import COMPARE
+from ..core.analyses.definition import MOST_DATASETS, Analysis, Question, Result
+from ..core.analyses.diseases import DISEASES
+from ..core.analyses.forecast import FORECAST
+from ..core.analyses.length import LENGTH
+from ..core.analyses.networks import NETWORKS
+from ..core.analyses.outbreaks import OUTBREAKS
+from ..core.analyses.rolling import ROLLING
+from ..core.analyses.study import STUDY_FIGURES
+from ..core.analyses.surrogates import SURROGATES
+from ..core.analyses.vaccination import VACCINATION
+from ..core.analyses.vaccine import VACCINE
+from ..core.data import library
+from ..core.errors import InputError
+from ..core.settings import Query
+from .figures import compare, diseases, forecast, length, rolling, simulations, study, vaccine
+from .figures.chart import Chart, Drawing, Listing, settings_line, source_line
 
 
 @dataclass(frozen=True)

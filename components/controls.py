@@ -7,7 +7,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from epihorizon.core.settings import Choice, Flag, Option, Real, Span
+from ..core.settings import Choice, Flag, Option, Real, Span
 
 _MOST_SEGMENTS = 3
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.data import uploads
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.reader.choices import Choices
+from ..core.analyses.definition import Result
+from ..core.data import uploads
+from ..core.data.dataset import Dataset
+from ..core.data.reader.choices import Choices
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -7,17 +7,17 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
-from epihorizon.components.catalog import Entry, data_names
-from epihorizon.components.controls import Controls, folded
-from epihorizon.components.server.upload_routes import own_uploads
-from epihorizon.core.analyses.definition import Datasets
-from epihorizon.core.data import downloads, library
-from epihorizon.core.data.published import SOURCES
-from epihorizon.core.data.states import state_named
-from epihorizon.core.data.summing import coarser_periods
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Query
-from epihorizon.core.simulation import scenario
+from ..core.analyses.definition import Datasets
+from ..core.data import downloads, library
+from ..core.data.published import SOURCES
+from ..core.data.states import state_named
+from ..core.data.summing import coarser_periods
+from ..core.errors import InputError
+from ..core.settings import Query
+from ..core.simulation import scenario
+from .catalog import Entry, data_names
+from .controls import Controls, folded
+from .server.upload_routes import own_uploads
 
 _NO_CONTROL = ("at",)  # set by clicking the chart
 _WINDOWS_ON_SLIDER = 5  # times the usual window

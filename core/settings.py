@@ -10,7 +10,7 @@ from datetime import date
 from functools import cache
 from typing import Any, ClassVar, Self
 
-from epihorizon.core.errors import InputError
+from .errors import InputError
 
 Query = Mapping[str, Sequence[str]]
 

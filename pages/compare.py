@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import ClientsideFunction, Input, clientside_callback, html
 
-from epihorizon.components.cards import View, address, data
-from epihorizon.pages.page import USUAL, analysis_page, selection_of
+from ..components.cards import View, address, data
+from .page import USUAL, analysis_page, selection_of
 
 
 def _places(view: View) -> list[Any]:

@@ -5,27 +5,27 @@ from typing import Any
 import numpy as np
 from dash import ALL, ClientsideFunction, Input, clientside_callback, dcc, html
 
-from epihorizon.components.cards import address, data, graph
-from epihorizon.components.controls import Controls, field, folded
-from epihorizon.components.figures.preview import preview_plot
-from epihorizon.components.server.upload_routes import own_uploads
-from epihorizon.core.analyses import wording
-from epihorizon.core.data import uploads
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import DAY, PERIODS
-from epihorizon.core.data.reader import Reading
-from epihorizon.core.data.reader.cells import MAX_FILE_BYTES
-from epihorizon.core.data.reader.choices import UnclearError
-from epihorizon.core.data.reader.timeline import MAX_PLACES
-from epihorizon.core.phrases import counted, quoted
-from epihorizon.core.settings import Query
-from epihorizon.pages.page import Page
+from ..components.cards import address, data, graph
+from ..components.controls import Controls, field, folded
+from ..components.figures.preview import preview_plot
+from ..components.server.upload_routes import own_uploads
+from ..core import environment
+from ..core.analyses import wording
+from ..core.data.dataset import Dataset
+from ..core.data.periods import DAY, PERIODS
+from ..core.data.reader import Reading
+from ..core.data.reader.cells import MAX_FILE_BYTES
+from ..core.data.reader.choices import UnclearError
+from ..core.data.reader.timeline import MAX_PLACES
+from ..core.phrases import counted, quoted
+from ..core.settings import Query
+from .page import Page
 
 _IN_VIEW = ("time", "location", "value", "where")
 
 
 def _body(query: Query) -> list[Any]:
-    if not uploads.enabled():
+    if not environment.uploads_enabled():
         return [html.P("Uploads are switched off on this server. The command line and Python read the same files.")]
     limits = f"CSV, TSV, Excel or Parquet, up to {MAX_FILE_BYTES >> 20} MB and {MAX_PLACES:,} places"
     drop = [html.Strong("Drop a file here, or choose one"), html.Span(limits)]

@@ -1,6 +1,6 @@
 """The forecast check."""
 
-from epihorizon.pages.page import USUAL, analysis_page
+from .page import USUAL, analysis_page
 
 PAGE = analysis_page(
     "forecast",

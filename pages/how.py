@@ -4,10 +4,10 @@ from typing import Any
 
 from dash import html
 
-from epihorizon.components.cards import graph
-from epihorizon.components.figures.worked_example import worked_example
-from epihorizon.core.settings import Query
-from epihorizon.pages.page import Page
+from ..components.cards import graph
+from ..components.figures.worked_example import worked_example
+from ..core.settings import Query
+from .page import Page
 
 _CAVEATS = [
     "A score describes the window’s past. It is no forecast and no alert.",

@@ -1,6 +1,6 @@
 """Predictability by the length of history."""
 
-from epihorizon.pages.page import USUAL, analysis_page
+from .page import USUAL, analysis_page
 
 PAGE = analysis_page(
     "length",

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from epihorizon.components import cards
-from epihorizon.components.cards import View
-from epihorizon.components.catalog import ENTRIES, Entry, data_names
-from epihorizon.components.server import runner
-from epihorizon.components.sidebar import sidebar
-from epihorizon.core.analyses.selection import Selection
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Query
+from ..components import cards
+from ..components.cards import View
+from ..components.catalog import ENTRIES, Entry, data_names
+from ..components.server import runner
+from ..components.sidebar import sidebar
+from ..core.analyses.selection import Selection
+from ..core.errors import InputError
+from ..core.settings import Query
 
 SELECTION = ("data", *Selection.options())  # follows the analyst from page to page
 USUAL = ("data", "location", "window", "d", "tau", "start", "end")

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 from dash import ClientsideFunction, Input, clientside_callback, html
 
-from epihorizon.components.cards import View, address
-from epihorizon.components.figures.rolling import with_window_shaded
-from epihorizon.core.analyses.rolling import inside_window
-from epihorizon.pages.page import USUAL, analysis_page
+from ..components.cards import View, address
+from ..components.figures.rolling import with_window_shaded
+from ..core.analyses.rolling import inside_window
+from .page import USUAL, analysis_page
 
 
 def _body(view: View) -> list[Any]:

@@ -12,16 +12,16 @@ import flask
 import orjson
 from dash import ALL, ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 
-from epihorizon.components import exports
-from epihorizon.components.cards import address, data, problem
-from epihorizon.components.catalog import data_names
-from epihorizon.core.data import library
-from epihorizon.core.data.periods import WEEK
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Query
-from epihorizon.pages import compare, forecast, how, length, rolling, simulate, study, vaccine
-from epihorizon.pages import data as your_data
-from epihorizon.pages.page import Page
+from ..components import exports
+from ..components.cards import address, data, problem
+from ..components.catalog import data_names
+from ..core.data import library
+from ..core.data.periods import WEEK
+from ..core.errors import InputError
+from ..core.settings import Query
+from . import compare, forecast, how, length, rolling, simulate, study, vaccine
+from . import data as your_data
+from .page import Page
 
 MAIN = [rolling.PAGE, length.PAGE, vaccine.PAGE]
 MORE = [compare.PLACES, forecast.PAGE, your_data.PAGE, study.PAGE, simulate.PAGES[0], how.PAGE]

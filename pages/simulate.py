@@ -4,8 +4,8 @@ from typing import Any
 
 from dash import html
 
-from epihorizon.components.cards import View, address
-from epihorizon.pages.page import analysis_page
+from ..components.cards import View, address
+from .page import analysis_page
 
 
 def _scenario(view: View) -> list[Any]:

@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import html
 
-from epihorizon.components.cards import View
-from epihorizon.components.figures.study import PAIRS, comment
-from epihorizon.pages.page import analysis_page
+from ..components.cards import View
+from ..components.figures.study import PAIRS, comment
+from .page import analysis_page
 
 
 def _body(view: View) -> list[Any]:

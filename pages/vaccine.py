@@ -1,6 +1,6 @@
 """Before and after a vaccine, or any other intervention."""
 
-from epihorizon.pages.page import USUAL, analysis_page
+from .page import USUAL, analysis_page
 
 PAGE = analysis_page(
     "vaccine",

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from epihorizon.components.figures.theme import INK, MUTED, Plot, text
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.engine.method import Method
+from ...core.analyses import wording
+from ...core.analyses.definition import Result
+from ...core.engine.method import Method
+from .theme import INK, MUTED, Plot, text
 
 WORD_PAGE_WIDTH, WORD_PAGE_SCALE = 780, 2.5  # 6.5 inches at 300 dpi
 

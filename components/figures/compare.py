@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing, Listing
-from epihorizon.components.figures.theme import axis, numbers, plot, text, value_axis
-from epihorizon.core.analyses.compare import Compare
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.selection import SIGNIFICANT
-from epihorizon.core.data.periods import PERIODS
-from epihorizon.core.data.states import STATES, state_named
+from ...core.analyses.compare import Compare
+from ...core.analyses.definition import Result
+from ...core.analyses.selection import SIGNIFICANT
+from ...core.data.periods import PERIODS
+from ...core.data.states import STATES, state_named
+from . import theme
+from .chart import Chart, Drawing, Listing
+from .theme import axis, numbers, plot, text, value_axis
 
 _MOST_ROWS, _FEWEST_STATES = 60, 3
 _LOWEST_TOP = 0.1  # of the colour scale, so that noise stays pale

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing, Listing
-from epihorizon.components.figures.theme import axis, dots, line, numbers, plot, text, value_axis
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.diseases import Diseases
+from ...core.analyses.definition import Result
+from ...core.analyses.diseases import Diseases
+from . import theme
+from .chart import Chart, Drawing, Listing
+from .theme import axis, dots, line, numbers, plot, text, value_axis
 
 _HOVER: theme.Trace = {"hovertemplate": "%{text}: %{y:.3f}"}
 

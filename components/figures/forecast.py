@@ -4,13 +4,13 @@ from functools import partial
 
 import pandas as pd
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing, Listing
-from epihorizon.components.figures.theme import axis, dots, line, numbers, plot, value_axis
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.forecast import MEASURES, Forecast
-from epihorizon.core.engine.backtest import MODELS
+from ...core.analyses import wording
+from ...core.analyses.definition import Result
+from ...core.analyses.forecast import MEASURES, Forecast
+from ...core.engine.backtest import MODELS
+from . import theme
+from .chart import Chart, Drawing, Listing
+from .theme import axis, dots, line, numbers, plot, value_axis
 
 _MOST_DOTS, _IN_A_BIN, _MOST_BINS = 1_500, 15, 12
 

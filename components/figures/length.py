@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing
-from epihorizon.components.figures.theme import Plot, Trace, axis, band, line, numbers, plot, value_axis
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.length import Length
+from ...core.analyses import wording
+from ...core.analyses.definition import Result
+from ...core.analyses.length import Length
+from . import theme
+from .chart import Chart, Drawing
+from .theme import Plot, Trace, axis, band, line, numbers, plot, value_axis
 
 _MOST_BANDS, _SAME_CHANCE = 4, 0.03
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from epihorizon.components.figures.rolling import reported, time_axis
-from epihorizon.components.figures.theme import PALETTE, Plot, plot, value_axis
-from epihorizon.core.data.dataset import Dataset
+from ...core.data.dataset import Dataset
+from .rolling import reported, time_axis
+from .theme import PALETTE, Plot, plot, value_axis
 
 _PLACES_SHOWN = 3
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing
-from epihorizon.components.figures.theme import Trace, along, axis, band, line, numbers, plot, value_axis
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.rolling import MOST_DRAWN, Rolling, notable_step
-from epihorizon.core.data.dataset import Dataset
+from ...core.analyses import wording
+from ...core.analyses.definition import Result
+from ...core.analyses.rolling import MOST_DRAWN, Rolling, notable_step
+from ...core.data.dataset import Dataset
+from . import theme
+from .chart import Chart, Drawing
+from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 
 _MOST_PATTERNS = 10
 _SHADE = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing
-from epihorizon.components.figures.length import curves_plot
-from epihorizon.components.figures.theme import PALETTE, along, axis, band, line, numbers, plot, value_axis
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.networks import Networks
-from epihorizon.core.analyses.outbreaks import Outbreaks
-from epihorizon.core.analyses.surrogates import Surrogates
-from epihorizon.core.analyses.vaccination import Vaccination
+from ...core.analyses.definition import Result
+from ...core.analyses.networks import Networks
+from ...core.analyses.outbreaks import Outbreaks
+from ...core.analyses.surrogates import Surrogates
+from ...core.analyses.vaccination import Vaccination
+from . import theme
+from .chart import Chart, Drawing
+from .length import curves_plot
+from .theme import PALETTE, along, axis, band, line, numbers, plot, value_axis
 
 _CONTACTS = {"Regular": PALETTE[0], "Irregular": PALETTE[1]}
 _SHOWN_MULTIPLES, _SHOWN_REGIONS = (0.5, 1.0, 2.0), 3

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from epihorizon.components.figures import diseases, length, rolling, simulations, vaccine
-from epihorizon.components.figures.chart import Chart, Drawing, Listing, settings_line, source_line
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.study import FLUCTUATION_TEST, METHODS, YEARS_DIFFERING, Study, panel_names, panel_result
-from epihorizon.core.analyses.wording import p_text
+from ...core.analyses.definition import Result
+from ...core.analyses.study import FLUCTUATION_TEST, METHODS, YEARS_DIFFERING, Study, panel_names, panel_result
+from ...core.analyses.wording import p_text
+from . import diseases, length, rolling, simulations, vaccine
+from .chart import Chart, Drawing, Listing, settings_line, source_line
 
 
 class Pair(NamedTuple):

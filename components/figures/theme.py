@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.data.dataset import Dataset
+from ...core.data.dataset import Dataset
 
 Trace = dict[str, Any]
 Plot = dict[str, Any]

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.chart import Chart, Drawing, Listing
-from epihorizon.components.figures.theme import axis, band, dots, line, numbers, plot, text, value_axis
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.analyses.vaccine import Vaccine
+from ...core.analyses import wording
+from ...core.analyses.definition import Result
+from ...core.analyses.vaccine import Vaccine
+from . import theme
+from .chart import Chart, Drawing, Listing
+from .theme import axis, band, dots, line, numbers, plot, text, value_axis
 
 MOST_ROWS = 60
 _COMPARISONS = ["Both before<br>(pre–pre)", "One each side<br>(pre–post)", "Both after<br>(post–post)"]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epihorizon.components.figures import theme
-from epihorizon.components.figures.rolling import shapes
-from epihorizon.components.figures.theme import PALETTE, Plot, axis, line, plot
-from epihorizon.core.engine.estimates import own_shuffles
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.series import Series, Windows
+from ...core.engine.estimates import own_shuffles
+from ...core.engine.method import Method
+from ...core.engine.series import Series, Windows
+from . import theme
+from .rolling import shapes
+from .theme import PALETTE, Plot, axis, line, plot
 
 _CASES = np.array([4, 2, 7, 12, 20, 31, 44, 55, 62, 54, 45, 33, 24, 28, 17, 11, 6, 3], float)
 _PICKED = {3: "rising", 7: "a peak", 14: "falling"}  # by the position of their first value

@@ -1,7 +1,6 @@
 """Results shared between workers through Flask-Caching: on disk, or in Redis. Any cache error is a miss."""
 
 import logging
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -14,7 +13,7 @@ from flask_caching import Cache
 from flask_caching.backends.base import BaseCache
 from flask_caching.backends.rediscache import RedisCache
 
-from epihorizon.core import home
+from ...core import environment
 
 _KEPT_FOR = 14 * 24 * 3600
 _log = logging.getLogger("epihorizon")
@@ -25,10 +24,10 @@ class DiskStore(BaseCache):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        limit = int(os.environ.get("EPIHORIZON_CACHE_MB", 500)) * 2**20
+        limit = environment.cache_bytes()
         # Every result goes in a file of its own: the database's log would keep a deleted one readable.
         self._disk = diskcache.Cache(
-            home.folder("cache"),
+            environment.folder("cache"),
             timeout=2,
             size_limit=limit,
             eviction_policy="least-recently-used",
@@ -57,7 +56,7 @@ class RedisStore(RedisCache):
 @cache
 def _store() -> Any:
     config: dict[str, Any] = {"CACHE_TYPE": f"{__name__}.DiskStore"}
-    if url := os.environ.get("EPIHORIZON_REDIS_URL"):
+    if url := environment.redis_url():
         config = {"CACHE_TYPE": f"{__name__}.RedisStore", "CACHE_REDIS_URL": url, "CACHE_KEY_PREFIX": "epihorizon:"}
         config["CACHE_OPTIONS"] = {"socket_timeout": 0.5, "socket_connect_timeout": 0.2}
     with Flask(__name__).app_context() as own:  # so that engine threads and commands need no request

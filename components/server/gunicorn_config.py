@@ -1,8 +1,8 @@
 """Production settings: gunicorn -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"""
 
-import os
+from ...core import environment
 
-workers = int(os.environ.get("WEB_CONCURRENCY", 4))  # two a core, so that requests seldom share a GIL
+workers = environment.workers()
 worker_class = "gthread"
 threads = 12  # more than the heavy requests that a worker admits, so that light ones always find one
 preload_app = True  # kernels load once, and workers share that memory

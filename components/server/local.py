@@ -5,9 +5,9 @@ import logging
 import waitress
 from flask import Flask
 
-from epihorizon.components.server.security import base_path
-from epihorizon.core.data.reader.cells import MAX_FILE_BYTES
-from epihorizon.core.errors import InputError
+from ...core.data.reader.cells import MAX_FILE_BYTES
+from ...core.environment import base_path
+from ...core.errors import InputError
 
 
 def serve(server: Flask, host: str = "127.0.0.1", port: int = 8050) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 
 import jinja2
 
-from epihorizon.components import exports
-from epihorizon.components.catalog import ENTRIES
-from epihorizon.components.figures.chart import Drawing
-from epihorizon.components.figures.theme import CONFIG
-from epihorizon.core.analyses.definition import Result
+from ...core.analyses.definition import Result
+from .. import exports
+from ..catalog import ENTRIES
+from ..figures.chart import Drawing
+from ..figures.theme import CONFIG
 
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
 PLOTLY_PATH = f"vendor/plotly-{version('plotly')}.min.js"

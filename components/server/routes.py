@@ -6,12 +6,13 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, Response, request
 
-from epihorizon.components import exports
-from epihorizon.components.catalog import Entry, entry_named
-from epihorizon.components.server import report, runner, security
-from epihorizon.core.analyses.definition import Result
-from epihorizon.core.errors import InputError, UnavailableError
-from epihorizon.core.settings import Flag, Option, Query
+from ...core import environment
+from ...core.analyses.definition import Result
+from ...core.errors import InputError, UnavailableError
+from ...core.settings import Flag, Option, Query
+from .. import exports
+from ..catalog import Entry, entry_named
+from . import report, runner
 
 routes = Blueprint("results", __name__)
 
@@ -65,8 +66,8 @@ def embed(name: str) -> tuple[str, int]:
         entry = entry_named(name)
         drawing = entry.drawing(runner.answer(entry, _query()), request.args.get("figure"))
     except InputError as error:
-        return report.embed(None, security.base_path(), "", str(error)), _status(error)
-    return report.embed(drawing, security.base_path(), f"{entry.path}?{urlencode(_query(), doseq=True)}"), 200
+        return report.embed(None, environment.base_path(), "", str(error)), _status(error)
+    return report.embed(drawing, environment.base_path(), f"{entry.path}?{urlencode(_query(), doseq=True)}"), 200
 
 
 @routes.get(f"/{report.PLOTLY_PATH}")

@@ -1,6 +1,5 @@
 """The one runner: cost limits, the cache, computing identical requests once, and progress."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -14,15 +13,15 @@ import numpy as np
 import pandas as pd
 from filelock import FileLock
 
-from epihorizon import core
-from epihorizon.components.catalog import Entry
-from epihorizon.components.server import cache
-from epihorizon.core import home
-from epihorizon.core.analyses.definition import Question, Result, Tables
-from epihorizon.core.data import uploads
-from epihorizon.core.engine.pool import reporting
-from epihorizon.core.errors import InputError, UnavailableError
-from epihorizon.core.settings import Query
+from ... import core
+from ...core import environment
+from ...core.analyses.definition import Question, Result, Tables
+from ...core.data import uploads
+from ...core.engine.pool import reporting
+from ...core.errors import InputError, UnavailableError
+from ...core.settings import Query
+from ..catalog import Entry
+from . import cache
 
 _HEAVY = 2.0  # estimated seconds
 _REPORT_EVERY = 0.3
@@ -37,7 +36,7 @@ def answer(entry: Entry, query: Query) -> Result[Any]:
     if tables is None:
         cost = _admitted_cost(question)
         # The system frees a file lock when its worker dies. Keys share 4,096 files, which bounds their number.
-        with heavy_turn() if cost > _HEAVY else nullcontext(), FileLock(home.folder("locks") / key[-3:]):
+        with heavy_turn() if cost > _HEAVY else nullcontext(), FileLock(environment.folder("locks") / key[-3:]):
             tables = cache.get(key)
             if tables is None:
                 with reporting(_reporter(_progress_key(entry, query))):
@@ -66,7 +65,7 @@ def heavy_turn() -> Iterator[None]:
 
 def _admitted_cost(question: Question[Any]) -> float:
     cost = question.analysis.cost(question.datasets, question.settings)
-    limit = float(os.environ.get("EPIHORIZON_MAX_COST", 120))
+    limit = environment.max_cost()
     if cost > limit:
         raise InputError(
             f"This is about {cost / limit:,.1f} times the work that the server takes on for one request. Narrow the d "

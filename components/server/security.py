@@ -1,23 +1,18 @@
 """Who is answered, with which headers, and what is logged."""
 
 import logging
-import os
 import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, request
 
-from epihorizon.core.data import uploads
+from ...core import environment
+from ...core.data import uploads
 
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _MAX_REQUEST_BYTES = 2**20  # uploads raise it for themselves
 _log = logging.getLogger("epihorizon")
-
-
-def base_path() -> str:
-    """Where the app is mounted, with a slash at each end."""
-    return f"/{os.environ.get('EPIHORIZON_URL_PREFIX', '').strip('/')}/".replace("//", "/")
 
 
 class WithoutIds(logging.Formatter):
@@ -35,8 +30,8 @@ def start_logging() -> None:
 
 
 def protect(server: Flask, script_hashes: Sequence[str]) -> None:
-    hosts = {*_LOCAL_HOSTS, *os.environ.get("EPIHORIZON_HOSTS", "").lower().replace(",", " ").split()}
-    embedders = os.environ.get("EPIHORIZON_FRAME_ANCESTORS", "*")
+    hosts = {*_LOCAL_HOSTS, *environment.hosts()}
+    embedders = environment.frame_ancestors()
     policy = (
         f"default-src 'self'; script-src 'self' {' '.join(script_hashes)}; style-src 'self' 'unsafe-inline'; "
         "img-src 'self' data: blob:; base-uri 'self'; form-action 'self'; object-src 'none'"
@@ -60,7 +55,7 @@ def protect(server: Flask, script_hashes: Sequence[str]) -> None:
         response.headers["Content-Security-Policy"] = policy + f"; frame-ancestors {ancestors}" * (ancestors != "*")
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "no-referrer"
-        path = request.path.removeprefix(base_path())
+        path = request.path.removeprefix(environment.base_path())
         if path.startswith("vendor/") or (path.startswith("assets/") and request.query_string):
             response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
         elif not path.startswith(("assets/", "_dash-component-suites/")):

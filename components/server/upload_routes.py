@@ -7,10 +7,11 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
 
-from epihorizon.components.exports import to_browser
-from epihorizon.components.server import cache, runner, security
-from epihorizon.core.data import reader, uploads
-from epihorizon.core.data.reader.cells import MAX_FILE_BYTES, check_file_size
+from ...core import environment
+from ...core.data import reader, uploads
+from ...core.data.reader.cells import MAX_FILE_BYTES, check_file_size
+from ..exports import to_browser
+from . import cache, runner
 
 _COOKIE = "epihorizon_owner"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the most that browsers allow
@@ -26,7 +27,7 @@ _TEMPLATE = "date,location,cases\n" + "".join(
 def own_uploads() -> list[uploads.Upload]:
     """Those that this browser added."""
     owner = request.cookies.get(_COOKIE)
-    return uploads.owned_by(owner) if owner and uploads.enabled() else []
+    return uploads.owned_by(owner) if owner and environment.uploads_enabled() else []
 
 
 def remove(upload: uploads.Upload) -> None:
@@ -40,7 +41,7 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
 
     @routes.before_request
     def check() -> None:
-        if not uploads.enabled():
+        if not environment.uploads_enabled():
             _forbid("Uploads are switched off on this server.")
         # Another site's page cannot set a header without this server's leave.
         if request.method != "GET" and "X-EpiHorizon" not in request.headers:
@@ -63,7 +64,13 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
         cache.forget(upload.id)
         response, secure = jsonify(id=upload.id), request.headers.get("X-Forwarded-Proto", request.scheme) == "https"
         response.set_cookie(
-            _COOKIE, owner, _COOKIE_SECONDS, path=security.base_path(), secure=secure, httponly=True, samesite="Strict"
+            _COOKIE,
+            owner,
+            _COOKIE_SECONDS,
+            path=environment.base_path(),
+            secure=secure,
+            httponly=True,
+            samesite="Strict",
         )
         return response
 

@@ -5,10 +5,10 @@ import time
 
 import numpy as np
 
-from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.data import frames, library
-from epihorizon.core.data.published import BUILTIN
-from epihorizon.core.engine.pool import serially
+from ...core.data import frames, library
+from ...core.data.published import BUILTIN
+from ...core.engine.pool import serially
+from ..catalog import ENTRIES
 
 _SMALL_RUNS = {
     "rolling": {"shuffles": 2, "weighted": True},

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import LOW_COUNT, SIGNIFICANT, Selection, shuffles_option, yearly_starts
-from epihorizon.core.analyses.summaries import level, mean
-from epihorizon.core.arrays import Floats, Ints
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import PERIODS
-from epihorizon.core.data.summing import coarser_periods, to_period
-from epihorizon.core.engine import curves
-from epihorizon.core.engine.chance import mean_of_copies, p_among
-from epihorizon.core.engine.eras import benjamini_hochberg
-from epihorizon.core.engine.estimates import own_shuffles
-from epihorizon.core.engine.pool import in_stages, spread, stage
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted, listed
+from ..arrays import Floats, Ints
+from ..data.dataset import Dataset
+from ..data.periods import PERIODS
+from ..data.summing import coarser_periods, to_period
+from ..engine import curves
+from ..engine.chance import mean_of_copies, p_among
+from ..engine.eras import benjamini_hochberg
+from ..engine.estimates import own_shuffles
+from ..engine.pool import in_stages, spread, stage
+from ..errors import InputError
+from ..phrases import counted, listed
+from . import wording
+from .definition import Analysis, Datasets, Result, Tables
+from .selection import LOW_COUNT, SIGNIFICANT, Selection, shuffles_option, yearly_starts
+from .summaries import level, mean
 
 _PERIODS_COMPARED = 3
 _COARSER_SHUFFLES = 9  # only their mean over every place and year is used

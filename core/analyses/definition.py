@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
 
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Settings
+from ..data.dataset import Dataset
+from ..errors import InputError
+from ..settings import Settings
 
 Tables = dict[str, pd.DataFrame]
 Datasets = Sequence[Dataset]

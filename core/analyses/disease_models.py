@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses.definition import Tables
+from .definition import Tables
 
 _FEWEST_DISEASES = 3  # for random slopes
 

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import disease_models, wording
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, show_option, shuffles_option
-from epihorizon.core.analyses.summaries import five_numbers, mean
-from epihorizon.core.arrays import Floats
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.published import STUDY
-from epihorizon.core.engine.curves import Sample
-from epihorizon.core.engine.estimates import Estimates, estimate, shuffled
-from epihorizon.core.engine.pool import spread, stage
-from epihorizon.core.engine.series import Series, Windows
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Flag, option
+from ..arrays import Floats
+from ..data.dataset import Dataset
+from ..data.published import STUDY
+from ..engine.curves import Sample
+from ..engine.estimates import Estimates, estimate, shuffled
+from ..engine.pool import spread, stage
+from ..engine.series import Series, Windows
+from ..errors import InputError
+from ..settings import Flag, option
+from . import disease_models, wording
+from .definition import Analysis, Datasets, Result, Tables
+from .selection import SIGNIFICANT, Selection, show_option, shuffles_option
+from .summaries import five_numbers, mean
 
 _STARTS = 1_000
 _SETTLING, _STABLE = 10, 0.01

@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import Selection, shuffles_option
-from epihorizon.core.arrays import Floats
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.engine import backtest
-from epihorizon.core.engine.chance import mean_of_copies
-from epihorizon.core.engine.estimates import estimate, own_shuffles
-from epihorizon.core.engine.method import AS_PUBLISHED, Method
-from epihorizon.core.engine.pool import spread, stage
-from epihorizon.core.engine.series import Series, Windows, stream_of
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted
-from epihorizon.core.settings import Choice, Whole, option
+from ..arrays import Floats
+from ..data.dataset import Dataset
+from ..engine import backtest
+from ..engine.chance import mean_of_copies
+from ..engine.estimates import estimate, own_shuffles
+from ..engine.method import AS_PUBLISHED, Method
+from ..engine.pool import spread, stage
+from ..engine.series import Series, Windows, stream_of
+from ..errors import InputError
+from ..phrases import counted
+from ..settings import Choice, Whole, option
+from . import wording
+from .definition import Analysis, Datasets, Result, Tables
+from .selection import Selection, shuffles_option
 
 MEASURES = {"above_chance": "Above chance", "spectral": "1 − spectral entropy", "published": "The study’s measure"}
 _REPORTED = 0.7  # of a window, and of the year after it

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import WINDOW, Selection, show_option, too_short
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import WEEK
-from epihorizon.core.engine import curves
-from epihorizon.core.engine.pool import in_stages, spread, stage
-from epihorizon.core.engine.series import read_only
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Choice, Flag, Whole, Wholes, option
-from epihorizon.core.simulation.sir import reference_outbreaks
+from ..data.dataset import Dataset
+from ..data.periods import WEEK
+from ..engine import curves
+from ..engine.pool import in_stages, spread, stage
+from ..engine.series import read_only
+from ..errors import InputError
+from ..settings import Choice, Flag, Whole, Wholes, option
+from ..simulation.sir import reference_outbreaks
+from . import wording
+from .definition import Analysis, Datasets, Result, Tables
+from .selection import WINDOW, Selection, show_option, too_short
 
 _MOST_LENGTHS = 200
 _MOST_WINDOWS = 100_000_000  # each is kept for the quartiles

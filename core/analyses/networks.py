@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, AnalysisSettings, Datasets, Result, Tables
-from epihorizon.core.analyses.summaries import five_numbers, mean
-from epihorizon.core.arrays import Floats
-from epihorizon.core.data.periods import STEP
-from epihorizon.core.engine import curves
-from epihorizon.core.engine.estimates import own_shuffles
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import spread, stage
-from epihorizon.core.engine.series import Series, stream_of
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Whole, option
-from epihorizon.core.simulation.network import CONTACTS, RECOVERY, Network
+from ..arrays import Floats
+from ..data.periods import STEP
+from ..engine import curves
+from ..engine.estimates import own_shuffles
+from ..engine.method import Method
+from ..engine.pool import spread, stage
+from ..engine.series import Series, stream_of
+from ..errors import InputError
+from ..settings import Whole, option
+from ..simulation.network import CONTACTS, RECOVERY, Network
+from . import wording
+from .definition import Analysis, AnalysisSettings, Datasets, Result, Tables
+from .summaries import five_numbers, mean
 
 MULTIPLES = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)
 _COPIES, _STARTS, _LONGEST = 9, 50, 100

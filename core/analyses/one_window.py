@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Tables
-from epihorizon.core.analyses.selection import SIGNIFICANT, Selection
-from epihorizon.core.arrays import Floats
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.engine.chance import mean_of_copies
-from epihorizon.core.engine.divergence import block_test, multinomial_test, row_divergences
-from epihorizon.core.engine.estimates import estimate, own_shuffles
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.series import Series, Windows
+from ..arrays import Floats
+from ..data.dataset import Dataset
+from ..engine.chance import mean_of_copies
+from ..engine.divergence import block_test, multinomial_test, row_divergences
+from ..engine.estimates import estimate, own_shuffles
+from ..engine.method import Method
+from ..engine.series import Series, Windows
+from . import wording
+from .definition import Tables
+from .selection import SIGNIFICANT, Selection
 
 _DIFFERENT_GAPS, _COPIES = 0.1, 199
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, AnalysisSettings, Datasets, Result, Tables
-from epihorizon.core.analyses.summaries import mean
-from epihorizon.core.data.periods import WEEK
-from epihorizon.core.engine import curves
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import stage
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Whole, option
-from epihorizon.core.simulation import sir
+from ..data.periods import WEEK
+from ..engine import curves
+from ..engine.method import Method
+from ..engine.pool import stage
+from ..errors import InputError
+from ..settings import Whole, option
+from ..simulation import sir
+from . import wording
+from .definition import Analysis, AnalysisSettings, Datasets, Result, Tables
+from .summaries import mean
 
 _SIZE_BINS = 50
 

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.one_window import against_last_year, describe_window, window_tables
-from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, shuffles_option
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.engine.chance import chance
-from epihorizon.core.engine.estimates import estimate
-from epihorizon.core.engine.kernels import CONSTANT
-from epihorizon.core.engine.pool import in_stages
-from epihorizon.core.engine.series import Series, Windows, stream_of
-from epihorizon.core.settings import Choice, Day, Flag, option
+from ..data.dataset import Dataset
+from ..engine.chance import chance
+from ..engine.estimates import estimate
+from ..engine.kernels import CONSTANT
+from ..engine.pool import in_stages
+from ..engine.series import Series, Windows, stream_of
+from ..settings import Choice, Day, Flag, option
+from . import wording
+from .definition import Analysis, Datasets, Result, Tables
+from .one_window import against_last_year, describe_window, window_tables
+from .selection import SIGNIFICANT, Selection, shuffles_option
 
 MOST_DRAWN = 4
 _NOTABLE_STEP = 0.05

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses.definition import AnalysisSettings, Datasets
-from epihorizon.core.arrays import Bools, Ints
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import DAY, PERIODS, WEEK
-from epihorizon.core.data.summing import to_period, to_region
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.series import Series
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Choice, Day, Flag, Names, Whole, option
+from ..arrays import Bools, Ints
+from ..data.dataset import Dataset
+from ..data.periods import DAY, PERIODS, WEEK
+from ..data.summing import to_period, to_region
+from ..engine.method import Method
+from ..engine.series import Series
+from ..errors import InputError
+from ..settings import Choice, Day, Flag, Names, Whole, option
+from .definition import AnalysisSettings, Datasets
 
 WINDOW = Whole(4, 100_000)
 MOST_SHUFFLES = 9_999

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, AnalysisSettings, Datasets, Question, Result, Tables
-from epihorizon.core.analyses.diseases import DISEASES
-from epihorizon.core.analyses.length import LENGTH
-from epihorizon.core.analyses.networks import NETWORKS
-from epihorizon.core.analyses.rolling import ROLLING
-from epihorizon.core.analyses.selection import SIGNIFICANT
-from epihorizon.core.analyses.vaccine import VACCINE
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.published import SOURCES, STUDY
-from epihorizon.core.engine.divergence import multinomial_test
-from epihorizon.core.engine.method import AS_PUBLISHED, seed_option
-from epihorizon.core.engine.pool import in_stages
-from epihorizon.core.engine.series import Windows, stream_of
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Choice, option
+from ..data.dataset import Dataset
+from ..data.published import SOURCES, STUDY
+from ..engine.divergence import multinomial_test
+from ..engine.method import AS_PUBLISHED, seed_option
+from ..engine.pool import in_stages
+from ..engine.series import Windows, stream_of
+from ..errors import InputError
+from ..settings import Choice, option
+from . import wording
+from .definition import Analysis, AnalysisSettings, Datasets, Question, Result, Tables
+from .diseases import DISEASES
+from .length import LENGTH
+from .networks import NETWORKS
+from .rolling import ROLLING
+from .selection import SIGNIFICANT
+from .vaccine import VACCINE
 
 METHODS = {"published": "As published", "default": "Default method"}
 _TERRITORIES = ["American Samoa", "Guam", "Northern Mariana Islands", "Pac Trust Terr", "Virgin Islands"]

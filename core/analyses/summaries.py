@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats
+from ..arrays import Floats
 
 
 def level(values: Floats) -> float:

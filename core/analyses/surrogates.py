@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import Selection
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.engine.estimates import normalised_entropy
-from epihorizon.core.engine.pool import spread
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted
-from epihorizon.core.settings import Whole, option
-from epihorizon.core.simulation.markov import chain_histograms
+from ..data.dataset import Dataset
+from ..engine.estimates import normalised_entropy
+from ..engine.pool import spread
+from ..errors import InputError
+from ..phrases import counted
+from ..settings import Whole, option
+from ..simulation.markov import chain_histograms
+from .definition import Analysis, Datasets, Result, Tables
+from .selection import Selection
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from epihorizon.core.analyses.definition import Analysis, AnalysisSettings, Datasets, Result, Tables
-from epihorizon.core.simulation.scenario import Scenario, simulate
+from ..simulation.scenario import Scenario, simulate
+from .definition import Analysis, AnalysisSettings, Datasets, Result, Tables
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,21 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.analyses import wording
-from epihorizon.core.analyses.definition import Analysis, Datasets, Result, Tables
-from epihorizon.core.analyses.selection import SIGNIFICANT, Selection, shuffles_option, yearly_starts
-from epihorizon.core.analyses.summaries import five_numbers, level, mean
-from epihorizon.core.arrays import Bools, Floats, Ints
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.engine import eras
-from epihorizon.core.engine.chance import mean_of_copies
-from epihorizon.core.engine.divergence import divergences
-from epihorizon.core.engine.estimates import estimate, shuffled
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import spread, stage
-from epihorizon.core.engine.series import Series, Windows, read_only, stream_of
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Whole, option
+from ..arrays import Bools, Floats, Ints
+from ..data.dataset import Dataset
+from ..engine import eras
+from ..engine.chance import mean_of_copies
+from ..engine.divergence import divergences
+from ..engine.estimates import estimate, shuffled
+from ..engine.method import Method
+from ..engine.pool import spread, stage
+from ..engine.series import Series, Windows, read_only, stream_of
+from ..errors import InputError
+from ..settings import Whole, option
+from . import wording
+from .definition import Analysis, Datasets, Result, Tables
+from .selection import SIGNIFICANT, Selection, shuffles_option, yearly_starts
+from .summaries import five_numbers, level, mean
 
 COMPARISONS = ["pre-pre", "pre-post", "post-post"]
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import Period
-from epihorizon.core.engine.method import Method
-from epihorizon.core.phrases import listed
-from epihorizon.core.settings import Span
+from ..data.dataset import Dataset
+from ..data.periods import Period
+from ..engine.method import Method
+from ..phrases import listed
+from ..settings import Span
 
 
 def day(moment: Any) -> str:

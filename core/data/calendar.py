@@ -4,9 +4,9 @@ import epiweeks
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Ints
-from epihorizon.core.data.periods import DAY, FOUR_WEEKS, MONTH, QUARTER, TWO_WEEKS, WEEK, YEAR, Period
-from epihorizon.core.errors import InputError
+from ..arrays import Ints
+from ..errors import InputError
+from .periods import DAY, FOUR_WEEKS, MONTH, QUARTER, TWO_WEEKS, WEEK, YEAR, Period
 
 MAX_PERIODS = 50_000
 SUNDAY = pd.Timestamp("1970-01-04")

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Floats, Ints
-from epihorizon.core.data.periods import Period
-from epihorizon.core.errors import InputError
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from .periods import Period
 
 Measure = Literal["counts", "rates"]
 _NATION = ("united states", "national")

@@ -1,16 +1,15 @@
 """Fetching published data on first use. A file is replaced only by one that has been checked and read."""
 
 import logging
-import os
 import shutil
 import time
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from epihorizon.core import home
-from epihorizon.core.data.published import Source
-from epihorizon.core.errors import UnavailableError
+from .. import environment
+from ..errors import UnavailableError
+from .published import Source
 
 _REFRESH_AFTER = 24 * 3600
 _TIMEOUT = 4
@@ -22,7 +21,7 @@ _failures: dict[Path, tuple[float, str]] = {}
 
 def path_of(source: Source) -> Path:
     if source.url:
-        return home.folder("downloads") / source.file
+        return environment.folder("downloads") / source.file
     return Path(str(files("epihorizon.core.data") / "builtin" / source.file))
 
 
@@ -50,7 +49,7 @@ def download(source: Source, progress: bool = False) -> None:
     import pooch  # brings in requests, which few runs need
 
     pooch.get_logger().setLevel(logging.ERROR)
-    mirror, path = os.environ.get("EPIHORIZON_MIRROR"), path_of(source)
+    mirror, path = environment.mirror(), path_of(source)
     origin = f"{mirror.rstrip('/')}/{source.file}" if mirror else source.url
     fetch = (
         pooch.HTTPDownloader(progressbar=progress, timeout=_TIMEOUT)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.data.calendar import on_calendar
-from epihorizon.core.data.dataset import Dataset, Measure
-from epihorizon.core.data.periods import STEP
-from epihorizon.core.errors import InputError
+from ..errors import InputError
+from .calendar import on_calendar
+from .dataset import Dataset, Measure
+from .periods import STEP
 
 _DESCRIPTION = (
     "name",

@@ -6,18 +6,19 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from epihorizon.core.data import downloads, uploads
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.published import BUILTIN, SOURCES
-from epihorizon.core.errors import InputError, UnavailableError
-from epihorizon.core.simulation import scenario
+from .. import environment
+from ..errors import InputError, UnavailableError
+from ..simulation import scenario
+from . import downloads, uploads
+from .dataset import Dataset
+from .published import BUILTIN, SOURCES
 
 
 def load(name: str) -> Dataset:
     if name in SOURCES:
         path = downloads.obtain(SOURCES[name])
         return _published(name, path, _version(path))
-    if name.startswith("upload-") and uploads.enabled():
+    if name.startswith("upload-") and environment.uploads_enabled():
         upload = uploads.find(name)
         return _uploaded(upload, _version(upload.path))
     if name.partition(":")[0] == scenario.NAME:

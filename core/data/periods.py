@@ -6,8 +6,8 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Ints
-from epihorizon.core.phrases import counted
+from ..arrays import Ints
+from ..phrases import counted
 
 _FEWEST_IN_WINDOW = 36  # with fewer, a plain annual cycle is often missed
 

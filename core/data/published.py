@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.data.calendar import on_calendar, week_starts
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.states import STATES
+from .calendar import on_calendar, week_starts
+from .dataset import Dataset
+from .states import STATES
 
 _STUDY = (
     "https://raw.githubusercontent.com/Emergent-Epidemics/infectious_disease_predictability/"
@@ -44,7 +44,7 @@ class Source:
 
 
 def _read(content: bytes, **choices: Any) -> Dataset:
-    from epihorizon.core.data import reader  # its libraries take a while to import
+    from . import reader  # its libraries take a while to import
 
     return reader.read(content, reader.Choices(**choices)).dataset()
 

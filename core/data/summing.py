@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from epihorizon.core.data.calendar import SUNDAY, calendar, period_starts
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import DAY, PERIODS, Period
-from epihorizon.core.errors import InputError
+from ..errors import InputError
+from .calendar import SUNDAY, calendar, period_starts
+from .dataset import Dataset
+from .periods import DAY, PERIODS, Period
 
 
 def coarser_periods(period: Period) -> list[Period]:

@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 from filelock import FileLock
 
-from epihorizon.core import home
-from epihorizon.core.data.calendar import calendar
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import PERIODS
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Query
+from .. import environment
+from ..errors import InputError
+from ..settings import Query
+from .calendar import calendar
+from .dataset import Dataset
+from .periods import PERIODS
 
 FORMAT = 1
 ID = re.compile(r"upload-[0-9a-f]{32}")
@@ -58,14 +58,6 @@ class Upload:
         )
 
 
-def enabled() -> bool:
-    return os.environ.get("EPIHORIZON_UPLOADS", "on").lower() not in ("off", "no", "false", "0")
-
-
-def storage_limit() -> int:
-    return int(os.environ.get("EPIHORIZON_UPLOADS_MB", 2_000)) * 2**20
-
-
 def every() -> list[Upload]:
     return _matching("upload-*.npz")
 
@@ -81,7 +73,7 @@ def find(upload_id: str) -> Upload:
 
 
 def save(dataset: Dataset, title: str, choices: Query, owner: str, replacing: Upload | None = None) -> Upload:
-    folder = home.folder("uploads")
+    folder = environment.folder("uploads")
     path = replacing.path if replacing else folder / f"upload-{secrets.token_hex(16)}.{_tag(owner)}.npz"
     header = {
         "format": FORMAT,
@@ -105,9 +97,10 @@ def save(dataset: Dataset, title: str, choices: Query, owner: str, replacing: Up
                 file.flush()
                 os.fsync(file.fileno())
             others = sum(upload.path.stat().st_size for upload in every() if upload.path != path)
-            if others + draft.stat().st_size > storage_limit():
+            room = environment.uploads_bytes()
+            if others + draft.stat().st_size > room:
                 raise InputError(
-                    f"The server’s {storage_limit() >> 20:,} MB for uploads are used up, so nothing was changed. "
+                    f"The server’s {room >> 20:,} MB for uploads are used up, so nothing was changed. "
                     "Delete one of your data sets, or ask the operator for more room."
                 )
             draft.replace(path)
@@ -124,7 +117,7 @@ def delete(upload: Upload) -> None:
 
 
 def _matching(pattern: str) -> list[Upload]:
-    return [Upload(path) for path in sorted(home.folder("uploads").glob(pattern))]
+    return [Upload(path) for path in sorted(environment.folder("uploads").glob(pattern))]
 
 
 def _tag(owner: str) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, kernel
 
 MODELS = {"smoothing": "Exponential smoothing", "last": "Last value", "seasonal": "Same season last year"}
 MOST_AHEAD = 4

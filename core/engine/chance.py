@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epihorizon.core.arrays import Bools, Floats, Ints, kernel
-from epihorizon.core.engine.estimates import shuffled
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import spread
-from epihorizon.core.engine.series import Series, Windows
+from ..arrays import Bools, Floats, Ints, kernel
+from .estimates import shuffled
+from .method import Method
+from .pool import spread
+from .series import Series, Windows
 
 _CHUNK = 1024  # windows at a time, which bounds memory however long the series
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Bools, Floats, Ints, kernel
-from epihorizon.core.engine.chance import mean_of_copies, quantile
-from epihorizon.core.engine.estimates import estimate, shuffled
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import spread, stage
-from epihorizon.core.engine.series import Series, Windows
+from ..arrays import Bools, Floats, Ints, kernel
+from .chance import mean_of_copies, quantile
+from .estimates import estimate, shuffled
+from .method import Method
+from .pool import spread, stage
+from .series import Series, Windows
 
 SMALLEST_PEAK = 0.03
 _SHORTEST = 10

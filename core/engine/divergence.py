@@ -5,8 +5,8 @@ from math import log2
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats, Ints, kernel
-from epihorizon.core.engine.chance import p_among
+from ..arrays import Floats, Ints, kernel
+from .chance import p_among
 
 ROUNDING = 1e-12  # statistics this close count as equal
 _BLOCKS = 4

@@ -6,9 +6,9 @@ Matrix products are avoided: BLAS's own threads would fight the engine's.
 
 import numpy as np
 
-from epihorizon.core.arrays import Bools, Floats, Ints, kernel
-from epihorizon.core.engine.chance import p_among
-from epihorizon.core.engine.divergence import ROUNDING
+from ..arrays import Bools, Floats, Ints, kernel
+from .chance import p_among
+from .divergence import ROUNDING
 
 FEWEST_WINDOWS = 3  # on each side
 PERMUTATIONS = 999

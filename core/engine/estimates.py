@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats, Ints
-from epihorizon.core.engine import kernels
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import spread
-from epihorizon.core.engine.series import NO_KEYS, Series, Windows, read_only
-from epihorizon.core.errors import InputError
+from ..arrays import Floats, Ints
+from ..errors import InputError
+from . import kernels
+from .method import Method
+from .pool import spread
+from .series import NO_KEYS, Series, Windows, read_only
 
 _CHUNK = 25_000  # windows
 _WORTH_A_THREAD = 250_000  # values; less is done before another thread wakes

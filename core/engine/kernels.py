@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from epihorizon.core.arrays import Bools, Floats, Ints, kernel
+from ..arrays import Bools, Floats, Ints, kernel
 
 TOO_FEW, CONSTANT = -1, -2  # in place of a pair's number
 _FACTORIAL = (1, 1, 2, 6, 24, 120, 720, 5040)

@@ -5,8 +5,8 @@ from functools import cached_property
 from math import factorial
 from typing import Any
 
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Choice, Flag, Settings, Span, Whole, option
+from ..errors import InputError
+from ..settings import Choice, Flag, Settings, Span, Whole, option
 
 AS_PUBLISHED: dict[str, Any] = {"gaps": "compare", "ties": "order", "select": "observed", "tau": 1}
 

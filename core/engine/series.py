@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epihorizon.core.arrays import Bools, Floats, Ints
-from epihorizon.core.engine import kernels
-from epihorizon.core.engine.method import Method
+from ..arrays import Bools, Floats, Ints
+from . import kernels
+from .method import Method
 
 NO_KEYS: Ints = np.empty(0, np.int32)
 

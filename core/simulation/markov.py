@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, kernel
 
 
 def chain_histograms(codes: Ints, bins: int, chains: int, draws: np.random.Generator) -> Floats:

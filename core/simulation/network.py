@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, kernel
 
 RECOVERY = 0.1
 SEEDS = 5

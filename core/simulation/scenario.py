@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Floats
-from epihorizon.core.data.calendar import calendar
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import WEEK
-from epihorizon.core.engine.method import seed_option
-from epihorizon.core.engine.pool import spread
-from epihorizon.core.engine.series import stream_of
-from epihorizon.core.settings import Real, Whole, option
-from epihorizon.core.simulation.sir import DAYS_A_YEAR, Disease, Forces, infections, reported
+from ..arrays import Floats
+from ..data.calendar import calendar
+from ..data.dataset import Dataset
+from ..data.periods import WEEK
+from ..engine.method import seed_option
+from ..engine.pool import spread
+from ..engine.series import stream_of
+from ..settings import Real, Whole, option
+from .sir import DAYS_A_YEAR, Disease, Forces, infections, reported
 
 NAME = "simulated"
 _FIRST_WEEK, _LAST_WEEK = pd.Timestamp("1970-01-04"), pd.Timestamp("2019-12-22")

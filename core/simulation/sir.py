@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from epihorizon.core.arrays import Floats, kernel
-from epihorizon.core.engine.pool import spread
-from epihorizon.core.engine.series import stream_of
-from epihorizon.core.settings import Real, Settings, Whole, option
+from ..arrays import Floats, kernel
+from ..engine.pool import spread
+from ..engine.series import stream_of
+from ..settings import Real, Settings, Whole, option
 
 DAYS_A_YEAR = 365.25
 REFERENCE_OUTBREAKS, REFERENCE_WEEKS = 20_000, 104

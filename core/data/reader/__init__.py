@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Floats, Ints
-from epihorizon.core.data.dataset import Dataset, Measure
-from epihorizon.core.data.frames import measure_of
-from epihorizon.core.data.periods import Period
-from epihorizon.core.data.reader import dates, numbers, roles, rows, timeline
-from epihorizon.core.data.reader.cells import MAX_FILE_BYTES, read_cells
-from epihorizon.core.data.reader.choices import Choices, Reading, UnclearError
-from epihorizon.core.data.reader.sheet import Sheet
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted, quoted
+from ...arrays import Floats, Ints
+from ...errors import InputError
+from ...phrases import counted, quoted
+from ..dataset import Dataset, Measure
+from ..frames import measure_of
+from ..periods import Period
+from . import dates, numbers, roles, rows, timeline
+from .cells import MAX_FILE_BYTES, read_cells
+from .choices import Choices, Reading, UnclearError
+from .sheet import Sheet
 
 __all__ = ["Choices", "Reading", "read", "read_file"]
 

@@ -15,10 +15,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
-from epihorizon.core.arrays import Ints
-from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import quoted
+from ...arrays import Ints
+from ...errors import InputError
+from ...phrases import quoted
+from .choices import Reading, UnclearError
 
 MAX_FILE_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 400 * 2**20

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.periods import PERIODS
-from epihorizon.core.errors import InputError
-from epihorizon.core.settings import Choice, Flag, Kind, Names, Pairs, Settings, Whole, option
+from ...errors import InputError
+from ...settings import Choice, Flag, Kind, Names, Pairs, Settings, Whole, option
+from ..dataset import Dataset
+from ..periods import PERIODS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.data.calendar import week_starts
-from epihorizon.core.data.periods import MONTH, QUARTER, WEEK, YEAR, Period
-from epihorizon.core.data.reader.choices import Reading, UnclearError
+from ..calendar import week_starts
+from ..periods import MONTH, QUARTER, WEEK, YEAR, Period
+from .choices import Reading, UnclearError
 
 YEARS = range(1500, 2201)
 WEEK_WORD = r"week|\bwk|semana|semaine|woche|\b(kw|se|ew)\b"

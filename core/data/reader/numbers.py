@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Bools, Floats, Ints
-from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted, quoted
+from ...arrays import Bools, Floats, Ints
+from ...errors import InputError
+from ...phrases import counted, quoted
+from .choices import Reading, UnclearError
 
 
 def _spelling(decimal: str, thousands: str) -> str:

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from epihorizon.core.arrays import Ints
-from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.data.reader.dates import WEEK_WORD, label
-from epihorizon.core.data.reader.sheet import Sheet
-from epihorizon.core.phrases import quoted
+from ...arrays import Ints
+from ...phrases import quoted
+from .choices import Reading, UnclearError
+from .dates import WEEK_WORD, label
+from .sheet import Sheet
 
 TOTAL = re.compile(r"(grand |sub-?)?totale?s?:?|all( ages| regions| states| areas)?|sum|overall|(ins)?gesamt", re.I)
 SUBTOTAL = re.compile(rf"^({TOTAL.pattern}|all \w+|(state|nation|country|county)-?wide)$|\b(sub-?)?total\b", re.I)

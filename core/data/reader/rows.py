@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Bools, Floats, Ints
-from epihorizon.core.data.periods import Period
-from epihorizon.core.data.reader import dates, roles
-from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.data.reader.sheet import Sheet
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted, quoted
+from ...arrays import Bools, Floats, Ints
+from ...errors import InputError
+from ...phrases import counted, quoted
+from ..periods import Period
+from . import dates, roles
+from .choices import Reading, UnclearError
+from .sheet import Sheet
 
 _MOST_FILTER_VALUES = 60
 _LONGEST_NAME = 200

@@ -8,13 +8,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Bools, Ints
-from epihorizon.core.data.reader import numbers
-from epihorizon.core.data.reader.cells import Cells
-from epihorizon.core.data.reader.choices import Reading, UnclearError
-from epihorizon.core.data.reader.dates import label
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted, quoted
+from ...arrays import Bools, Ints
+from ...errors import InputError
+from ...phrases import counted, quoted
+from . import numbers
+from .cells import Cells
+from .choices import Reading, UnclearError
+from .dates import label
 
 _TOP = 100  # rows in which the header is sought
 

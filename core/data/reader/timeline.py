@@ -5,14 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from epihorizon.core.arrays import Ints
-from epihorizon.core.data.calendar import SUNDAY, calendar, infer_period, period_starts
-from epihorizon.core.data.periods import PERIODS, WEEK, YEAR, Period
-from epihorizon.core.data.reader.choices import Reading
-from epihorizon.core.data.reader.dates import WEEK_WORD, YEARS, number_of, parse
-from epihorizon.core.data.reader.roles import MONTH_WORD
-from epihorizon.core.errors import InputError
-from epihorizon.core.phrases import counted, quoted
+from ...arrays import Ints
+from ...errors import InputError
+from ...phrases import counted, quoted
+from ..calendar import SUNDAY, calendar, infer_period, period_starts
+from ..periods import PERIODS, WEEK, YEAR, Period
+from .choices import Reading
+from .dates import WEEK_WORD, YEARS, number_of, parse
+from .roles import MONTH_WORD
 
 MAX_PLACES = 5_000
 MAX_VALUES = 10_000_000
