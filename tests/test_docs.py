@@ -38,9 +38,8 @@ def test_links_lead_somewhere(doc):
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
 
 
-def test_the_reference_names_every_setting():
-    names = {name for entry in ENTRIES.values() for name in entry.analysis.settings.options()} | {
-        *Choices.options(),
-        *ENTRIES,
-    }
-    assert {name for name in names if f"`{name}`" not in (ROOT / "docs" / "reference.md").read_text("utf-8")} == set()
+def test_the_manual_names_every_setting():
+    settings = {name for entry in ENTRIES.values() for name in entry.analysis.settings.options()}
+    for page, names in {"reference.md": {*settings, *ENTRIES}, "files.md": Choices.options()}.items():
+        text = (ROOT / "docs" / page).read_text("utf-8")
+        assert {name for name in names if f"`{name}`" not in text} == set()

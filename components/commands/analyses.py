@@ -1,0 +1,155 @@
+"""One command for each analysis, and the report."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from ...core.analyses.definition import Datasets, Result
+from ...core.data import library, reader
+from ...core.data.published import SOURCES
+from ...core.engine.pool import reporting
+from ...core.errors import InputError
+from ...core.simulation import scenario
+from .. import exports
+from ..catalog import ENTRIES, Entry
+from ..figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
+from .files import read_dataset
+from .flags import flags_for, given
+
+_IMAGES = (".png", ".svg", ".pdf")
+_MAIN_ANALYSES = ("rolling", "length", "vaccine")
+# An analysis has a --location of its own, so there the reader's is --location-column.
+_READER_FLAGS = {name: f"{name}_column" if name == "location" else name for name in reader.Choices.options()}
+
+
+_DATA_FLAGS = [
+    click.Option(
+        ["--data"], multiple=True, metavar="NAME|FILE", help=f"A file, or one of: {', '.join(SOURCES)}, simulated."
+    ),
+    click.Option(["--counts"], is_flag=True, help="Include the raw values of your own data in what is written."),
+]
+_OUT = click.Option(["--out"], type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+
+
+def _datasets(entry: Entry, values: dict[str, Any]) -> Datasets:
+    if not values.get("data") or not entry.analysis.default_data:
+        return library.load_named((), entry.analysis.default_data)
+    choices = {name: values[flag] for name, flag in _READER_FLAGS.items() if given(values, [flag])}
+    return [read_dataset(name, choices) if _is_file(name) else library.load(name) for name in values["data"]]
+
+
+def _is_file(name: str) -> bool:
+    catalogued = name in SOURCES or name.partition(":")[0] == scenario.NAME
+    return not catalogued and (name == "-" or bool(Path(name).suffix) or Path(name).exists())
+
+
+def _answer(entry: Entry, datasets: Datasets, values: dict[str, Any]) -> Result[Any]:
+    question = entry.analysis.ask(datasets, given(values, entry.analysis.settings.options()))
+    style = "{desc} {percentage:3.0f}% {bar}"
+    with (
+        tqdm(total=1, desc=entry.analysis.name, bar_format=style, delay=1, leave=False, disable=None) as bar,
+        reporting(lambda share: bar.update(max(share - bar.n, 0))),
+    ):
+        return question.answer().for_export(values.get("counts", False))
+
+
+def _write(path: Path, content: str | bytes) -> None:
+    try:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    except OSError as error:
+        raise InputError(f"“{path}” cannot be written: {error.strerror}.") from None
+
+
+def _refuse_overwriting(out: Path | None, inputs: Iterable[str]) -> None:
+    if out and any(Path(name).resolve() == out.resolve() for name in inputs):
+        raise InputError(f"“{out}” is the file being read. Choose another name for --out.")
+
+
+def _image(plot: dict[str, Any], suffix: str) -> bytes:
+    if not find_spec("kaleido"):
+        raise InputError(f'Writing {suffix} needs Chrome and the images extra: pip install ".[images]" in a clone.')
+    import kaleido
+
+    size = {
+        "width": WORD_PAGE_WIDTH,
+        "height": plot["layout"]["height"],
+        "scale": WORD_PAGE_SCALE if suffix == ".png" else 1,
+    }
+    try:
+        return bytes(kaleido.calc_fig_sync(plot, size | {"format": suffix[1:]}, kopts={"mathjax": False}))
+    except kaleido.errors.ChromeNotFoundError:
+        raise InputError(f"Writing {suffix} needs Chrome or Chromium. Install one, or write .html instead.") from None
+
+
+def _analysis_command(entry: Entry) -> click.Command:
+    def run(out: Path | None, table: str | None, figure: str | None, **values: Any) -> None:
+        suffix = out.suffix.lower() if out else ".csv"
+        if suffix not in (".csv", ".html", *_IMAGES):
+            raise InputError(f"--out must end in .csv, .html or {', '.join(_IMAGES)}.")
+        _refuse_overwriting(out, values.get("data", ()))
+        result = _answer(entry, _datasets(entry, values), values)
+        click.echo("\n".join(result.findings), err=True)
+        if out is None:
+            click.echo(exports.to_csv(result.table(table)), nl=False)
+        elif suffix == ".csv":
+            _write(out, exports.to_csv_file(result.table(table)))
+        else:
+            from ..server.report import standalone
+
+            drawing = entry.drawing(result, figure)
+            _write(out, standalone(drawing) if suffix == ".html" else _image(drawing.titled(), suffix))
+
+    flags = [
+        *flags_for(entry.analysis.settings.options().values()),
+        click.Option(["--table"], help="Which table to print; the main one by default."),
+        click.Option(["--figure"], help=f"Which figure --out draws: {', '.join(entry.charts)}."),
+        _OUT,
+    ]
+    if entry.analysis.default_data:
+        flags = [*_DATA_FLAGS, *flags, *flags_for(reader.Choices.options().values(), _READER_FLAGS.__getitem__)]
+    return click.Command(entry.analysis.name, callback=run, params=flags, help=entry.analysis.question)
+
+
+COMMANDS = [_analysis_command(entry) for entry in ENTRIES.values()]
+
+_REPORTABLE = {name: entry for name, entry in ENTRIES.items() if entry.analysis.default_data}
+_REPORT_OPTIONS = {
+    name: spec for entry in reversed(_REPORTABLE.values()) for name, spec in entry.analysis.settings.options().items()
+}
+
+
+@click.command(
+    params=[
+        click.Option(
+            ["--analysis"], type=click.Choice(list(ENTRIES)), multiple=True, help="By default the three main ones."
+        ),
+        *_DATA_FLAGS,
+        *flags_for(_REPORT_OPTIONS.values()),
+        *flags_for(reader.Choices.options().values(), _READER_FLAGS.__getitem__),
+        _OUT,
+    ]
+)
+def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
+    """Write one self-contained HTML report."""
+    from ..server.report import report as render
+
+    _refuse_overwriting(out, values["data"])
+    entries, results, left_out = [ENTRIES[name] for name in analysis or _MAIN_ANALYSES], [], []
+    named = _datasets(ENTRIES["rolling"], values) if values["data"] else None
+    for entry in entries:
+        try:
+            datasets = named if named and entry.analysis.default_data else _datasets(entry, {})
+            results.append(_answer(entry, datasets, values))
+        except InputError as error:
+            if analysis or entry is entries[0]:
+                raise
+            left_out.append(f"{entry.analysis.question} {error}")
+            click.echo(f"Left out: {left_out[-1]}", err=True)
+    if out:
+        _write(out, render(results, left_out))
+    else:
+        click.echo(render(results, left_out))
