@@ -17,13 +17,12 @@ import pandas as pd
 from .components.catalog import entry_named
 from .core.analyses import rolling as _rolling
 from .core.analyses.definition import Result
-from .core.data import frames, library
+from .core.data import frames, library, simulated
 from .core.data.dataset import Dataset
 from .core.engine.divergence import row_divergences
 from .core.engine.estimates import textbook_entropy
 from .core.engine.method import Method
 from .core.errors import InputError
-from .core.simulation import scenario
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -171,7 +170,7 @@ def simulate_network(**options: Any) -> Result[Any]:
 
 def simulate_vaccination(**options: Any) -> pd.DataFrame:
     """An endemic disease that meets a vaccine, as a frame like `load`'s."""
-    return frames.to_frame(scenario.simulate(scenario.Scenario.build(options)))
+    return frames.to_frame(simulated.simulate(simulated.Scenario.build(options)))
 
 
 def _datasets(data: Any) -> list[Dataset]:

@@ -12,8 +12,8 @@ from ..core.analyses.definition import Result
 from ..core.settings import Query
 from . import exports
 from .catalog import Entry
-from .figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Drawing, Listing
-from .figures.theme import CONFIG, Plot
+from .figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Figure, Listing
+from .figures.theme import CONFIG, PlotSpec
 
 _ROWS_A_PAGE = 60
 _AROUND_EMBEDDED_PLOT = 170  # pixels for the title and the source
@@ -28,7 +28,7 @@ def address(path: str, query: Query, **changes: str) -> str:
     return f"{path}?{urlencode({**query, **changes}, doseq=True)}".removesuffix("?")
 
 
-def graph(plot: Plot, name: str, description: str) -> Component:
+def graph(plot: PlotSpec, name: str, description: str) -> Component:
     drawn = dcc.Graph({"figure": name}, figure=plot, config=CONFIG, style={"height": plot["layout"]["height"]})  # type: ignore[arg-type]
     labelled: dict[str, Any] = {"aria-label": description}
     return html.Div(drawn, role="img", **labelled)
@@ -61,11 +61,11 @@ class View:
         text = html.Div([html.P(answer, className="answer"), *map(html.P, rest)])
         return html.Div([text, html.Div(tools, className="tools")], className="findings")
 
-    def figures(self, drawings: dict[str, Drawing] | None = None) -> Component:
+    def figures(self, drawings: dict[str, Figure] | None = None) -> Component:
         drawings = self.entry.drawings(self.result) if drawings is None else drawings
         return html.Div([self.card(name, drawing) for name, drawing in drawings.items()], className="figures")
 
-    def card(self, name: str, drawing: Drawing) -> Component:
+    def card(self, name: str, drawing: Figure) -> Component:
         head = html.Div(
             [html.H2(drawing.title, className="figure-title"), self._menu(name, drawing)], className="card-head"
         )
@@ -79,7 +79,7 @@ class View:
             className="card" + " half" * drawing.half,
         )
 
-    def _menu(self, name: str, drawing: Drawing) -> Component:
+    def _menu(self, name: str, drawing: Figure) -> Component:
         analysis, query = self.entry.analysis.name, self.query
         caption = f"{drawing.title}. {drawing.reading} {drawing.footer}"
         words = f"Caption: {caption}\n\nAlt text: Chart. {drawing.title}. {' '.join(self.result.findings[:2])}"

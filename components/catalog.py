@@ -12,22 +12,22 @@ from ..core.analyses.length import LENGTH
 from ..core.analyses.networks import NETWORKS
 from ..core.analyses.outbreaks import OUTBREAKS
 from ..core.analyses.rolling import ROLLING
+from ..core.analyses.scenario import SCENARIO
 from ..core.analyses.study import STUDY_FIGURES
 from ..core.analyses.surrogates import SURROGATES
-from ..core.analyses.vaccination import VACCINATION
 from ..core.analyses.vaccine import VACCINE
 from ..core.data import library
 from ..core.errors import InputError
 from ..core.settings import Query
 from .figures import compare, diseases, forecast, length, rolling, simulations, study, vaccine
-from .figures.chart import Chart, Drawing, Listing, settings_line, source_line
+from .figures.chart import Figure, FigureBuilder, Listing, settings_line, source_line
 
 
 @dataclass(frozen=True)
 class Entry:
     analysis: Analysis[Any]
     path: str  # of its page
-    charts: Mapping[str, Chart]
+    charts: Mapping[str, FigureBuilder]
     listings: Sequence[Listing] = ()
 
     def ask(self, query: Query) -> Question[Any]:
@@ -38,18 +38,18 @@ class Entry:
         given = self.analysis.settings.keywords({key: texts for key, texts in query.items() if key != "data"})
         return self.analysis.ask(library.load_named(names, self.analysis.default_data), given)
 
-    def drawings(self, result: Result[Any]) -> dict[str, Drawing]:
+    def drawings(self, result: Result[Any]) -> dict[str, Figure]:
         drawn = {name: self._draw(result, name) for name in self.charts}
         return {name: drawing for name, drawing in drawn.items() if drawing}
 
-    def drawing(self, result: Result[Any], name: str | None = None) -> Drawing:
+    def drawing(self, result: Result[Any], name: str | None = None) -> Figure:
         """The named figure, or the first that this result has."""
         for candidate in self.charts:
             if name in (None, "", candidate) and (drawing := self._draw(result, candidate)):
                 return drawing
         raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(self.drawings(result))}.")
 
-    def _draw(self, result: Result[Any], name: str) -> Drawing | None:
+    def _draw(self, result: Result[Any], name: str) -> Figure | None:
         drawing = self.charts[name](result)
         if drawing is None or drawing.source:
             return drawing
@@ -69,7 +69,7 @@ _ALL = [
     Entry(FORECAST, "forecast", forecast.CHARTS, forecast.LISTINGS),
     Entry(STUDY_FIGURES, "study", study.CHARTS, study.LISTINGS),
     Entry(OUTBREAKS, "simulate", simulations.SIR_CHARTS),
-    Entry(VACCINATION, "simulate/scenario", simulations.SCENARIO_CHARTS),
+    Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_CHARTS),
     Entry(NETWORKS, "simulate/network", simulations.NETWORK_CHARTS),
     Entry(SURROGATES, "simulate/markov", simulations.MARKOV_CHARTS),
 ]

@@ -8,13 +8,12 @@ from dash import html
 from dash.development.base_component import Component
 
 from ..core.analyses.definition import Datasets
-from ..core.data import downloads, library
+from ..core.data import downloads, library, simulated
 from ..core.data.published import SOURCES
 from ..core.data.states import state_named
 from ..core.data.summing import coarser_periods
 from ..core.errors import InputError
 from ..core.settings import Query
-from ..core.simulation import scenario
 from .catalog import Entry, data_names
 from .controls import Controls, folded
 from .server.upload_routes import own_uploads
@@ -79,7 +78,7 @@ def _data(controls: Controls, entry: Entry, query: Query, loaded: Datasets) -> C
         remarks += [source.caveat] * (bool(source.caveat) and entry.analysis.name == "vaccine")
         labels[name] = f"{source.title} ({', '.join(remarks)})"
     built_in = {name: label for name, label in labels.items() if name in SOURCES and not SOURCES[name].url}
-    labels = built_in | labels | {scenario.NAME: "Simulated disease"}
+    labels = built_in | labels | {simulated.NAME: "Simulated disease"}
     names = data_names(query) or [dataset.name for dataset in loaded]
     labels = labels | {name: "Unknown data" for name in names if name not in labels}
     labels |= {data.name: data.title for data in loaded if labels.get(data.name, "Unknown data") == "Unknown data"}

@@ -10,13 +10,13 @@ from ..components.controls import Controls, field, folded
 from ..components.figures.preview import preview_plot
 from ..components.server.upload_routes import own_uploads
 from ..core import environment
-from ..core.analyses import wording
 from ..core.data.dataset import Dataset
 from ..core.data.periods import DAY, PERIODS
 from ..core.data.reader import Reading
 from ..core.data.reader.cells import MAX_FILE_BYTES
 from ..core.data.reader.choices import UnclearError
 from ..core.data.reader.timeline import MAX_PLACES
+from ..core.findings import formats
 from ..core.phrases import counted, quoted
 from ..core.settings import Query
 from .page import Page
@@ -98,7 +98,7 @@ def show_reading(reading: Reading, title: str, replacing: bool) -> Any:
 
 
 def _facts(dataset: Dataset) -> str:
-    span = f"from {wording.day(dataset.table.index[0])} to {wording.day(dataset.last_day)}"
+    span = f"from {formats.day(dataset.table.index[0])} to {formats.day(dataset.last_day)}"
     return (
         f"{dataset.period.adjective.capitalize()} {dataset.measure} for {counted(len(dataset.places), 'place')}: "
         f"{dataset.period.count(len(dataset.table))} {span}, with {np.isnan(dataset.values).mean():.1%} missing."

@@ -15,7 +15,7 @@ from epihorizon.core.engine import eras
 from epihorizon.core.engine.chance import chance
 from epihorizon.core.engine.estimates import estimate, own_shuffles, shuffled
 from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.pool import reporting, serially, spread
+from epihorizon.core.engine.pool import in_parallel, reporting, serially
 from epihorizon.core.engine.series import Series, Windows
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -188,7 +188,7 @@ def test_results_depend_on_the_seed_and_not_on_threads(analysis):
 def test_spreading_keeps_order_reports_progress_and_raises():
     shares = []
     with reporting(shares.append):
-        assert spread(lambda number: number * 2, range(50)) == list(range(0, 100, 2))
+        assert in_parallel(lambda number: number * 2, range(50)) == list(range(0, 100, 2))
     assert max(shares) == 1
     with pytest.raises(ZeroDivisionError):
-        spread(lambda number: 1 / (number - 30), range(50))
+        in_parallel(lambda number: 1 / (number - 30), range(50))

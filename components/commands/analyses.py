@@ -9,11 +9,10 @@ import click
 from tqdm import tqdm
 
 from ...core.analyses.definition import Datasets, Result
-from ...core.data import library, reader
+from ...core.data import library, reader, simulated
 from ...core.data.published import SOURCES
 from ...core.engine.pool import reporting
 from ...core.errors import InputError
-from ...core.simulation import scenario
 from .. import exports
 from ..catalog import ENTRIES, Entry
 from ..figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
@@ -43,7 +42,7 @@ def _datasets(entry: Entry, values: dict[str, Any]) -> Datasets:
 
 
 def _is_file(name: str) -> bool:
-    catalogued = name in SOURCES or name.partition(":")[0] == scenario.NAME
+    catalogued = name in SOURCES or name.partition(":")[0] == simulated.NAME
     return not catalogued and (name == "-" or bool(Path(name).suffix) or Path(name).exists())
 
 

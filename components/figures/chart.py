@@ -7,19 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from ...core.analyses import wording
 from ...core.analyses.definition import Result
 from ...core.engine.method import Method
-from .theme import INK, MUTED, Plot, text
+from ...core.findings import formats
+from .theme import INK, MUTED, PlotSpec, text
 
 WORD_PAGE_WIDTH, WORD_PAGE_SCALE = 780, 2.5  # 6.5 inches at 300 dpi
 
 
 @dataclass(frozen=True)
-class Drawing:
+class Figure:
     title: str
     reading: str  # how to read it
-    plot: Plot
+    plot: PlotSpec
     table: str  # holds its numbers
     half: bool = False  # fits beside another
     settings: str = ""
@@ -29,7 +29,7 @@ class Drawing:
     def footer(self) -> str:
         return " ".join(filter(None, [self.source, self.settings]))
 
-    def titled(self) -> Plot:
+    def titled(self) -> PlotSpec:
         """The plot with its title and source inside, for use away from the page."""
         title, footer = _wrapped(self.title, 78), _wrapped(f"{self.reading} {self.footer}", 112)
         layout, top, bottom = self.plot["layout"], 24 + 21 * len(title), 16 + 14 * len(footer)
@@ -50,7 +50,7 @@ def _wrapped(words: str, width: int) -> list[str]:
     return [text(line) for line in textwrap.wrap(words, width)]
 
 
-Chart = Callable[[Result[Any]], Drawing | None]  # None where the result has nothing for it
+FigureBuilder = Callable[[Result[Any]], Figure | None]  # None where the result has nothing for it
 
 
 def source_line(result: Result[Any]) -> str:
@@ -59,14 +59,14 @@ def source_line(result: Result[Any]) -> str:
     sources = dict.fromkeys(part for dataset in result.datasets for part in dataset.source.split("; ") if part)
     last_days = [dataset.last_day for dataset in result.datasets if dataset.last_day]
     credit = f"Source: {'; '.join(sources)}. " * bool(sources)
-    return credit + (f"Data to {wording.day(max(last_days))}." if last_days else "")
+    return credit + (f"Data to {formats.day(max(last_days))}." if last_days else "")
 
 
 def settings_line(result: Result[Any]) -> str:
     settings = result.settings
     parts = [f"seed {settings.seed}"]
     if isinstance(settings, Method):
-        parts = [f"d\u00a0=\u00a0{wording.span(settings.d)}", f"τ\u00a0=\u00a0{wording.span(settings.tau)}"]
+        parts = [f"d\u00a0=\u00a0{formats.span(settings.d)}", f"τ\u00a0=\u00a0{formats.span(settings.tau)}"]
     for name, texts in settings.query().items():
         spec = settings.options()[name]
         if name == "window":

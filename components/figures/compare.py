@@ -8,7 +8,7 @@ from ...core.analyses.selection import SIGNIFICANT
 from ...core.data.periods import PERIODS
 from ...core.data.states import STATES, state_named
 from . import theme
-from .chart import Chart, Drawing, Listing
+from .chart import Figure, FigureBuilder, Listing
 from .theme import axis, numbers, plot, text, value_axis
 
 _MOST_ROWS, _FEWEST_STATES = 60, 3
@@ -16,7 +16,7 @@ _LOWEST_TOP = 0.1  # of the colour scale, so that noise stays pale
 _ROWS, _COLUMNS = 8, 11
 
 
-def tile_map(result: Result[Compare]) -> Drawing | None:
+def tile_map(result: Result[Compare]) -> Figure | None:
     found = {state: row for row in result.places.to_dict("records") if (state := state_named(row["location"]))}
     if len(found) < _FEWEST_STATES:
         return None
@@ -37,7 +37,7 @@ def tile_map(result: Result[Compare]) -> Drawing | None:
     blanks = theme.heat(x, y, empty, "white", "", **gaps, showscale=False, hoverinfo="skip")
     blanks |= {"text": np.where(np.isnan(empty), "", labels).tolist(), "colorscale": [[0, "white"], [1, "white"]]}
     blanks["textfont"] = {"size": 11, "color": theme.CHANCE}
-    return Drawing(
+    return Figure(
         f"{result.dataset.title}: predictability above chance by state",
         "States in brackets cannot be told from noise; white ones have no estimate."
         + " Other places are in the table." * (len(found) < len(result.places)),
@@ -47,7 +47,7 @@ def tile_map(result: Result[Compare]) -> Drawing | None:
     )
 
 
-def by_period(result: Result[Compare]) -> Drawing | None:
+def by_period(result: Result[Compare]) -> Figure | None:
     table = result.periods
     if len(table) < 2:
         return None
@@ -55,7 +55,7 @@ def by_period(result: Result[Compare]) -> Drawing | None:
     bars |= {"y": numbers(table["above_chance"]), "marker": {"color": theme.colour_of(result.dataset)}, "name": ""}
     bars |= {"texttemplate": "%{y:.2f}", "textposition": "outside", "cliponaxis": False}
     limits = [min(table["above_chance"].min() * 1.3, 0), max(table["above_chance"].max() * 1.15, _LOWEST_TOP)]
-    return Drawing(
+    return Figure(
         "The same data at coarser periods",
         f"The mean over all places. Each window holds {result.settings.window} values, so coarser ones span more time.",
         plot([bars], axis(), value_axis(theme.LABELS["above_chance"], range=limits), 400, bargap=0.45),
@@ -64,7 +64,7 @@ def by_period(result: Result[Compare]) -> Drawing | None:
     )
 
 
-def by_year(result: Result[Compare]) -> Drawing:
+def by_year(result: Result[Compare]) -> Figure:
     places = result.places.dropna(subset="above_chance")["location"]
     years = list(range(result.years["year"].min(), result.years["year"].max() + 1))
     shown = result.years[result.years["location"].isin(places.head(_MOST_ROWS))]
@@ -78,7 +78,7 @@ def by_year(result: Result[Compare]) -> Drawing:
     cells["hovertemplate"] = "%{y}, %{x}: %{z:.3f}<extra></extra>"
     yaxis = axis(type="category", autorange="reversed", dtick=1, tickfont={"size": 11}, showgrid=False)
     xaxis = axis("Year in which the window ends", tickformat="d", **({"dtick": 1} if len(years) < 7 else {}))
-    return Drawing(
+    return Figure(
         f"{result.dataset.title}: each place, year by year",
         f"{f'The top {_MOST_ROWS} places' if len(places) > _MOST_ROWS else 'Most predictable places first'}. "
         "White cells have no estimate.",
@@ -87,7 +87,7 @@ def by_year(result: Result[Compare]) -> Drawing:
     )
 
 
-CHARTS: dict[str, Chart] = {"map": tile_map, "periods": by_period, "years": by_year}
+CHARTS: dict[str, FigureBuilder] = {"map": tile_map, "periods": by_period, "years": by_year}
 LISTINGS = [
     Listing(
         "Places ranked",

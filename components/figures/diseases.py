@@ -5,18 +5,18 @@ import numpy as np
 from ...core.analyses.definition import Result
 from ...core.analyses.diseases import Diseases
 from . import theme
-from .chart import Chart, Drawing, Listing
+from .chart import Figure, FigureBuilder, Listing
 from .theme import axis, dots, line, numbers, plot, text, value_axis
 
 _HOVER: theme.Trace = {"hovertemplate": "%{text}: %{y:.3f}"}
 
 
-def at_one_length(result: Result[Diseases]) -> Drawing:
+def at_one_length(result: Result[Diseases]) -> Figure:
     table, colours, show = result.boxes, theme.colours(result.datasets), result.settings.show
     names = [text(title) for title in table["data"]]
     traces = [theme.boxes([text(title)], own, colours[str(title)]) for title, own in table.groupby("data", sort=False)]
     traces.append(theme.chance_marks(names, table["chance"] * (show != "above_chance")))
-    return Drawing(
+    return Figure(
         f"Predictability over {result.dataset.period.count(result.settings.window)}, by disease",
         "Each box holds the middle half of the places’ means; the whiskers cover them all.",
         plot(traces, axis(type="category"), value_axis(theme.LABELS[show]), 400),
@@ -24,7 +24,7 @@ def at_one_length(result: Result[Diseases]) -> Drawing:
     )
 
 
-def whole_series(result: Result[Diseases]) -> Drawing | None:
+def whole_series(result: Result[Diseases]) -> Figure | None:
     table, colours = result.whole, theme.colours(result.datasets)
     if table.empty:
         return None
@@ -37,7 +37,7 @@ def whole_series(result: Result[Diseases]) -> Drawing | None:
         x, y = numbers(own["reported"]), numbers(own["predictability"])
         traces.append(dots(x, y, str(title), colours[str(title)], own["location"], marker, **_HOVER))
     label = "1 − selection score" if result.settings.whole_as_study else theme.LABELS["predictability"]
-    return Drawing(
+    return Figure(
         "Whole series: predictability against length",
         "One dot a place; open ones are not yet stable. A series that is mostly gaps may have no estimate.",
         plot(traces, axis(f"{result.dataset.period.nouns.capitalize()} reported"), value_axis(label), 420),
@@ -46,7 +46,7 @@ def whole_series(result: Result[Diseases]) -> Drawing | None:
     )
 
 
-def rescaled(result: Result[Diseases]) -> Drawing | None:
+def rescaled(result: Result[Diseases]) -> Figure | None:
     table, colours = result.tables.get("rescaled"), theme.colours(result.datasets)
     if table is None or table.empty:
         return None
@@ -61,7 +61,7 @@ def rescaled(result: Result[Diseases]) -> Drawing | None:
     if "model" in result.tables:
         model, ends = result.model.iloc[0], table["log_length"].quantile([0.02, 0.98]).to_numpy()
         traces.append(line({"x": ends}, model["intercept"] + model["slope"] * ends, "Mixed model", theme.INK, "dash"))
-    return Drawing(
+    return Figure(
         "Whole series: length rescaled by R0",
         "The dashed line is the mixed model’s common slope; each disease also has its own.",
         plot(traces, axis(f"log({result.dataset.period.nouns} reported / R0)"), value_axis("log entropy"), 420),
@@ -70,7 +70,7 @@ def rescaled(result: Result[Diseases]) -> Drawing | None:
     )
 
 
-def selected_d(result: Result[Diseases]) -> Drawing | None:
+def selected_d(result: Result[Diseases]) -> Figure | None:
     if result.whole.empty:
         return None
     shares = result.whole.groupby("data", sort=False)["selected_d"].value_counts(normalize=True).unstack()
@@ -79,7 +79,7 @@ def selected_d(result: Result[Diseases]) -> Drawing | None:
         list(range(2, 8)), [text(name) for name in shares.index], 100 * shares, theme.PALETTE[0], "% of places"
     )
     cells |= {"xgap": 2, "ygap": 2, "hovertemplate": "%{y}, d = %{x}: %{z:.0f}%<extra></extra>"}
-    return Drawing(
+    return Figure(
         "The d selected for each disease",
         "The pattern length that the study’s rule picks for whole series, at τ = 1.",
         plot([cells], axis("Selected d", dtick=1), axis(type="category", autorange="reversed", showgrid=False)),
@@ -88,7 +88,7 @@ def selected_d(result: Result[Diseases]) -> Drawing | None:
     )
 
 
-def slope_by_d(result: Result[Diseases]) -> Drawing | None:
+def slope_by_d(result: Result[Diseases]) -> Figure | None:
     if "slopes" not in result.tables:
         return None
     colours = theme.colours(result.datasets)
@@ -96,7 +96,7 @@ def slope_by_d(result: Result[Diseases]) -> Drawing | None:
         dots([row["median_d"]], [row["slope"]], row["data"], colours[row["data"]], marker={"size": 11})
         for row in result.slopes.to_dict("records")
     ]
-    return Drawing(
+    return Figure(
         "Does d explain each disease’s slope?",
         "Slopes from the mixed model, against the median selected d.",
         plot(traces, axis("Median selected d", dtick=1), value_axis("Slope of log entropy")),
@@ -105,7 +105,7 @@ def slope_by_d(result: Result[Diseases]) -> Drawing | None:
     )
 
 
-CHARTS: dict[str, Chart] = {
+CHARTS: dict[str, FigureBuilder] = {
     "boxes": at_one_length,
     "whole": whole_series,
     "rescaled": rescaled,

@@ -4,18 +4,18 @@ from functools import partial
 
 import pandas as pd
 
-from ...core.analyses import wording
 from ...core.analyses.definition import Result
 from ...core.analyses.forecast import MEASURES, Forecast
 from ...core.engine.backtest import MODELS
+from ...core.findings import formats
 from . import theme
-from .chart import Chart, Drawing, Listing
+from .chart import Figure, FigureBuilder, Listing
 from .theme import axis, dots, line, numbers, plot, value_axis
 
 _MOST_DOTS, _IN_A_BIN, _MOST_BINS = 1_500, 15, 12
 
 
-def against_skill(measure: str, result: Result[Forecast]) -> Drawing:
+def against_skill(measure: str, result: Result[Forecast]) -> Figure:
     cases, colour = result.windows.dropna(subset=measure), theme.colour_of(result.dataset)
     stats = result.correlations.set_index("measure").loc[measure].to_dict()
     every = -(-len(cases) // _MOST_DOTS) or 1
@@ -33,11 +33,11 @@ def against_skill(measure: str, result: Result[Forecast]) -> Drawing:
         marks.append(
             theme.marker_line(latest["above_chance"], f"{theme.text(latest['location'])}, latest", position="start")
         )
-    interval = f" ({wording.score(stats['low'])} to {wording.score(stats['high'])})" if pd.notna(stats["low"]) else ""
+    interval = f" ({formats.score(stats['low'])} to {formats.score(stats['high'])})" if pd.notna(stats["low"]) else ""
     limits = [min(float(result.windows["skill"].quantile(0.005)), 0.0) - 0.05, 1]
-    return Drawing(
+    return Figure(
         f"{MEASURES[measure]} against the next year’s skill",
-        f"Rank correlation {wording.score(stats['correlation'])}{interval}. Skill is 0 for a forecast as good as the "
+        f"Rank correlation {formats.score(stats['correlation'])}{interval}. Skill is 0 for a forecast as good as the "
         f"trailing mean, and 1 for a perfect one.{f' One dot in {every} is drawn.' * (every > 1)}",
         plot(
             traces,
@@ -51,7 +51,7 @@ def against_skill(measure: str, result: Result[Forecast]) -> Drawing:
     )
 
 
-CHARTS: dict[str, Chart] = {measure.replace("_", "-"): partial(against_skill, measure) for measure in MEASURES}
+CHARTS: dict[str, FigureBuilder] = {measure.replace("_", "-"): partial(against_skill, measure) for measure in MEASURES}
 LISTINGS = [
     Listing(
         "Every forecast and horizon",

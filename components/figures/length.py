@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses import wording
 from ...core.analyses.definition import Result
 from ...core.analyses.length import Length
+from ...core.findings import formats
 from . import theme
-from .chart import Chart, Drawing
-from .theme import Plot, Trace, axis, band, line, numbers, plot, value_axis
+from .chart import Figure, FigureBuilder
+from .theme import PlotSpec, Trace, axis, band, line, numbers, plot, value_axis
 
 _MOST_BANDS, _SAME_CHANCE = 4, 0.03
 
@@ -21,7 +21,7 @@ def curves_plot(
     show: str,
     x_title: str,
     references: list[Trace] | None = None,
-) -> Plot:
+) -> PlotSpec:
     """Mean curves with their interquartile bands, over the grey of chance."""
     above, bands, lines = show == "above_chance", [], []
     own_chances = not above and _chances_differ(curves)
@@ -39,7 +39,7 @@ def curves_plot(
     chance = pd.concat(curves.values()).groupby("length")["chance"].min() * (not above)
     grey: Trace = {"fill": "tozeroy", "fillcolor": theme.CHANCE_FILL, "legendrank": 2000}
     bands.insert(0, line({"x": chance.index.to_numpy()}, chance, "Chance", theme.CHANCE, width=1.5, **grey))
-    layout: Plot = {"hovermode": "x unified", "height": 440}
+    layout: PlotSpec = {"hovermode": "x unified", "height": 440}
     return plot(bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), **layout)
 
 
@@ -49,7 +49,7 @@ def _chances_differ(curves: dict[str, pd.DataFrame]) -> bool:
     return bool((by_length.max() - by_length.min()).max() > _SAME_CHANCE)
 
 
-def by_length(result: Result[Length]) -> Drawing:
+def by_length(result: Result[Length]) -> Figure:
     settings, colours = result.settings, theme.colours(result.datasets)
     curves = {str(title): curve for title, curve in result.curve.groupby("data", sort=False)}
     above, references, marks = settings.show == "above_chance", [], []
@@ -77,8 +77,8 @@ def by_length(result: Result[Length]) -> Drawing:
     drawn = curves_plot(curves, colours, settings.show, x_title, references)
     drawn["layout"]["shapes"] = marks if len(curves) == 1 else []
     baseline = "its own dashed chance" if not above and _chances_differ(curves) else "the grey"
-    subject = wording.subject(result.dataset, settings.places(result.dataset)) if len(curves) == 1 else "Diseases"
-    return Drawing(
+    subject = formats.subject(result.dataset, settings.places(result.dataset)) if len(curves) == 1 else "Diseases"
+    return Figure(
         f"{subject}: predictability by window length",
         f"Lines are means{', and their bands hold the middle half of all windows' * (len(curves) <= _MOST_BANDS)}. "
         f"Only a line’s height above {baseline} counts."
@@ -89,4 +89,4 @@ def by_length(result: Result[Length]) -> Drawing:
     )
 
 
-CHARTS: dict[str, Chart] = {"length": by_length}
+CHARTS: dict[str, FigureBuilder] = {"length": by_length}

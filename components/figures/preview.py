@@ -4,12 +4,12 @@ import numpy as np
 
 from ...core.data.dataset import Dataset
 from .rolling import reported, time_axis
-from .theme import PALETTE, Plot, plot, value_axis
+from .theme import PALETTE, PlotSpec, plot, value_axis
 
 _PLACES_SHOWN = 3
 
 
-def preview_plot(dataset: Dataset) -> Plot:
+def preview_plot(dataset: Dataset) -> PlotSpec:
     largest = np.argsort(-np.nansum(dataset.values, axis=1))[:_PLACES_SHOWN]
     traces = []
     for column, colour in zip(largest, PALETTE, strict=False):

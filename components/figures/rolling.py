@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses import wording
 from ...core.analyses.definition import Result
 from ...core.analyses.rolling import MOST_DRAWN, Rolling, notable_step
 from ...core.data.dataset import Dataset
+from ...core.findings import formats
 from . import theme
-from .chart import Chart, Drawing
+from .chart import Figure, FigureBuilder
 from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 
 _MOST_PATTERNS = 10
@@ -19,7 +19,7 @@ _SHADE = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0
 _REFERENCES = {"White noise": ("#3d4654", "solid"), "Sine wave": ("#b07d00", "solid")}
 
 
-def through_time(result: Result[Rolling]) -> Drawing:
+def through_time(result: Result[Rolling]) -> Figure:
     dataset, show = result.dataset, result.settings.show
     places = result.places["location"].head(MOST_DRAWN).tolist()
     own = theme.colour_of(dataset)
@@ -58,8 +58,8 @@ def through_time(result: Result[Rolling]) -> Drawing:
     xaxis = time_axis(dataset, "Last period of the window") | {"range": [str(end) for end in span]}
     side = "below" if show == "entropy" else "above"
     reading = f"Where the line is {side} the grey band, the window is more predictable than its shuffled values."
-    return Drawing(
-        f"{wording.subject(dataset, places)}: {'entropy' if show == 'entropy' else 'predictability'} through time",
+    return Figure(
+        f"{formats.subject(dataset, places)}: {'entropy' if show == 'entropy' else 'predictability'} through time",
         (reading if has_chance else "No shuffles were run, so chance is not drawn.")
         + " Breaks have too many gaps, or no variation.",
         plot(bands + lines, xaxis, yaxis, 500 if has_values else 380, uirevision=str(span), **layout),
@@ -112,7 +112,7 @@ def _marks(result: Result[Rolling], span: tuple[Any, Any]) -> list[dict[str, Any
     if (step := notable_step(result)) is not None and result.settings.show != "entropy":
         direction, when = "fall" if step["after"] < step["before"] else "rise", step["step"]
         mark = theme.marker_line(
-            str(when), f"Largest {direction}, {wording.last_day(dataset, when).split()[-1]}", theme.MUTED
+            str(when), f"Largest {direction}, {formats.last_day(dataset, when).split()[-1]}", theme.MUTED
         )
         marks.append(mark | {"yref": "y domain"})
     if dataset.provisional_from is not None and dataset.provisional_from <= span[1]:
@@ -121,7 +121,7 @@ def _marks(result: Result[Rolling], span: tuple[Any, Any]) -> list[dict[str, Any
     return marks
 
 
-def with_window_shaded(drawing: Drawing, result: Result[Rolling]) -> Drawing:
+def with_window_shaded(drawing: Figure, result: Result[Rolling]) -> Figure:
     """For the page, where the window is described below the figure."""
     window, layout = result.window.iloc[0], drawing.plot["layout"]
     shade = _SHADE | {"x0": str(window["first_period"]), "x1": str(window["period"]), "fillcolor": "#fdf0c8"}
@@ -138,7 +138,7 @@ def shapes(patterns: list[str], colour: str, **more: Any) -> Trace:
     return line({"x": numbers(x.ravel())}, ((ranks - 1) / (d - 1)).ravel(), "", colour, width=1.5) | style | more
 
 
-def pattern_shares(result: Result[Rolling]) -> Drawing | None:
+def pattern_shares(result: Result[Rolling]) -> Figure | None:
     if "patterns" not in result.tables:
         return None
     table, window, colour = result.patterns, result.window.iloc[0], theme.colour_of(result.dataset)
@@ -151,8 +151,8 @@ def pattern_shares(result: Result[Rolling]) -> Drawing | None:
         traces.insert(0, bar | before)
     even = line({"x": [-0.5, len(shown) - 0.5]}, [1 / len(table)] * 2, "All equally likely", theme.CHANCE, "dash")
     traces += [even | {"hoverinfo": "skip"}, shapes(shown["pattern"].tolist(), theme.INK, yaxis="y2")]
-    return Drawing(
-        f"Patterns in the window to {wording.last_day(result.dataset, window['period'])}",
+    return Figure(
+        f"Patterns in the window to {formats.last_day(result.dataset, window['period'])}",
         f"{'The commonest shapes' if len(shown) < len(table) else 'The shapes'} of {window['d']:.0f} values, "
         f"{result.dataset.period.count(window['tau'])} apart, in {window['location']}. Uneven bars mean low entropy.",
         plot(
@@ -168,7 +168,7 @@ def pattern_shares(result: Result[Rolling]) -> Drawing | None:
     )
 
 
-def pair_grid(result: Result[Rolling]) -> Drawing | None:
+def pair_grid(result: Result[Rolling]) -> Figure | None:
     if "grid" not in result.tables:
         return None
     grid, colour = result.grid.pivot(index="d", columns="tau", values="entropy"), theme.colour_of(result.dataset)
@@ -178,7 +178,7 @@ def pair_grid(result: Result[Rolling]) -> Drawing | None:
     cells |= {"hovertemplate": "d = %{y}, τ = %{x}: H = %{z:.3f}<extra></extra>"}
     cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}, "showscale": False} if grid.shape[1] <= 8 else {}
     corners = {"x0": chosen["tau"] - 0.5, "x1": chosen["tau"] + 0.5, "y0": chosen["d"] - 0.5, "y1": chosen["d"] + 0.5}
-    return Drawing(
+    return Figure(
         "Entropy at each d and τ",
         f"The window takes the outlined pair, d = {chosen['d']} and τ = {chosen['tau']}. Blank pairs have too few "
         "patterns.",
@@ -194,4 +194,4 @@ def pair_grid(result: Result[Rolling]) -> Drawing | None:
     )
 
 
-CHARTS: dict[str, Chart] = {"rolling": through_time, "patterns": pattern_shares, "grid": pair_grid}
+CHARTS: dict[str, FigureBuilder] = {"rolling": through_time, "patterns": pattern_shares, "grid": pair_grid}

@@ -5,10 +5,10 @@ from typing import Any
 from ...core.analyses.definition import Result
 from ...core.analyses.networks import Networks
 from ...core.analyses.outbreaks import Outbreaks
+from ...core.analyses.scenario import Vaccination
 from ...core.analyses.surrogates import Surrogates
-from ...core.analyses.vaccination import Vaccination
 from . import theme
-from .chart import Chart, Drawing
+from .chart import Figure, FigureBuilder
 from .length import curves_plot
 from .theme import PALETTE, along, axis, band, line, numbers, plot, value_axis
 
@@ -16,7 +16,7 @@ _CONTACTS = {"Regular": PALETTE[0], "Irregular": PALETTE[1]}
 _SHOWN_MULTIPLES, _SHOWN_REGIONS = (0.5, 1.0, 2.0), 3
 
 
-def outbreak_course(result: Result[Outbreaks]) -> Drawing:
+def outbreak_course(result: Result[Outbreaks]) -> Figure:
     table, colour = result.course, PALETTE[0]
     x = {"x": table["week"].to_numpy()}
     traces = band(x, table["q25"], table["q75"], "Middle half", theme.faded(colour, 0.2))
@@ -24,7 +24,7 @@ def outbreak_course(result: Result[Outbreaks]) -> Drawing:
         line(x, table["median"], "Median", colour),
         line(x, table["example"], "One outbreak", theme.INK, width=1),
     ]
-    return Drawing(
+    return Figure(
         "Simulated outbreaks, week by week",
         "Outbreaks that died out early are left out, unless all did.",
         plot(traces, axis("Week"), value_axis("Reported cases", hoverformat=",.0f"), 320, hovermode="x unified"),
@@ -33,10 +33,10 @@ def outbreak_course(result: Result[Outbreaks]) -> Drawing:
     )
 
 
-def outbreak_sizes(result: Result[Outbreaks]) -> Drawing:
+def outbreak_sizes(result: Result[Outbreaks]) -> Figure:
     bars = {"type": "bar", "x": numbers(result.sizes["share_infected"]), "y": numbers(result.sizes["outbreaks"])}
     theory = theme.marker_line(result.theory["final_share_theory"].iloc[0], "Theory")
-    return Drawing(
+    return Figure(
         "How many each outbreak infected",
         "An outbreak either dies out early or runs to near its final size.",
         plot(
@@ -51,8 +51,8 @@ def outbreak_sizes(result: Result[Outbreaks]) -> Drawing:
     )
 
 
-def outbreak_curve(result: Result[Outbreaks]) -> Drawing:
-    return Drawing(
+def outbreak_curve(result: Result[Outbreaks]) -> Figure:
+    return Figure(
         "Simulated outbreaks: predictability by length",
         "Windows open with the outbreak. Once it is over, the zeros that follow add nothing but noise.",
         curves_plot(
@@ -62,14 +62,14 @@ def outbreak_curve(result: Result[Outbreaks]) -> Drawing:
     )
 
 
-def scenario_cases(result: Result[Vaccination]) -> Drawing:
+def scenario_cases(result: Result[Vaccination]) -> Figure:
     regions = list(result.tables["values"].groupby("location", sort=False))[:_SHOWN_REGIONS]
     traces = [
         line(along(own["period"]), own["value"], str(name), colour, width=1.2)
         for (name, own), colour in zip(regions, PALETTE, strict=False)
     ]
     year = result.settings.year
-    return Drawing(
+    return Figure(
         "Simulated weekly cases",
         f"The first {len(regions)} of {result.settings.regions} regions.",
         plot(
@@ -84,7 +84,7 @@ def scenario_cases(result: Result[Vaccination]) -> Drawing:
     )
 
 
-def network_boxes(result: Result[Networks]) -> Drawing:
+def network_boxes(result: Result[Networks]) -> Figure:
     table = result.boxes
     capped = table.groupby("multiple")["capped"].transform("max") > 0
     labels = table["multiple"].map("{:g}×".format) + capped.map({True: "<br>capped", False: ""})
@@ -95,7 +95,7 @@ def network_boxes(result: Result[Networks]) -> Drawing:
     chance = table.groupby(labels, sort=False)["chance"].mean()
     traces.append(theme.chance_marks(chance.index.tolist(), chance))
     xaxis = axis("Transmissibility, relative to the threshold", type="category", tickangle=0)
-    return Drawing(
+    return Figure(
         "Predictability by transmissibility",
         "One whole run a network. Where the transmission probability would pass 1, it is capped.",
         plot(traces, xaxis, value_axis(theme.LABELS["predictability"]), 440, boxmode="group"),
@@ -104,9 +104,9 @@ def network_boxes(result: Result[Networks]) -> Drawing:
     )
 
 
-def network_curves(result: Result[Networks]) -> Drawing:
+def network_curves(result: Result[Networks]) -> Figure:
     curves = {str(name): own for name, own in result.curve.groupby("contacts", sort=False)}
-    return Drawing(
+    return Figure(
         "Networks: predictability by length",
         "Windows from every transmissibility together.",
         curves_plot(curves, _CONTACTS, "predictability", f"Window length (values of {result.settings.step} steps)"),
@@ -115,7 +115,7 @@ def network_curves(result: Result[Networks]) -> Drawing:
     )
 
 
-def network_epidemics(result: Result[Networks]) -> Drawing:
+def network_epidemics(result: Result[Networks]) -> Figure:
     traces, axes = [], {}
     for row, multiple in enumerate(_SHOWN_MULTIPLES):
         name = f"y{row + 1}".removesuffix("1")
@@ -125,7 +125,7 @@ def network_epidemics(result: Result[Networks]) -> Drawing:
             traces.append(
                 line(along(own["step"]), own["cases"], str(contacts), _CONTACTS[str(contacts)], width=1, **style)
             )
-    return Drawing(
+    return Figure(
         "Epidemic curves below, at and above the threshold",
         f"New infections every {result.settings.step} steps in one run. An epidemic that ends is seeded again.",
         plot(traces, axis("Step", fixedrange=False), axes.pop("yaxis"), 460, **axes),
@@ -133,7 +133,7 @@ def network_epidemics(result: Result[Networks]) -> Drawing:
     )
 
 
-def surrogate_entropy(result: Result[Surrogates]) -> Drawing:
+def surrogate_entropy(result: Result[Surrogates]) -> Figure:
     table = result.places
     ends = [table[["observed", "low"]].min().min(), table[["observed", "high"]].max().max()]
     errors = {
@@ -143,7 +143,7 @@ def surrogate_entropy(result: Result[Surrogates]) -> Drawing:
     colour = theme.colour_of(result.dataset)
     places = theme.dots(numbers(table["observed"]), numbers(table["synthetic"]), "One place", colour, table["location"])
     places["error_y"] = errors | {"color": theme.faded(colour, 0.35), "width": 0}
-    return Drawing(
+    return Figure(
         f"{result.dataset.title}: Markov chains against the data",
         "Bars hold 90% of the chains. On the dashed line, chains and data have the same entropy.",
         plot(
@@ -156,7 +156,11 @@ def surrogate_entropy(result: Result[Surrogates]) -> Drawing:
     )
 
 
-SIR_CHARTS: dict[str, Chart] = {"course": outbreak_course, "sizes": outbreak_sizes, "length": outbreak_curve}
-SCENARIO_CHARTS: dict[str, Chart] = {"cases": scenario_cases}
-NETWORK_CHARTS: dict[str, Chart] = {"boxes": network_boxes, "length": network_curves, "epidemics": network_epidemics}
-MARKOV_CHARTS: dict[str, Chart] = {"entropy": surrogate_entropy}
+SIR_CHARTS: dict[str, FigureBuilder] = {"course": outbreak_course, "sizes": outbreak_sizes, "length": outbreak_curve}
+SCENARIO_CHARTS: dict[str, FigureBuilder] = {"cases": scenario_cases}
+NETWORK_CHARTS: dict[str, FigureBuilder] = {
+    "boxes": network_boxes,
+    "length": network_curves,
+    "epidemics": network_epidemics,
+}
+MARKOV_CHARTS: dict[str, FigureBuilder] = {"entropy": surrogate_entropy}

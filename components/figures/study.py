@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from ...core.analyses.definition import Result
 from ...core.analyses.study import FLUCTUATION_TEST, METHODS, YEARS_DIFFERING, Study, panel_names, panel_result
-from ...core.analyses.wording import p_text
+from ...core.findings.formats import p_text
 from . import diseases, length, rolling, simulations, vaccine
-from .chart import Chart, Drawing, Listing, settings_line, source_line
+from .chart import Figure, FigureBuilder, Listing, settings_line, source_line
 
 
 class Pair(NamedTuple):
     figure: str  # in the analysis
-    chart: Chart
+    chart: FigureBuilder
     heading: str
     comment: str
 
@@ -121,7 +121,7 @@ def comment(result: Result[Study], key: str) -> str:
     )
 
 
-def _panel(pair: Pair, method: str, result: Result[Study]) -> Drawing | None:
+def _panel(pair: Pair, method: str, result: Result[Study]) -> Figure | None:
     name = f"{pair.figure}-{method}"
     if name not in panel_names(result.settings):
         return None
@@ -133,7 +133,7 @@ def _panel(pair: Pair, method: str, result: Result[Study]) -> Drawing | None:
     return replace(drawing, table=f"{name}-{drawing.table}", half=True, **words)  # type: ignore[arg-type]
 
 
-CHARTS: dict[str, Chart] = {
+CHARTS: dict[str, FigureBuilder] = {
     f"{key}-{method}": partial(_panel, pair, method) for key, pair in PAIRS.items() for method in METHODS
 }
 LISTINGS = [

@@ -9,7 +9,7 @@ import pandas as pd
 from ...core.data.dataset import Dataset
 
 Trace = dict[str, Any]
-Plot = dict[str, Any]
+PlotSpec = dict[str, Any]
 
 INK, MUTED, GRID = "#1f2a37", "#5b6675", "#e8ebef"
 CHANCE, CHANCE_FILL = "#78828f", "rgba(120,130,143,0.28)"
@@ -138,7 +138,7 @@ def marker_line(x: Any, label: str, colour: str = INK, position: str = "end") ->
     return {"type": "line", "yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1, **style}
 
 
-def plot(traces: list[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any], height: int = 360, **more: Any) -> Plot:
+def plot(traces: list[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any], height: int = 360, **more: Any) -> PlotSpec:
     layout = {
         "height": height,
         "font": {"family": FONT, "size": 12, "color": INK},

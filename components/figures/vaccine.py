@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ...core.analyses import wording
 from ...core.analyses.definition import Result
 from ...core.analyses.vaccine import Vaccine
+from ...core.findings import formats
 from . import theme
-from .chart import Chart, Drawing, Listing
+from .chart import Figure, FigureBuilder, Listing
 from .theme import axis, band, dots, line, numbers, plot, text, value_axis
 
 MOST_ROWS = 60
@@ -15,14 +15,14 @@ _COMPARISONS = ["Both before<br>(pre–pre)", "One each side<br>(pre–post)", "
 _DIVERGENCE = "JS divergence (bits)"
 
 
-def divergence_boxes(result: Result[Vaccine]) -> Drawing:
+def divergence_boxes(result: Result[Vaccine]) -> Figure:
     table, colour = result.boxes, theme.colour_of(result.dataset)
     traces = [theme.boxes(_COMPARISONS, table, colour)]
     if "chance" in table:
         traces.append(theme.chance_marks(_COMPARISONS, table["chance"]))
     # The whiskers reach far, so the view stops where the boxes can still be compared.
     top = min(table["high"].max(), 2.2 * table["q75"].max())
-    return Drawing(
+    return Figure(
         f"{result.dataset.title}: how much years differ, around {result.settings.year}",
         "Every pair of years within a place. If the patterns shifted, pairs that straddle the year differ most. "
         "Whiskers may run off the top.",
@@ -32,7 +32,7 @@ def divergence_boxes(result: Result[Vaccine]) -> Drawing:
     )
 
 
-def divergence_map(result: Result[Vaccine]) -> Drawing:
+def divergence_map(result: Result[Vaccine]) -> Figure:
     place, year = result.settings.focus(result.dataset), result.settings.year
     note = ""
     if place not in result.locations["location"].to_numpy():
@@ -48,8 +48,8 @@ def divergence_map(result: Result[Vaccine]) -> Drawing:
     cells |= {"zmin": 0, "zmax": pairs["js"].quantile(0.98), "hovertemplate": "%{x} and %{y}: %{z:.3f}<extra></extra>"}
     upright = theme.marker_line(year, "")
     level = upright | {"xref": "paper", "yref": "y", "x0": 0, "x1": 1, "y0": year, "y1": year}
-    return Drawing(
-        f"{wording.subject(result.dataset, [place])}: year against year",
+    return Figure(
+        f"{formats.subject(result.dataset, [place])}: year against year",
         f"Darker cells are pairs of years whose patterns differ more. The dotted lines mark {year}.{note}",
         plot([cells], axis(), axis(showgrid=False), 380, shapes=[upright, level]),
         "pairs",
@@ -57,7 +57,7 @@ def divergence_map(result: Result[Vaccine]) -> Drawing:
     )
 
 
-def changes(result: Result[Vaccine]) -> Drawing:
+def changes(result: Result[Vaccine]) -> Figure:
     table, colour = result.locations.sort_values("change"), theme.colour_of(result.dataset)
     cut = len(table) > MOST_ROWS
     table = pd.concat([table.head(MOST_ROWS // 2), table.tail(MOST_ROWS // 2)]) if cut else table
@@ -75,7 +75,7 @@ def changes(result: Result[Vaccine]) -> Drawing:
         )
     yaxis = axis(type="category", range=[len(table) - 0.5, -0.5], dtick=1, tickfont={"size": 11}, showgrid=False)
     xaxis = value_axis(theme.LABELS["above_chance"], showgrid=True, zeroline=True)
-    return Drawing(
+    return Figure(
         f"Each place, before and after {result.settings.year}",
         f"The mean over each era’s years, largest fall first{f'; the {MOST_ROWS} extremes' * cut}. Zero is chance.",
         plot(traces, xaxis, yaxis, max(110 + 14 * len(table), 260), hovermode="y unified"),
@@ -83,12 +83,12 @@ def changes(result: Result[Vaccine]) -> Drawing:
     )
 
 
-def candidate_years(result: Result[Vaccine]) -> Drawing:
+def candidate_years(result: Result[Vaccine]) -> Figure:
     table, year = result.years, result.settings.year
     x, limit = {"x": table["year"].to_numpy()}, np.full(len(table), result.overall["chance_high"].iloc[0])
     traces = band(x, 0 * limit, limit, f"Chance at {year} (to 95%)", legendrank=2000)
     traces.append(line(x, table["separation"], "Shift", theme.colour_of(result.dataset), mode="lines+markers"))
-    return Drawing(
+    return Figure(
         "Would other years test as a shift too?",
         "The same statistic with each year in turn as the divide: divergence between the eras minus that within them.",
         plot(
@@ -103,7 +103,7 @@ def candidate_years(result: Result[Vaccine]) -> Drawing:
     )
 
 
-CHARTS: dict[str, Chart] = {
+CHARTS: dict[str, FigureBuilder] = {
     "boxes": divergence_boxes,
     "heatmap": divergence_map,
     "years": candidate_years,

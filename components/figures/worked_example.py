@@ -10,14 +10,14 @@ from ...core.engine.method import Method
 from ...core.engine.series import Series, Windows
 from . import theme
 from .rolling import shapes
-from .theme import PALETTE, Plot, axis, line, plot
+from .theme import PALETTE, PlotSpec, axis, line, plot
 
 _CASES = np.array([4, 2, 7, 12, 20, 31, 44, 55, 62, 54, 45, 33, 24, 28, 17, 11, 6, 3], float)
 _PICKED = {3: "rising", 7: "a peak", 14: "falling"}  # by the position of their first value
 
 
 class Example(NamedTuple):
-    plot: Plot
+    plot: PlotSpec
     patterns: int
     entropy: float
     chance: float

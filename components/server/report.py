@@ -11,7 +11,7 @@ import jinja2
 from ...core.analyses.definition import Result
 from .. import exports
 from ..catalog import ENTRIES
-from ..figures.chart import Drawing
+from ..figures.chart import Figure
 from ..figures.theme import CONFIG
 
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
@@ -29,11 +29,11 @@ templates.globals |= {
 }
 
 
-def embed(drawing: Drawing | None, base: str, link: str, problem: str = "") -> str:
+def embed(drawing: Figure | None, base: str, link: str, problem: str = "") -> str:
     return templates.get_template("figure.html").render(drawing=drawing, base=base, link=link, problem=problem)
 
 
-def standalone(drawing: Drawing) -> str:
+def standalone(drawing: Figure) -> str:
     return templates.get_template("figure.html").render(drawing=drawing)
 
 

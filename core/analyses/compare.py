@@ -15,10 +15,10 @@ from ..engine import curves
 from ..engine.chance import mean_of_copies, p_among
 from ..engine.eras import benjamini_hochberg
 from ..engine.estimates import own_shuffles
-from ..engine.pool import in_stages, spread, stage
+from ..engine.pool import in_parallel, in_stages, stage
 from ..errors import InputError
+from ..findings import formats
 from ..phrases import counted, listed
-from . import wording
 from .definition import Analysis, Datasets, Result, Tables
 from .selection import LOW_COUNT, SIGNIFICANT, Selection, shuffles_option, yearly_starts
 from .summaries import level, mean
@@ -46,7 +46,7 @@ def compute(datasets: Datasets, settings: Compare) -> Tables:
     last = starts + settings.window - 1
     inside = settings.in_range(dataset)[last]
     with stage(0, 0.9):
-        found = spread(lambda place: _place(dataset, place, starts, settings), dataset.places)
+        found = in_parallel(lambda place: _place(dataset, place, starts, settings), dataset.places)
     places = pd.DataFrame([row for row, _ in found])
     if places["above_chance"].isna().all():
         raise settings.no_estimate(dataset, dataset.places)
@@ -110,7 +110,7 @@ def _period(dataset: Dataset, settings: Compare) -> dict[str, Any]:
         )
         return observed - mean_of_copies(copies)
 
-    above = np.array(spread(above_chance, dataset.parts))
+    above = np.array(in_parallel(above_chance, dataset.parts))
     return {"period": dataset.period.name, "above_chance": mean(above), "windows": np.isfinite(above).sum()}
 
 
@@ -127,7 +127,7 @@ def findings(result: Result[Compare]) -> list[str]:
     clear = places[places["q_value"] <= SIGNIFICANT].to_dict("records")
     if not clear:
         return [f"{dataset.title} cannot be told from noise{f' in any of {len(places):,} places' * (len(places) > 1)}."]
-    named = listed([f"{row['location']} ({wording.score(row['above_chance'])})" for row in clear[:3]])
+    named = listed([f"{row['location']} ({formats.score(row['above_chance'])})" for row in clear[:3]])
     sentences = [
         f"{dataset.title} looked more predictable than chance in {len(clear):,} of {len(places):,} places, most of "
         f"all in {named}."
@@ -135,7 +135,7 @@ def findings(result: Result[Compare]) -> list[str]:
     if len(places) == 1:
         sentences = [f"There is one place to rank: {named}, which looked more predictable than chance."]
     elif (focus := result.settings.focus(dataset)) in (ranked := places["location"].tolist()):
-        own = wording.score(places["above_chance"].iloc[ranked.index(focus)])
+        own = formats.score(places["above_chance"].iloc[ranked.index(focus)])
         sentences.append(f"{focus} ranks {ranked.index(focus) + 1:,}, at {own} above chance.")
     if len(result.periods) > 1:
         best = result.periods.sort_values("above_chance").iloc[-1]
@@ -154,7 +154,7 @@ def findings(result: Result[Compare]) -> list[str]:
 def methods(result: Result[Compare]) -> str:
     settings, period = result.settings, result.dataset.period
     return (
-        f"{wording.method_paragraph(settings, period)} Each place was scored on separate windows of "
+        f"{formats.method_paragraph(settings, period)} Each place was scored on separate windows of "
         f"{period.count(settings.window)}, counted back from the latest {period.noun}, against {settings.shuffles} "
         "copies shuffled within each window. Tests were adjusted across places by the Benjamini–Hochberg procedure. "
         f"Half-lengths come from {_starts(result.dataset)} random starts in each place."

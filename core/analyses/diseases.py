@@ -11,11 +11,12 @@ from ..data.dataset import Dataset
 from ..data.published import STUDY
 from ..engine.curves import Sample
 from ..engine.estimates import Estimates, estimate, shuffled
-from ..engine.pool import spread, stage
+from ..engine.pool import in_parallel, stage
 from ..engine.series import Series, Windows
 from ..errors import InputError
+from ..findings import formats
 from ..settings import Flag, option
-from . import disease_models, wording
+from . import disease_models
 from .definition import Analysis, Datasets, Result, Tables
 from .selection import SIGNIFICANT, Selection, show_option, shuffles_option
 from .summaries import five_numbers, mean
@@ -46,7 +47,7 @@ class Diseases(Selection):
 def compute(datasets: Datasets, settings: Diseases) -> Tables:
     pairs = [(dataset, place) for dataset in datasets for place in settings.places(dataset)]
     with stage(0, 0.6):
-        series = pd.DataFrame(spread(lambda pair: _one_series(pair[0], pair[1], settings), pairs))
+        series = pd.DataFrame(in_parallel(lambda pair: _one_series(pair[0], pair[1], settings), pairs))
     windows = series[["data", "location", "predictability", "chance", "above_chance"]].dropna()
     if windows.empty:
         raise settings.no_estimate(datasets[0], settings.places(datasets[0]))
@@ -117,25 +118,25 @@ def findings(result: Result[Diseases]) -> list[str]:
     opening = f"Over {result.dataset.period.count(settings.window)}"
     unit = " above chance" if settings.show == "above_chance" else ""
     if "anova" not in result.tables:
-        scores = [f"{row['data']} {wording.score(row['median'])}" for row in boxes.to_dict("records")]
+        scores = [f"{row['data']} {formats.score(row['median'])}" for row in boxes.to_dict("records")]
         return [f"{opening}, the scores{unit} are: {', '.join(scores)}. A test needs two diseases in several places."]
     anova, differ = result.anova.set_index("term"), (result.tukey["p_value"] <= SIGNIFICANT).sum()
     disease = anova.loc["disease"].to_dict()
-    test = f"ANOVA: F = {disease['f']:.1f}, {wording.p_text(disease['p_value'])}"
+    test = f"ANOVA: F = {disease['f']:.1f}, {formats.p_text(disease['p_value'])}"
     if disease["p_value"] > SIGNIFICANT:
         sentences = [f"{opening}, these diseases cannot be told apart ({test})."]
     else:
         sentences = [
-            f"{opening}, {wording.inside_sentence(top['data'])} scored highest ({wording.score(top['median'])}{unit} "
-            f"in the median place) and {wording.inside_sentence(bottom['data'])} lowest "
-            f"({wording.score(bottom['median'])}).",
+            f"{opening}, {formats.inside_sentence(top['data'])} scored highest ({formats.score(top['median'])}{unit} "
+            f"in the median place) and {formats.inside_sentence(bottom['data'])} lowest "
+            f"({formats.score(bottom['median'])}).",
             f"The diseases differ ({test}), and Tukey’s test separates {differ} of {len(result.tukey)} pairs. "
             "Places move together, so read these p-values as generous.",
         ]
     if "model" in result.tables:
         model = result.model.iloc[0]
         sentences.append(
-            f"Over whole series, log entropy changes by {wording.score(model['slope'])} "
+            f"Over whole series, log entropy changes by {formats.score(model['slope'])} "
             f"(± {1.96 * model['slope_error']:.2f}) for each unit of log(length / R0)."
             + ("" if model["converged"] else " That mixed model did not converge, so treat it as rough.")
             + (
@@ -150,7 +151,7 @@ def findings(result: Result[Diseases]) -> list[str]:
 def methods(result: Result[Diseases]) -> str:
     settings, period = result.settings, result.dataset.period
     return (
-        f"{wording.method_paragraph(settings, period)} Each place’s mean over up to {_STARTS:,} random windows of "
+        f"{formats.method_paragraph(settings, period)} Each place’s mean over up to {_STARTS:,} random windows of "
         f"{period.count(settings.window)} entered an ANOVA by disease and place, with Tukey’s test. Whole-series log "
         "entropy was regressed on log(reported periods / R0), with a random intercept and slope for each disease."
     )

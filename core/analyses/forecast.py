@@ -13,12 +13,12 @@ from ..engine import backtest
 from ..engine.chance import mean_of_copies
 from ..engine.estimates import estimate, own_shuffles
 from ..engine.method import AS_PUBLISHED, Method
-from ..engine.pool import spread, stage
+from ..engine.pool import in_parallel, stage
 from ..engine.series import Series, Windows, stream_of
 from ..errors import InputError
+from ..findings import formats
 from ..phrases import counted
 from ..settings import Choice, Whole, option
-from . import wording
 from .definition import Analysis, Datasets, Result, Tables
 from .selection import Selection, shuffles_option
 
@@ -47,7 +47,7 @@ def compute(datasets: Datasets, settings: Forecast) -> Tables:
     parts, latest = [], []
     for number, dataset in enumerate(datasets):
         with stage(number / len(datasets), (number + 1) / len(datasets)):
-            found = spread(partial(_place, dataset, settings), dataset.places)
+            found = in_parallel(partial(_place, dataset, settings), dataset.places)
         parts += [cases for place, (cases, _) in zip(dataset.places, found, strict=True) if place in dataset.parts]
         latest += [row for _, row in found]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -158,12 +158,12 @@ def findings(result: Result[Forecast]) -> list[str]:
         verdict, interval = "Too few places to be sure", "no interval"
     else:
         verdict = "Yes" if own["low"] > 0.2 else "Only weakly" if own["low"] > 0 else "Not in these data"
-        interval = f"95% interval {wording.score(own['low'])} to {wording.score(own['high'])}"
+        interval = f"95% interval {formats.score(own['low'])} to {formats.score(own['high'])}"
     return [
         f"{verdict}: over {own['windows']:,} windows, the rank correlation between predictability above chance and "
-        f"the next year’s forecast skill is {wording.score(own['correlation'])} ({interval}).",
-        f"For 1 − spectral entropy it is {wording.score(rows['spectral']['correlation'])}, and for the study’s "
-        f"published measure {wording.score(rows['published']['correlation'])}.",
+        f"the next year’s forecast skill is {formats.score(own['correlation'])} ({interval}).",
+        f"For 1 − spectral entropy it is {formats.score(rows['spectral']['correlation'])}, and for the study’s "
+        f"published measure {formats.score(rows['published']['correlation'])}.",
         _latest_sentence(result),
         "The backtest uses revised data, which flatters the skill that forecasts would have had in real time.",
     ]
@@ -175,22 +175,22 @@ def _latest_sentence(result: Result[Forecast]) -> str:
     if np.isnan(row["above_chance"]):
         return str(result.settings.no_estimate(result.dataset, [place]))
     opening = (
-        f"In {place}, the latest window with an estimate (to {wording.last_day(result.dataset, row['period'])}) is "
-        f"{wording.score(row['above_chance'])} above chance"
+        f"In {place}, the latest window with an estimate (to {formats.last_day(result.dataset, row['period'])}) is "
+        f"{formats.score(row['above_chance'])} above chance"
     )
     if np.isnan(row["skill_low"]):
         similar = counted(row["similar"], "similar window")
         return f"{opening}, but with {similar} there is too little history to say what skill follows."
     return (
         f"{opening}; after {row['similar']:,} similar windows in these data, skill lay between "
-        f"{wording.score(row['skill_low'])} and {wording.score(row['skill_high'])} eight times in ten."
+        f"{formats.score(row['skill_low'])} and {formats.score(row['skill_high'])} eight times in ten."
     )
 
 
 def methods(result: Result[Forecast]) -> str:
     settings, period = result.settings, result.dataset.period
     return (
-        f"{wording.method_paragraph(settings, period)} Windows of {period.count(settings.window)}, a year apart and "
+        f"{formats.method_paragraph(settings, period)} Windows of {period.count(settings.window)}, a year apart and "
         f"each shuffled only within itself, were kept if they and the following year were {_REPORTED:.0%} reported. "
         f"Forecasts ({backtest.MODELS[settings.model].lower()}) of log(1 + x), {period.count(settings.ahead)} ahead, "
         "were scored out of sample on revised data. Skill is one minus their mean absolute error over that of the "

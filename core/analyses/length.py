@@ -9,12 +9,12 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.periods import WEEK
 from ..engine import curves
-from ..engine.pool import in_stages, spread, stage
+from ..engine.pool import in_parallel, in_stages, stage
 from ..engine.series import read_only
 from ..errors import InputError
+from ..findings import formats
 from ..settings import Choice, Flag, Whole, Wholes, option
 from ..simulation.sir import reference_outbreaks
-from . import wording
 from .definition import Analysis, Datasets, Result, Tables
 from .selection import WINDOW, Selection, show_option, too_short
 
@@ -90,7 +90,7 @@ def _one_dataset(dataset: Dataset, settings: Length) -> Tables:
     if table.empty:
         raise settings.no_estimate(dataset, places)
     if settings.walk:
-        table["random_walk"] = curves.observed(spread(_walk, samples), settings)["predictability"][table["length"]]
+        table["random_walk"] = curves.observed(in_parallel(_walk, samples), settings)["predictability"][table["length"]]
     table.insert(0, "data", dataset.title)
     with stage(0.8, 1):
         horizon = curves.horizon(table["length"].to_numpy(), table["above_chance"].to_numpy(), samples, settings)
@@ -124,7 +124,7 @@ def cost(datasets: Datasets, settings: Length) -> float:
 def findings(result: Result[Length]) -> list[str]:
     sentences, period = [], result.dataset.period
     for dataset, row in zip(result.datasets, result.horizons.to_dict("records"), strict=True):
-        subject = wording.subject(dataset, result.settings.chosen(dataset))
+        subject = formats.subject(dataset, result.settings.chosen(dataset))
         if np.isnan(row["peak"]):
             sentences.append(f"{subject} showed no peak: no length was clearly more predictable than chance.")
             continue
@@ -135,7 +135,7 @@ def findings(result: Result[Length]) -> list[str]:
         )
         sentences.append(
             f"{subject} looked most predictable over {period.count(row['peak'])} "
-            f"({wording.score(row['peak_above_chance'])} above chance), and that {halved}."
+            f"({formats.score(row['peak_above_chance'])} above chance), and that {halved}."
         )
     if result.horizons["peak"].notna().any():
         sentences.append(
@@ -148,7 +148,7 @@ def findings(result: Result[Length]) -> list[str]:
 def methods(result: Result[Length]) -> str:
     settings, period = result.settings, result.dataset.period
     return (
-        f"{wording.method_paragraph(settings, period)} From up to {settings.starts:,} random starts in each place, "
+        f"{formats.method_paragraph(settings, period)} From up to {settings.starts:,} random starts in each place, "
         f"windows of {settings.measured[0]} to {period.count(settings.measured[-1])} were scored and grouped by "
         f"{'length' if settings.group == 'length' else 'the number of periods reported'}. A peak was accepted if it "
         f"reached {curves.SMALLEST_PEAK} above chance and exceeded the peaks of 19 shuffled copies."

@@ -12,12 +12,12 @@ from ..data.periods import STEP
 from ..engine import curves
 from ..engine.estimates import own_shuffles
 from ..engine.method import Method
-from ..engine.pool import spread, stage
+from ..engine.pool import in_parallel, stage
 from ..engine.series import Series, stream_of
 from ..errors import InputError
+from ..findings import formats
 from ..settings import Whole, option
 from ..simulation.network import CONTACTS, RECOVERY, Network
-from . import wording
 from .definition import Analysis, AnalysisSettings, Datasets, Result, Tables
 from .summaries import five_numbers, mean
 
@@ -43,7 +43,7 @@ class Networks(Method, AnalysisSettings):
 def compute(datasets: Datasets, settings: Networks) -> Tables:
     plan = list(product(CONTACTS, MULTIPLES, range(settings.runs)))
     with stage(0, 0.8):
-        rows, series = zip(*spread(lambda run: _run(*run, settings), plan), strict=True)
+        rows, series = zip(*in_parallel(lambda run: _run(*run, settings), plan), strict=True)
     runs = pd.DataFrame(rows)
     if runs["predictability"].isna().all():
         raise InputError("No run had enough infections to form patterns. Run more steps, or lengthen the time step.")
@@ -104,7 +104,7 @@ def findings(result: Result[Networks]) -> list[str]:
     )
 
     def both(multiple: Any) -> str:
-        regular, irregular = map(wording.score, above.loc[multiple])
+        regular, irregular = map(formats.score, above.loc[multiple])
         return f"{regular} with regular contacts and {irregular} with irregular ones at {multiple:g} times"
 
     sentences = [
@@ -127,7 +127,7 @@ def methods(result: Result[Networks]) -> str:
         f"SIR epidemics (recovery {RECOVERY} a step, restarted on extinction) ran for {settings.steps:,} steps on "
         f"simplicial activity-driven networks of {settings.nodes:,} nodes, {settings.runs} for each kind of contact "
         f"and transmissibility. New infections were summed over {settings.step} steps. "
-        f"{wording.method_paragraph(settings, STEP)}"
+        f"{formats.method_paragraph(settings, STEP)}"
     )
 
 

@@ -15,7 +15,7 @@ from ..engine.divergence import block_test, multinomial_test, row_divergences
 from ..engine.estimates import estimate, own_shuffles
 from ..engine.method import Method
 from ..engine.series import Series, Windows
-from . import wording
+from ..findings import formats
 from .definition import Tables
 from .selection import SIGNIFICANT, Selection
 
@@ -90,14 +90,14 @@ def against_last_year(row: "pd.Series[Any]") -> str:
     """The end of a sentence; empty if the year before has no estimate."""
     if "previous_year" not in row:
         return ""
-    own = f"{wording.score(row['above_chance'])} above chance"
+    own = f"{formats.score(row['above_chance'])} above chance"
     if "shared_now" not in row:
-        return f"{own}, against {wording.score(row['previous_year'])} a year earlier."
+        return f"{own}, against {formats.score(row['previous_year'])} a year earlier."
     if np.isnan(row["shared_now"] + row["shared_previous"]):
         return f"{own}. The year before has other gaps, and too little is left to compare the two."
     return (
         f"{own}. The year before has other gaps; on the {row['shared_periods']:.0%} of periods that both report, it "
-        f"scores {wording.score(row['shared_now'])} against {wording.score(row['shared_previous'])} a year earlier."
+        f"scores {formats.score(row['shared_now'])} against {formats.score(row['shared_previous'])} a year earlier."
     )
 
 
@@ -121,29 +121,29 @@ def _differ(series: Series, both: Windows, histograms: Floats, method: Method, t
 
 def describe_window(dataset: Dataset, row: "pd.Series[Any]") -> list[str]:
     opening = (
-        f"In {row['location']}, the {dataset.period.count(row['periods'])} from {wording.day(row['first_period'])} "
-        f"to {wording.last_day(dataset, row['period'])}"
+        f"In {row['location']}, the {dataset.period.count(row['periods'])} from {formats.day(row['first_period'])} "
+        f"to {formats.last_day(dataset, row['period'])}"
     )
     gaps = f"{row['share_missing']:.0%} of its {dataset.period.nouns} are missing"
     if np.isnan(row["entropy"]):
         return [f"{opening} have no estimate: {row['reason']}.", f"{gaps}. Pick another window, or a longer one."]
-    sentences = [f"{opening} score {wording.score(row['predictability'])}"]
+    sentences = [f"{opening} score {formats.score(row['predictability'])}"]
     if "chance" in row:
         verdict = "more than" if row["p_value"] <= SIGNIFICANT else "not clearly more than"
-        sentences[0] += f", {verdict} the {wording.score(row['chance'])} of chance ({wording.p_text(row['p_value'])})"
+        sentences[0] += f", {verdict} the {formats.score(row['chance'])} of chance ({formats.p_text(row['p_value'])})"
     sentences[0] += "."
     if season := against_last_year(row):
         sentences.append(f"That is {season}")
     if row.get("earlier_years", 0) > 1:
         sentences.append(
-            f"The same season of {row['earlier_years']} earlier years scored {wording.score(row['earlier_low'])} to "
-            f"{wording.score(row['earlier_high'])} above chance."
+            f"The same season of {row['earlier_years']} earlier years scored {formats.score(row['earlier_low'])} to "
+            f"{formats.score(row['earlier_high'])} above chance."
         )
     if "js" in row:
         verdict = "differ from" if row["js_p_value"] <= SIGNIFICANT else "cannot be told from"
         sentences.append(
             f"Its patterns {verdict} those of the same season in {_year(row['compared_with'])} "
-            f"(divergence {row['js']:.3f} bits, {wording.p_text(row['js_p_value'])})."
+            f"(divergence {row['js']:.3f} bits, {formats.p_text(row['js_p_value'])})."
         )
     else:
         sentences.append("No separate window from the year before has enough patterns to compare with.")
@@ -151,4 +151,4 @@ def describe_window(dataset: Dataset, row: "pd.Series[Any]") -> list[str]:
 
 
 def _year(last: Any) -> str:
-    return str(last.year) if isinstance(last, pd.Timestamp) else f"the window ending at {wording.day(last)}"
+    return str(last.year) if isinstance(last, pd.Timestamp) else f"the window ending at {formats.day(last)}"

@@ -10,9 +10,9 @@ from ..engine import curves
 from ..engine.method import Method
 from ..engine.pool import stage
 from ..errors import InputError
+from ..findings import formats
 from ..settings import Whole, option
 from ..simulation import sir
-from . import wording
 from .definition import Analysis, AnalysisSettings, Datasets, Result, Tables
 from .summaries import mean
 
@@ -65,7 +65,7 @@ def findings(result: Result[Outbreaks]) -> list[str]:
     sentences = [
         f"{sizes}.",
         f"{'Those that took off' if theory['died_out'] < 1 else 'They'} scored highest over their first "
-        f"{WEEK.count(best['length'])}, at {wording.score(best['above_chance'])} above chance.",
+        f"{WEEK.count(best['length'])}, at {formats.score(best['above_chance'])} above chance.",
     ]
     if theory["still_running"] > 0.1:
         sentences.append(f"{theory['still_running']:.0%} had not ended yet: follow them for more weeks.")
@@ -77,7 +77,7 @@ def methods(result: Result[Outbreaks]) -> str:
     return (
         f"{settings.runs:,} stochastic SIR outbreaks were simulated in {settings.population:,} people with R0 = "
         f"{settings.r0:g}, a mean infectious period of {settings.infectious_days:g} days and "
-        f"{settings.reporting:.0%} of cases reported. {wording.method_paragraph(settings, WEEK)}"
+        f"{settings.reporting:.0%} of cases reported. {formats.method_paragraph(settings, WEEK)}"
     )
 
 

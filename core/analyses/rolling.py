@@ -12,8 +12,8 @@ from ..engine.estimates import estimate
 from ..engine.kernels import CONSTANT
 from ..engine.pool import in_stages
 from ..engine.series import Series, Windows, stream_of
+from ..findings import formats
 from ..settings import Choice, Day, Flag, option
-from . import wording
 from .definition import Analysis, Datasets, Result, Tables
 from .one_window import against_last_year, describe_window, window_tables
 from .selection import SIGNIFICANT, Selection, shuffles_option
@@ -171,13 +171,13 @@ def findings(result: Result[Rolling]) -> list[str]:
     if (first := notable_step(result)) is not None:
         sentences.append(
             f"The largest {'fall' if first['after'] < first['before'] else 'rise'} comes with the window ending "
-            f"{wording.last_day(result.dataset, first['step'])}: from {wording.score(first['before'])} above chance "
-            f"before it ({first['share_before']:.0%} of windows beat chance) to {wording.score(first['after'])} after "
+            f"{formats.last_day(result.dataset, first['step'])}: from {formats.score(first['before'])} above chance "
+            f"before it ({first['share_before']:.0%} of windows beat chance) to {formats.score(first['after'])} after "
             f"({first['share_after']:.0%})."
         )
     window = result.window.iloc[0]
     if window["period"] == result.dataset.table.index[-1] and (season := against_last_year(window)):
-        sentences.append(f"The latest window, to {wording.last_day(result.dataset, window['period'])}, is {season}")
+        sentences.append(f"The latest window, to {formats.last_day(result.dataset, window['period'])}, is {season}")
     return sentences
 
 
@@ -190,22 +190,22 @@ def notable_step(result: Result[Rolling]) -> "pd.Series[Any] | None":
 
 
 def _verdict(result: Result[Rolling], row: "pd.Series[Any]") -> str:
-    subject = wording.subject(result.dataset, [row["location"]])
+    subject = formats.subject(result.dataset, [row["location"]])
     if not row["windows"]:
         return str(result.settings.no_estimate(result.dataset, [row["location"]]))
     if 1 / (1 + result.settings.shuffles) > SIGNIFICANT:
         return (
-            f"{subject} scored {wording.score(row['predictability'])} on average. Noise scores above zero too: "
+            f"{subject} scored {formats.score(row['predictability'])} on average. Noise scores above zero too: "
             "use 19 shuffles or more to tell the two apart."
         )
     if row["p_value"] > SIGNIFICANT:
         return (
-            f"{subject} cannot be told from noise: {wording.score(row['above_chance'])} above chance on average "
-            f"({wording.p_text(row['p_value'])})."
+            f"{subject} cannot be told from noise: {formats.score(row['above_chance'])} above chance on average "
+            f"({formats.p_text(row['p_value'])})."
         )
     return (
         f"{subject} looked more predictable than chance in {row['share_significant']:.0%} of windows (noise would in "
-        f"about 5%), and {wording.score(row['above_chance'])} above chance on average."
+        f"about 5%), and {formats.score(row['above_chance'])} above chance on average."
     )
 
 
@@ -217,7 +217,7 @@ def methods(result: Result[Rolling]) -> str:
     settings, period = result.settings, result.dataset.period
     windows = "expanded from the first value, starting at" if settings.expanding else "rolled one period at a time over"
     return (
-        f"{wording.method_paragraph(settings, period)} Windows {windows} {period.count(settings.window)} and are "
+        f"{formats.method_paragraph(settings, period)} Windows {windows} {period.count(settings.window)} and are "
         f"labelled by their last period. p-values rank each window among {settings.shuffles} copies, shuffled within "
         "blocks as long as the longest window."
     )

@@ -14,8 +14,8 @@ from ..engine.method import AS_PUBLISHED, seed_option
 from ..engine.pool import in_stages
 from ..engine.series import Windows, stream_of
 from ..errors import InputError
+from ..findings import formats
 from ..settings import Choice, option
-from . import wording
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result, Tables
 from .diseases import DISEASES
 from .length import LENGTH
@@ -184,13 +184,13 @@ def findings(result: Result[Study]) -> list[str]:
     first = "fig2" if result.settings.part == "main" else "sweep"
     rows = result.comparison[result.comparison["figure"] == first]
     short, long = (rows[rows["quantity"].str.match(f"Measles.*{low}–")].iloc[0] for low in (14, 90))
-    above = [wording.score(row["default"] - row["default_chance"]) for row in (short, long)]
+    above = [formats.score(row["default"] - row["default_chance"]) for row in (short, long)]
     sentences = [
-        f"For measles, predictability falls as windows grow: from {wording.score(short['published'])} at about 16 "
-        f"weeks to {wording.score(long['published'])} at about 95 as published, and from {above[0]} to {above[1]} "
+        f"For measles, predictability falls as windows grow: from {formats.score(short['published'])} at about 16 "
+        f"weeks to {formats.score(long['published'])} at about 95 as published, and from {above[0]} to {above[1]} "
         "above chance under the default method.",
         "The method is Scarpino and Petri’s. Their code lets missing weeks and runs of equal counts form patterns, so "
-        f"shuffled data with the same gaps score {wording.score(short['published_chance'])} at 16 weeks. The default "
+        f"shuffled data with the same gaps score {formats.score(short['published_chance'])} at 16 weeks. The default "
         "method skips gaps, breaks ties at random and sets every number beside chance.",
     ]
     if absent := [SOURCES[name].title for name in STUDY if name not in {dataset.name for dataset in result.datasets}]:

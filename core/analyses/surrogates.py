@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..engine.estimates import normalised_entropy
-from ..engine.pool import spread
+from ..engine.pool import in_parallel
 from ..errors import InputError
 from ..phrases import counted
 from ..settings import Whole, option
@@ -36,7 +36,7 @@ class Surrogates(Selection):
 def compute(datasets: Datasets, settings: Surrogates) -> Tables:
     dataset = datasets[0]
     places = settings.places(dataset)
-    rows = [row for row in spread(lambda place: _place(dataset, place, settings), places) if row]
+    rows = [row for row in in_parallel(lambda place: _place(dataset, place, settings), places) if row]
     if not rows:
         raise settings.no_estimate(dataset, places)
     return {"places": pd.DataFrame(rows)}

@@ -15,11 +15,11 @@ from ..engine.chance import mean_of_copies
 from ..engine.divergence import divergences
 from ..engine.estimates import estimate, shuffled
 from ..engine.method import Method
-from ..engine.pool import spread, stage
+from ..engine.pool import in_parallel, stage
 from ..engine.series import Series, Windows, read_only, stream_of
 from ..errors import InputError
+from ..findings import formats
 from ..settings import Whole, option
-from . import wording
 from .definition import Analysis, Datasets, Result, Tables
 from .selection import SIGNIFICANT, Selection, shuffles_option, yearly_starts
 from .summaries import five_numbers, level, mean
@@ -76,7 +76,7 @@ def compute(datasets: Datasets, settings: Vaccine) -> Tables:
     draws = np.random.default_rng(stream_of(settings.seed, "eras"))
     orderings = eras.orderings(before, after, float(np.median(shorter_era)), draws)
     with stage(0.05, 0.95):
-        found = spread(
+        found = in_parallel(
             lambda number: _shift(
                 dataset, dataset.parts[number], series[number], calendar, orderings, method, settings
             ),
@@ -226,9 +226,9 @@ def findings(result: Result[Vaccine]) -> list[str]:
     count, moved = len(places), places["change_q_value"] <= SIGNIFICANT
     verdict = "changed" if overall["p_value"] <= SIGNIFICANT else "show no clear change"
     sentences = [
-        f"The patterns of {wording.inside_sentence(result.dataset.title)} {verdict} after {year} "
-        f"({wording.p_text(overall['p_value'])}). Predictability above chance went from "
-        f"{wording.score(places['before'].mean())} to {wording.score(places['after'].mean())}"
+        f"The patterns of {formats.inside_sentence(result.dataset.title)} {verdict} after {year} "
+        f"({formats.p_text(overall['p_value'])}). Predictability above chance went from "
+        f"{formats.score(places['before'].mean())} to {formats.score(places['after'].mean())}"
         + (f", and fell in {(places['change'] < 0).sum():,} of {count:,} places." if count > 1 else ".")
     ]
     if count > 1:
@@ -239,15 +239,15 @@ def findings(result: Result[Vaccine]) -> list[str]:
         )
     for row in places[places["location"] == result.settings.focus(result.dataset)].to_dict("records"):
         sentences.append(
-            f"In {row['location']} it went from {wording.score(row['before'])} to {wording.score(row['after'])}: "
+            f"In {row['location']} it went from {formats.score(row['before'])} to {formats.score(row['after'])}: "
             f"{'more' if row['change_p_value'] <= SIGNIFICANT else 'no more'} than reshuffling the years would "
-            f"explain ({wording.p_text(row['change_p_value'])})."
+            f"explain ({formats.p_text(row['change_p_value'])})."
         )
     if "thinned" in places:
         thinned = places.dropna(subset="thinned")
         sentences.append(
-            f"Fewer cases alone would have taken it from {wording.score(thinned['before'].mean())} to "
-            f"{wording.score(thinned['thinned'].mean())}: that is the earlier counts, thinned to the later level."
+            f"Fewer cases alone would have taken it from {formats.score(thinned['before'].mean())} to "
+            f"{formats.score(thinned['thinned'].mean())}: that is the earlier counts, thinned to the later level."
         )
     if overall["p_value"] <= SIGNIFICANT:
         sentences.append(
@@ -261,7 +261,7 @@ def methods(result: Result[Vaccine]) -> str:
     settings, period, overall = result.settings, result.dataset.period, result.overall.iloc[0]
     left_out = f"{settings.year}" + f" or the {settings.rollout} years after it" * bool(settings.rollout)
     return (
-        f"{wording.method_paragraph(settings, period)} Separate windows of {period.count(settings.window)}, starting "
+        f"{formats.method_paragraph(settings, period)} Separate windows of {period.count(settings.window)}, starting "
         f"at the same time of year, were compared at the most often chosen pair (d = {overall['d']:.0f}, τ = "
         f"{overall['tau']:.0f}), leaving out those that touched {left_out}. The Jensen–Shannon divergence between and "
         f"within the eras, and the change in predictability above chance, were tested with {eras.PERMUTATIONS} "

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from .. import environment
 from ..errors import InputError, UnavailableError
-from ..simulation import scenario
-from . import downloads, uploads
+from . import downloads, simulated, uploads
 from .dataset import Dataset
 from .published import BUILTIN, SOURCES
 
@@ -21,9 +20,9 @@ def load(name: str) -> Dataset:
     if name.startswith("upload-") and environment.uploads_enabled():
         upload = uploads.find(name)
         return _uploaded(upload, _version(upload.path))
-    if name.partition(":")[0] == scenario.NAME:
-        return scenario.simulate(scenario.Scenario.named(name))
-    raise InputError(f"There is no data set “{name[:60]}”. Choose from: {', '.join([*SOURCES, scenario.NAME])}.")
+    if name.partition(":")[0] == simulated.NAME:
+        return simulated.simulate(simulated.Scenario.named(name))
+    raise InputError(f"There is no data set “{name[:60]}”. Choose from: {', '.join([*SOURCES, simulated.NAME])}.")
 
 
 def load_named(names: Sequence[str], defaults: Sequence[str]) -> list[Dataset]:

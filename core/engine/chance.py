@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, kernel
 from .estimates import shuffled
 from .method import Method
-from .pool import spread
+from .pool import in_parallel
 from .series import Series, Windows
 
 _CHUNK = 1024  # windows at a time, which bounds memory however long the series
@@ -42,7 +42,7 @@ def chance(
     stretches = np.split(known, np.flatnonzero(np.diff(known) > 2 * block) + 1) if len(known) else []
     size = max(_CHUNK, 4 * block)
     parts = [slice(at, min(at + size, own[-1] + 1)) for own in stretches for at in range(own[0], own[-1] + 1, size)]
-    by_copy = sum(spread(compare, parts), np.zeros((2, copies)))
+    by_copy = sum(in_parallel(compare, parts), np.zeros((2, copies)))
     mean, low, high, p_value = np.where(np.isnan(observed), np.nan, summary)
     excess, held = by_copy
     return Chance(mean, low, high, p_value, p_among(excess[held > 0] >= 0) if counted.any() else np.nan)

@@ -13,7 +13,7 @@ from ..arrays import Bools, Floats, Ints, kernel
 from .chance import mean_of_copies, quantile
 from .estimates import estimate, shuffled
 from .method import Method
-from .pool import spread, stage
+from .pool import in_parallel, stage
 from .series import Series, Windows
 
 SMALLEST_PEAK = 0.03
@@ -79,7 +79,7 @@ def observed(samples: list[Sample], method: Method) -> Columns:
         windows, groups = sample.windows()
         return _grouped(1 - estimate(sample.series, windows, method).entropy, groups, sample.block + 1)
 
-    parts = spread(score, samples)
+    parts = in_parallel(score, samples)
     counts = np.sum([np.diff(bounds) for _, bounds, _ in parts], axis=0)
 
     def quartiles(length: int) -> Floats:
@@ -87,7 +87,7 @@ def observed(samples: list[Sample], method: Method) -> Columns:
         return quantile(values[None], np.array([len(values)]), np.array([0.25, 0.5, 0.75]))
 
     spreads = np.full((len(counts), 3), np.nan)
-    spreads[counts > 0] = np.reshape(spread(quartiles, np.flatnonzero(counts).tolist()), (-1, 3))
+    spreads[counts > 0] = np.reshape(in_parallel(quartiles, np.flatnonzero(counts).tolist()), (-1, 3))
     means = _ratio(np.sum([sums for _, _, sums in parts], axis=0), counts)
     columns: Columns = {"length": np.arange(len(counts)), "predictability": means}
     return columns | {"q25": spreads[:, 0], "median": spreads[:, 1], "q75": spreads[:, 2], "windows": counts}
@@ -98,7 +98,7 @@ def by_chance(samples: list[Sample], method: Method, counts: Ints) -> Floats:
     wanted = -(-_SHUFFLED_WINDOWS // counts[counts > 0].min())
     drawn = sum(len(sample.starts) * len(sample.lengths) for sample in samples)
     copies = int(np.clip(wanted, 1, max(min(_MOST_SHUFFLED // drawn, _SHUFFLED_WINDOWS), 1)))
-    sums, held = np.sum(spread(lambda sample: sample.copies(method, copies).sum(axis=1), samples), axis=0)
+    sums, held = np.sum(in_parallel(lambda sample: sample.copies(method, copies).sum(axis=1), samples), axis=0)
     return _ratio(sums, held)
 
 
@@ -114,7 +114,7 @@ def with_copies(samples: list[Sample], method: Method) -> Floats:
         data = (1 - estimate(sample.series, windows, method).entropy).astype(np.float32)
         return np.hstack([_totals(data[None], groups, sample.block + 1), sample.copies(method, _TEST_COPIES)])
 
-    return _ratio(*np.sum(spread(totals, usable), axis=0))
+    return _ratio(*np.sum(in_parallel(totals, usable), axis=0))
 
 
 def horizon(lengths: Ints, above_chance: Floats, samples: list[Sample], method: Method) -> Horizon:

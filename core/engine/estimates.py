@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints
 from ..errors import InputError
 from . import kernels
 from .method import Method
-from .pool import spread
+from .pool import in_parallel
 from .series import NO_KEYS, Series, Windows, read_only
 
 _CHUNK = 25_000  # windows
@@ -45,7 +45,7 @@ def estimate(series: Series, windows: Windows, method: Method, copy: int = 0, bl
         if score is not entropy:
             score[part] = own.score
 
-    spread(fill, range(0, size, _CHUNK))
+    in_parallel(fill, range(0, size, _CHUNK))
     return found
 
 
@@ -56,7 +56,7 @@ def shuffled(series: Series, windows: Windows, method: Method, copies: int, bloc
         len(windows.starts), int(windows.ends.max(initial=0) - windows.starts.min(initial=len(series.values))), 1
     )
     rows = -(-_WORTH_A_THREAD // size)
-    spread(
+    in_parallel(
         lambda row: _scan(series, windows, method, skip + row + 1, block, table[row : row + rows]),
         range(0, copies, rows),
     )
@@ -118,7 +118,7 @@ def textbook_entropy(values: Floats, name: str, days: Ints | None, method: Metho
         _refuse_infinite(not len(counts))
         return counts
 
-    first, *rest = spread(count, range(0, len(values) or 1, size))
+    first, *rest = in_parallel(count, range(0, len(values) or 1, size))
     return normalised_entropy(sum(rest, first).astype(np.float64), d)
 
 

@@ -13,7 +13,7 @@ from numba.core.config import NUMBA_NUM_THREADS as CORES  # type: ignore[attr-de
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-__all__ = ["CORES", "in_stages", "reporting", "serially", "spread", "stage"]
+__all__ = ["CORES", "in_parallel", "in_stages", "reporting", "serially", "stage"]
 
 _report: ContextVar[Callable[[float], object]] = ContextVar("report", default=lambda share: None)
 _serial = ContextVar("serial", default=False)
@@ -25,7 +25,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(CORES - 1, 1), "engine")
 
 
-def spread(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """`work` on every item, in order. The caller works too, so a busy pool never makes a small job wait."""
     if len(items) < 2 or _serial.get():
         return [work(item) for item in items]

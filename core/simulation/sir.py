@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, kernel
-from ..engine.pool import spread
+from ..engine.pool import in_parallel
 from ..engine.series import stream_of
 from ..settings import Real, Settings, Whole, option
 
@@ -105,7 +105,7 @@ def outbreaks(disease: Disease, first_cases: int, runs: int, weeks: int, seed: i
         weekly = infections(Forces.of(disease), start, min(_BATCH, runs - first), weeks, draws)
         return reported(weekly, disease.reporting, draws), first_cases + weekly.sum(axis=1, dtype=float)
 
-    cases, sizes = zip(*spread(batch, range(0, runs, _BATCH)), strict=True)
+    cases, sizes = zip(*in_parallel(batch, range(0, runs, _BATCH)), strict=True)
     return np.vstack(cases), np.concatenate(sizes)
 
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..data.calendar import calendar
-from ..data.dataset import Dataset
-from ..data.periods import WEEK
 from ..engine.method import seed_option
-from ..engine.pool import spread
+from ..engine.pool import in_parallel
 from ..engine.series import stream_of
 from ..settings import Real, Whole, option
-from .sir import DAYS_A_YEAR, Disease, Forces, infections, reported
+from ..simulation.sir import DAYS_A_YEAR, Disease, Forces, infections, reported
+from .calendar import calendar
+from .dataset import Dataset
+from .periods import WEEK
 
 NAME = "simulated"
 _FIRST_WEEK, _LAST_WEEK = pd.Timestamp("1970-01-04"), pd.Timestamp("2019-12-22")
@@ -69,7 +69,7 @@ def simulate(scenario: Scenario) -> Dataset:
         return reported(weekly, scenario.reporting, draws)[0, _SETTLING_WEEKS:]
 
     names = [f"Region {number + 1}" for number in range(scenario.regions)]
-    table = pd.DataFrame(np.transpose(spread(region, names)), weeks, names)
+    table = pd.DataFrame(np.transpose(in_parallel(region, names)), weeks, names)
     source = f"Simulated by EpiHorizon, not real data: {scenario.coverage:.0%} vaccinated from {scenario.year}"
     dataset = Dataset(table=table, period=WEEK, measure="counts", title="Simulated disease", unit="Simulated cases")
     return replace(dataset, name=scenario.name, source=source, vaccine_year=scenario.year, r0=scenario.r0 or None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..simulation.scenario import Scenario, simulate
+from ..data.simulated import Scenario, simulate
 from .definition import Analysis, AnalysisSettings, Datasets, Result, Tables
 
 
@@ -43,7 +43,7 @@ def methods(result: Result[Vaccination]) -> str:
     )
 
 
-VACCINATION = Analysis(
+SCENARIO = Analysis(
     name="scenario",
     question="What does a vaccine do to a simulated disease?",
     settings=Vaccination,
