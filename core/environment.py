@@ -1,19 +1,34 @@
 """Every environment variable. Each is read when it is needed, so that a program may set it after the import."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import platformdirs
 
+from .errors import UnavailableError
+
 _MEGABYTE = 2**20
+
+
+def home() -> Path:
+    return Path(os.environ.get("EPIHORIZON_HOME") or platformdirs.user_data_dir("epihorizon", appauthor=False))
 
 
 def folder(name: str) -> Path:
     """A folder under EPIHORIZON_HOME that other users cannot read: it may hold pickles and private data."""
-    home = os.environ.get("EPIHORIZON_HOME") or platformdirs.user_data_dir("epihorizon", appauthor=False)
-    path = Path(home) / name
-    path.mkdir(0o700, parents=True, exist_ok=True)
+    path = home() / name
+    try:
+        path.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise unwritable(error) from error
     return path
+
+
+def unwritable(error: OSError) -> UnavailableError:
+    return UnavailableError(
+        f"EpiHorizon cannot write to its data folder ({error.strerror}). Set EPIHORIZON_HOME to a folder that it can."
+    )
 
 
 def mirror() -> str | None:
@@ -62,3 +77,11 @@ def frame_ancestors() -> str:
 def workers() -> int:
     """Two a core on a small server, so that requests seldom share a GIL."""
     return int(os.environ.get("WEB_CONCURRENCY", 4))
+
+
+@cache
+def cores() -> int:
+    """The cores that this process may use: in a container, its quota and not the host's."""
+    import joblib  # takes 50 ms, which runs with no heavy work need not pay
+
+    return int(joblib.cpu_count())
