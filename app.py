@@ -13,12 +13,14 @@ from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.components.server.warm_up import warm_up
 from epihorizon.core import environment
+from epihorizon.core.data import refreshing
 from epihorizon.pages import shell
 from epihorizon.pages.data import show_reading
 
 # Each kernel call gives up the GIL. At Python's usual 5 ms, waiting to get it back takes longer than the kernels do.
 sys.setswitchinterval(0.0003)
 security.start_logging()
+refreshing.in_background()
 base = environment.base_path()
 
 server = Flask(__name__, static_folder=None)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -47,14 +47,51 @@ def running_app(folder, gunicorn=False, **env):
         yield server
 
 
-class _Quiet(SimpleHTTPRequestHandler):
+def eventually(condition):
+    """Wait for another thread or process. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+class Files(SimpleHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
 
+    def reply(self, status, headers=None):
+        self.send_response(status)
+        for name, value in ({"Content-Length": 0} | (headers or {})).items():
+            self.send_header(name, value)
+        self.end_headers()
+
 
 @contextmanager
-def serving(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=folder)) as server:
+def serving(folder, handler=Files, tls=None):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=folder)) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+        try:
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def stalling(folder):
+    """A source that notes each request in `asked`, and answers none until `release` is set."""
+    source = SimpleNamespace(asked=[], release=threading.Event())
+
+    class Stalled(Files):
+        def do_GET(self):
+            source.asked.append(self.path)
+            source.release.wait(300)
+            with suppress(ConnectionError):  # the client may have given up
+                super().do_GET()
+
+    with serving(folder, Stalled) as source.url:
+        try:
+            yield source
+        finally:
+            source.release.set()

@@ -1,11 +1,10 @@
 """Serving the dashboard, and fetching its data."""
 
-import sys
-
 import click
 
 from ...core.data import downloads
-from ...core.data.published import SOURCES
+from ...core.data.failures import DownloadError
+from ...core.data.published import SOURCES, Source
 from ...core.errors import InputError
 
 
@@ -21,16 +20,33 @@ def serve(port: int, host: str) -> None:
 
 
 @click.command()
-def fetch() -> None:
-    """Download every data set ahead of time."""
-    sources, failures = list({source.file: source for source in SOURCES.values() if source.url}.values()), []
-    for number, source in enumerate(sources, 1):
-        click.echo(f"[{number}/{len(sources)}] {source.file}", err=True)
+@click.option("--again", is_flag=True, help="Download up-to-date files too, which checks every address.")
+@click.option("--accept-losses", is_flag=True, help="Take a new file even if it lacks values that the kept one has.")
+def fetch(again: bool, accept_losses: bool) -> None:
+    """Download every data set ahead of time, repair damaged files, and give a verdict on each."""
+    sources = list({source.file: source for source in SOURCES.values() if source.url}.values())
+    width = max(len(source.file) for source in sources)
+    failed = 0
+    for source in sources:
         try:
-            if not downloads.is_current(source):
-                downloads.download(source, progress=sys.stderr.isatty())
-        except InputError as error:
-            failures.append(str(error))
-    if failures:
-        raise InputError(f"{len(failures)} of {len(sources)} files could not be fetched. {failures[0]}")
+            verdict = _fetched(source, again, accept_losses)
+        except DownloadError as error:
+            failed += 1
+            verdict = f"FAILED: {error}." + (" The last good copy stays in use." if downloads.kept(source) else "")
+        click.echo(f"{source.file:{width}}  {verdict}")
+    if failed:
+        raise InputError(
+            f"{failed} of {len(sources)} files could not be fetched. If the publishers cannot be reached from here, "
+            "set EPIHORIZON_MIRROR to a folder or address that holds these files."
+        )
     click.echo(f"The data are in {downloads.path_of(sources[0]).parent}.", err=True)
+
+
+def _fetched(source: Source, again: bool, accept_losses: bool) -> str:
+    held = downloads.sharing_file(source)
+    if not again and all(downloads.is_current(one) for one in held):
+        return "up to date"
+    damaged = downloads.path_of(source).exists() and not all(downloads.kept(one) for one in held)
+    downloads.download(source, accept_losses=accept_losses)
+    contents = [f"{data.name} runs to {data.last_day:%Y-%m-%d}" for one in held if (data := downloads.kept(one))]
+    return f"{'repaired' if damaged else 'downloaded'}: {', '.join(contents)}"

@@ -1,75 +1,152 @@
-"""Fetching published data on first use. A file is replaced only by one that has been checked and read."""
+"""The kept copies of published files. A copy is replaced only by one that reads, and has not lost data."""
 
-import logging
-import shutil
+import errno
+import os
 import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import lru_cache
+from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+from filelock import FileLock
 
 from .. import environment
 from ..errors import UnavailableError
-from .published import Source
+from . import failures
+from .dataset import Dataset
+from .failures import DownloadError
+from .published import SOURCES, Source
 
 _REFRESH_AFTER = 24 * 3600
-_TIMEOUT = 4
-# Waiting before another try keeps pages quick while the network is down.
-_RETRY_MISSING, _RETRY_STALE = 20, 3600
-
-_failures: dict[Path, tuple[float, str]] = {}
+_MOST_LOST = 0.01  # of the reported values; the hubs revise values, but do not withdraw them
+_WAITS_FOR_READERS = (0.05, 0.2, 0.5, 1)
 
 
 def path_of(source: Source) -> Path:
     if source.url:
-        return environment.folder("downloads") / source.file
+        return environment.home() / "downloads" / source.file
     return Path(str(files("epihorizon.core.data") / "builtin" / source.file))
 
 
-def is_current(source: Source) -> bool:
-    path, updated = path_of(source), source.url and not source.sha256
-    return path.exists() and not (updated and time.time() - path.stat().st_mtime > _REFRESH_AFTER)
-
-
-def obtain(source: Source) -> Path:
-    """The file, downloaded if it is absent or a day old. The last good copy outlives a failed refresh."""
+def kept(source: Source) -> Dataset | None:
+    """The data set in the kept copy, unless that is absent or damaged."""
     path = path_of(source)
-    retry_at, message = _failures.get(path, (0, ""))
-    if not is_current(source) and time.time() >= retry_at:
+    try:
+        status = path.stat()
+        return _kept(source, path, (status.st_mtime_ns, status.st_ino, status.st_size))
+    except OSError:
+        return None
+
+
+def downloaded_at(source: Source) -> float:
+    return path_of(source).stat().st_mtime
+
+
+def is_current(source: Source) -> bool:
+    if kept(source) is None:
+        return False
+    return not source.updated or time.time() - downloaded_at(source) < _REFRESH_AFTER
+
+
+def sharing_file(source: Source) -> list[Source]:
+    """Every data set in this source's file."""
+    return [other for other in SOURCES.values() if other.file == source.file]
+
+
+def download(source: Source, still_wanted: Callable[[], bool] = lambda: True, accept_losses: bool = False) -> None:
+    """Fetch the file, or note why that failed and raise DownloadError.
+
+    One process at a time fetches a file. `still_wanted` is asked once this one has its turn.
+    """
+    with ExitStack() as turn:  # held until a failure is noted, so that the next in line sees it
         try:
-            download(source)
-        except UnavailableError as error:
-            message = str(error)
-            _failures[path] = time.time() + (_RETRY_STALE if path.exists() else _RETRY_MISSING), message
-    if not path.exists():
-        raise UnavailableError(message)
-    return path
+            turn.enter_context(FileLock(environment.folder("locks") / f"{source.file}.lock"))
+            if still_wanted():
+                _renew(source, accept_losses)
+                failures.clear(source.file)
+        except (DownloadError, OSError, UnavailableError) as error:
+            cause = _cause(error)
+            failures.record(source.file, cause)
+            raise DownloadError(cause) from error
 
 
-def download(source: Source, progress: bool = False) -> None:
-    import pooch  # brings in requests, which few runs need
+def _cause(error: Exception) -> str:
+    fault = error.__cause__ if isinstance(error, UnavailableError) else error
+    if not isinstance(fault, OSError):
+        return str(error)
+    if fault.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full"
+    return f"it could not be saved in EPIHORIZON_HOME ({fault.strerror})"
 
-    pooch.get_logger().setLevel(logging.ERROR)
-    mirror, path = environment.mirror(), path_of(source)
-    origin = f"{mirror.rstrip('/')}/{source.file}" if mirror else source.url
-    fetch = (
-        pooch.HTTPDownloader(progressbar=progress, timeout=_TIMEOUT)
-        if origin.startswith(("http://", "https://"))
-        else lambda origin, target, _: shutil.copyfile(origin, target)
-    )
-    with TemporaryDirectory(dir=path.parent) as scratch:
+
+def _renew(source: Source, accept_losses: bool) -> None:
+    from . import transfer  # brings in requests, which few runs need
+
+    mirror = environment.mirror()
+    content = transfer.content_of(f"{mirror.rstrip('/')}/{source.file}" if mirror else source.url)
+    held = sharing_file(source)
+    faults = []
+    for one in held:
         try:
-            fresh = Path(pooch.retrieve(origin, source.sha256, source.file, scratch, downloader=fetch))
-            source.read(fresh.read_bytes())
-        except OSError as error:
-            cause = "the mirror did not supply it" if mirror else "the download failed"
-            raise _unavailable(source, cause) from error
-        except (ValueError, KeyError) as error:
-            raise _unavailable(source, "the file that arrived is damaged or has changed") from error
-        fresh.replace(path)
+            _check(one, content, accept_losses)
+        except DownloadError as fault:
+            faults.append(fault)
+    # With no copy to lose, a file is worth keeping for those of its data sets that do read.
+    better_than_nothing = len(faults) < len(held) and not any(kept(one) for one in held)
+    if not faults or better_than_nothing:
+        _store(source, content)
+    if faults:
+        raise faults[0]
 
 
-def _unavailable(source: Source, cause: str) -> UnavailableError:
-    return UnavailableError(
-        f"{source.title} ({source.name}) is not available: {cause}. Check the connection and run “epihorizon fetch”, "
-        f"or set EPIHORIZON_MIRROR to a folder or address that holds {source.file}. Measles and pertussis are built in."
-    )
+def _check(source: Source, content: bytes, accept_losses: bool) -> None:
+    fresh = _read(source, content)
+    earlier = kept(source)
+    if earlier is None or accept_losses:
+        return
+    reported = earlier.table.notna()
+    lost = (reported & fresh.table.reindex_like(earlier.table).isna()).to_numpy().sum()
+    if lost > _MOST_LOST * reported.to_numpy().sum():
+        raise DownloadError(f"the new file lacks {lost:,} of the kept copy’s values for {source.name}")
+    if fresh.table.index[-1] < earlier.table.index[-1]:
+        raise DownloadError(f"the new file lacks the kept copy’s latest values for {source.name}")
+
+
+def _read(source: Source, content: bytes) -> Dataset:
+    if source.sha256 and sha256(content).hexdigest() != source.sha256:
+        raise DownloadError("the file that arrived is damaged or has changed: its checksum differs")
+    try:
+        return source.read(content)
+    except Exception as error:  # a broken file can raise nearly anything inside pandas and pyarrow
+        raise DownloadError(f"the file that arrived is damaged or has changed: {source.name} cannot be read") from error
+
+
+@lru_cache(maxsize=len(SOURCES) + 4)
+def _kept(source: Source, path: Path, version: tuple[int, ...]) -> Dataset | None:
+    with suppress(DownloadError):
+        return _read(source, path.read_bytes())
+    return None
+
+
+def _store(source: Source, content: bytes) -> None:
+    draft = environment.folder("downloads") / f"{source.file}.part"
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(draft, path_of(source))
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader, or a virus scanner, has the old copy open."""
+    for seconds in _WAITS_FOR_READERS:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)

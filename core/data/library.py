@@ -1,54 +1,119 @@
 """Data sets by name: published, uploaded or simulated. A name is never a path or an address."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import lru_cache
-from pathlib import Path
+from datetime import date
+from weakref import WeakValueDictionary
 
 from .. import environment
 from ..errors import InputError, UnavailableError
-from . import downloads, simulated, uploads
+from . import downloads, failures, outages, refreshing, simulated, uploads
 from .dataset import Dataset
-from .published import BUILTIN, SOURCES
+from .published import BUILTIN, SOURCES, Source
+
+# Requests that overlap share an upload's table. It goes with the last of them, so a deleted one cannot linger.
+_uploads_in_use: WeakValueDictionary[tuple[str, int, int], Dataset] = WeakValueDictionary()
 
 
 def load(name: str) -> Dataset:
-    if name in SOURCES:
-        path = downloads.obtain(SOURCES[name])
-        return _published(name, path, _version(path))
-    if name.startswith("upload-") and environment.uploads_enabled():
-        upload = uploads.find(name)
-        return _uploaded(upload, _version(upload.path))
-    if name.partition(":")[0] == simulated.NAME:
-        return simulated.simulate(simulated.Scenario.named(name))
-    raise InputError(f"There is no data set “{name[:60]}”. Choose from: {', '.join([*SOURCES, simulated.NAME])}.")
+    _update([name])
+    return _at_hand(name)
+
+
+def load_available(names: Sequence[str]) -> tuple[list[Dataset], dict[str, str]]:
+    """The named data sets that can be had, and the title of each other one with its cause.
+
+    A cause is a clause with no full stop, such as "the server timed out".
+    """
+    _update(names)
+    loaded = []
+    missing = {}
+    for name in names:
+        try:
+            loaded.append(_at_hand(name))
+        except InputError as error:
+            if name in SOURCES:
+                missing[SOURCES[name].title] = _why_missing(SOURCES[name])
+            else:
+                # Not its name: an upload's id must stay out of reports.
+                missing[f"Data set {names.index(name) + 1}"] = _as_clause(error)
+    return loaded, missing
 
 
 def load_named(names: Sequence[str], defaults: Sequence[str]) -> list[Dataset]:
     """The named data sets. With no names: those of the defaults that can be had, or else the built-in ones."""
     if names or len(defaults) < 2:
-        return [load(name) for name in names or defaults]
-
-    def available(name: str) -> Dataset | None:
-        with suppress(UnavailableError):
-            return load(name)
-        return None
-
-    with ThreadPoolExecutor(len(defaults)) as pool:  # so that their timeouts run side by side
-        return [dataset for dataset in pool.map(available, defaults) if dataset] or [load(name) for name in BUILTIN]
+        _update(names or defaults)
+        return [_at_hand(name) for name in names or defaults]
+    loaded, _ = load_available(defaults)
+    return loaded or [load(name) for name in BUILTIN]
 
 
-def _version(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_ino
+def notices(datasets: Sequence[Dataset]) -> list[str]:
+    """Sentences for the reader of these data: failed refreshes, and outages that could not be looked for."""
+    sentences = []
+    for source in dict.fromkeys(SOURCES[dataset.name] for dataset in datasets if dataset.name in SOURCES):
+        failure = failures.last(source.file)
+        if failure and downloads.kept(source) and not downloads.is_current(source):
+            day = date.fromtimestamp(downloads.downloaded_at(source))
+            sentences.append(
+                f"{source.title} could not be refreshed: {failure.cause}. "
+                f"These are the data downloaded on {day.day} {day:%B %Y}."
+            )
+        absent = [witness for witness in _witnesses(source.name) if downloads.kept(witness) is None]
+        if absent:
+            sentences.append(
+                f"{source.title} may show a reporting outage as zeros. Outages are found with the help of "
+                f"{absent[0].title}, which are not available: {_why_missing(absent[0])}."
+            )
+    return sentences
 
 
-@lru_cache(maxsize=len(SOURCES) + 4)
-def _published(name: str, path: Path, version: tuple[int, int]) -> Dataset:
-    return SOURCES[name].read(path.read_bytes())
+def _update(names: Sequence[str]) -> None:
+    published = [SOURCES[name] for name in names if name in SOURCES]
+    refreshing.update([*published, *(witness for name in names for witness in _witnesses(name))])
 
 
-@lru_cache(maxsize=4)
-def _uploaded(upload: uploads.Upload, version: tuple[int, int]) -> Dataset:
-    return upload.dataset()
+def _witnesses(name: str) -> list[Source]:
+    """The data sets that show this one's outages."""
+    return [SOURCES[witness] for witness in outages.WITNESSES] if name in outages.AFFECTED else []
+
+
+def _at_hand(name: str) -> Dataset:
+    if name in SOURCES:
+        return _published(SOURCES[name])
+    if name.startswith("upload-") and environment.uploads_enabled():
+        return _uploaded(uploads.find(name))
+    if name.partition(":")[0] == simulated.NAME:
+        return simulated.simulate(simulated.Scenario.named(name))
+    raise InputError(f"There is no data set “{name[:60]}”. Choose from: {', '.join([*SOURCES, simulated.NAME])}.")
+
+
+def _published(source: Source) -> Dataset:
+    dataset = downloads.kept(source)
+    if dataset is None:
+        raise UnavailableError(
+            f"{source.title} ({source.name}) is not available: {_why_missing(source)}. Try again in a moment, run "
+            f"“epihorizon fetch”, or set EPIHORIZON_MIRROR to a folder or address that holds {source.file}. "
+            "Measles and pertussis are built in."
+        )
+    witnesses = [downloads.kept(witness) for witness in _witnesses(source.name)]
+    return outages.as_gaps(dataset, *witnesses) if witnesses and all(witnesses) else dataset
+
+
+def _uploaded(upload: uploads.Upload) -> Dataset:
+    try:
+        status = upload.path.stat()
+    except FileNotFoundError:
+        raise InputError("This uploaded data set was deleted just now.") from None
+    version = (upload.id, status.st_mtime_ns, status.st_ino)
+    return _uploads_in_use.get(version) or _uploads_in_use.setdefault(version, upload.dataset())
+
+
+def _why_missing(source: Source) -> str:
+    failure = failures.last(source.file)
+    return failure.cause if failure else "it is still being downloaded"
+
+
+def _as_clause(error: InputError) -> str:
+    first_sentence = str(error).partition(". ")[0].removesuffix(".")
+    return first_sentence[:1].lower() + first_sentence[1:]

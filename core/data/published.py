@@ -22,6 +22,7 @@ _TYCHO = "Project Tycho (van Panhuis et al. 2013), CC BY 4.0"
 _FIPS = {state.fips: state.name for state in STATES} | {"72": "Puerto Rico", "US": "United States"}
 _REPORTING_PAUSE = slice("2024-04-28", "2024-10-27")  # hospitals did not have to report these weeks
 _PROVISIONAL_WEEKS = 2
+_STARTS_LATE = "starts too late for a before-and-after"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Source:
     url: str = ""  # none for built-in data
     sha256: str | None = None  # none for data that are updated
     caveat: str = ""
+
+    @property
+    def updated(self) -> bool:
+        """Whether its publisher still adds to it."""
+        return bool(self.url) and not self.sha256
 
     def read(self, content: bytes) -> Dataset:
         described: dict[str, Any] = {key: getattr(self, key) for key in ("name", "title", "unit", "vaccine_year", "r0")}
@@ -88,33 +94,46 @@ def _builtin(name: str, vaccine_year: int, r0: float) -> Source:
 
 
 def _study(key: str, title: str, vaccine_year: int | None, r0: float, file: str, sha256: str) -> Source:
-    parse, credit = (_dengue_cases, "US Dengue Forecasting Project") if key == "dengue" else (_tycho_cases, _TYCHO)
-    caveat = "starts too late for a before-and-after" if key == "mumps" else ""
-    name, credit = f"study-{key}", f"{credit}; files of Scarpino & Petri (2019)"
-    return Source(name, title, f"{name}.csv", parse, "Cases", credit, vaccine_year, r0, _STUDY + file, sha256, caveat)
-
-
-def _cdc(name: str, disease: str, vaccine_year: int, path: str, target: str | None = None) -> Source:
-    visits = name.endswith("-visits")
+    publisher = "US Dengue Forecasting Project" if key == "dengue" else _TYCHO
     return Source(
-        name,
-        f"{disease} {'emergency visits' if visits else 'admissions'}",
-        f"{name.removesuffix('-visits')}.{path.rpartition('.')[2]}",
-        partial(_hub, target),
-        "Share of emergency visits" if visits else "Hospital admissions",
-        f"US CDC, {path.split('/')[1].replace('-', ' ')}",
-        vaccine_year,
-        url=_HUBS + path,
-        caveat="starts too late for a before-and-after",
+        name=f"study-{key}",
+        title=title,
+        file=f"study-{key}.csv",
+        parse=_dengue_cases if key == "dengue" else _tycho_cases,
+        unit="Cases",
+        credit=f"{publisher}; files of Scarpino & Petri (2019)",
+        vaccine_year=vaccine_year,
+        r0=r0,
+        url=_STUDY + file,
+        sha256=sha256,
+        caveat=_STARTS_LATE if key == "mumps" else "",
     )
 
 
+def _cdc(name: str, disease: str, vaccine_year: int, path: str, target: str | None = None) -> Source:
+    """A hub's Parquet file holds admissions and visits, told apart by `target`. A CSV file holds one of them."""
+    visits = name.endswith("-visits")
+    return Source(
+        name=name,
+        title=f"{disease} {'emergency visits' if visits else 'admissions'}",
+        file=f"{name.removesuffix('-visits')}.parquet" if target else f"{name}.csv",
+        parse=partial(_hub, target),
+        unit="Share of emergency visits" if visits else "Hospital admissions",
+        credit=f"US CDC, {path.split('/')[1].replace('-', ' ')}",
+        vaccine_year=vaccine_year,
+        url=_HUBS + path,
+        caveat=_STARTS_LATE,
+    )
+
+
+_FLU = "cdcepi/FluSight-forecast-hub/main/target-data/"
 _COVID = "CDCgov/covid19-forecast-hub/main/target-data/time-series.parquet"
 _RSV = "CDCgov/rsv-forecast-hub/main/target-data/time-series.parquet"
 _ALL = [
     _builtin("measles", 1963, 15.1),
     _builtin("pertussis", 1948, 14.75),
-    _cdc("cdc-flu", "Influenza", 1945, "cdcepi/FluSight-forecast-hub/main/target-data/target-hospital-admissions.csv"),
+    _cdc("cdc-flu", "Influenza", 1945, _FLU + "target-hospital-admissions.csv"),
+    _cdc("cdc-flu-visits", "Influenza", 1945, _FLU + "target-ed-visits-prop.csv"),
     _cdc("cdc-covid", "COVID-19", 2020, _COVID, "wk inc covid hosp"),
     _cdc("cdc-covid-visits", "COVID-19", 2020, _COVID, "wk inc covid prop ed visits"),
     _cdc("cdc-rsv", "RSV", 2023, _RSV, "wk inc rsv hosp"),
