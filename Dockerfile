@@ -1,4 +1,4 @@
-# BASE needs python3 (3.11 or later) with venv.
+# BASE needs python3 (3.11 to 3.14) with venv.
 ARG BASE=python:3.12-slim
 
 FROM ${BASE} AS build
@@ -12,17 +12,21 @@ COPY . .
 RUN pip install --no-deps . && cd / && python -c "import epihorizon.app"
 ARG DOWNLOADS=no
 ARG EPIHORIZON_MIRROR
-RUN mkdir -p /data && if [ "$DOWNLOADS" = yes ]; then epihorizon fetch; fi && chmod -R a+rwX /data && chmod -R a+rX /opt/kernels
+RUN mkdir -p /data && if [ "$DOWNLOADS" = yes ]; then epihorizon fetch; fi && rm -rf /data/locks \
+    && chmod -R a+rwX /data && chmod -R a+rX /opt/kernels
 
 FROM ${BASE}
 COPY --from=build /opt /opt
 COPY --from=build /data /data
 # Open to any user id. What the server creates inside is private to the one it runs as.
 RUN chmod 1777 /data
-ENV PATH=/opt/epihorizon/bin:$PATH EPIHORIZON_HOME=/data NUMBA_CACHE_DIR=/dev/shm/kernels
+ENV PATH=/opt/epihorizon/bin:$PATH EPIHORIZON_HOME=/data NUMBA_CACHE_DIR=/dev/shm/kernels PORT=8050
+# The engine's threads follow the container's quota. Those of BLAS and Arrow would follow the host's cores.
+ENV OMP_NUM_THREADS=1
 USER 10001
 VOLUME /data
 EXPOSE 8050
-HEALTHCHECK --start-period=90s CMD ["python", "-c", "import urllib.request as web; web.urlopen('http://127.0.0.1:8050/healthz')"]
+# http.client, unlike urllib, ignores HTTP_PROXY.
+HEALTHCHECK --start-period=90s CMD ["python", "-c", "import http.client, os, sys; app = http.client.HTTPConnection('127.0.0.1', int(os.environ['PORT'])); app.request('GET', '/healthz'); reply = app.getresponse(); print(reply.read().decode()); sys.exit(reply.status != 200)"]
 # numba reads its cache only from a folder that it can write to, and /dev/shm stays writable under a read-only root.
-CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && exec gunicorn --bind 0.0.0.0:8050 --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]
+CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && exec gunicorn --bind 0.0.0.0:$PORT --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]

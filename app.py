@@ -1,13 +1,16 @@
-"""Builds the Dash app. `python app.py` serves it locally, and `gunicorn app:server` in production."""
+"""Builds the Dash app. `python app.py` serves it locally, and `gunicorn app:server` in production.
 
-import sys
+Both load it outside the package, so its imports are absolute.
+"""
+
 from pathlib import Path
 
 import dash
 from flask import Flask
 from flask_compress import Compress
 
-from epihorizon.components.server import report, security
+from epihorizon.components.server import platforms, report, security
+from epihorizon.components.server.health import health
 from epihorizon.components.server.local import serve
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
@@ -17,14 +20,13 @@ from epihorizon.core.data import refreshing
 from epihorizon.pages import shell
 from epihorizon.pages.data import show_reading
 
-# Each kernel call gives up the GIL. At Python's usual 5 ms, waiting to get it back takes longer than the kernels do.
-sys.setswitchinterval(0.0003)
+platforms.prepare()
 security.start_logging()
 refreshing.in_background()
 base = environment.base_path()
 
 server = Flask(__name__, static_folder=None)
-server.add_url_rule("/healthz", "health", lambda: "ok\n")
+server.add_url_rule("/healthz", "health", health)
 server.add_url_rule(f"{base}healthz", "health")
 server.register_blueprint(routes, url_prefix=base)
 server.register_blueprint(upload_routes(show_reading), url_prefix=base)
@@ -41,6 +43,7 @@ app = dash.Dash(
     index_string=report.templates.get_template("index.html").render(base=base, main=shell.MAIN, more=shell.MORE),
     suppress_callback_exceptions=True,
     add_log_handler=False,
+    on_error=security.leave_to_the_log,
 )
 app.layout = shell.LAYOUT
 security.protect(server, app.csp_hashes())

@@ -19,4 +19,8 @@ def kernel(function: Function) -> Function:
 
     The cache goes stale when a callee in another file changes: keep kernels that call each other together.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # numba found no folder that it can write to, so each run compiles anew
+        return cast(Function, numba.njit(**options)(function))

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -9,6 +10,7 @@ import time
 from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler, UDPServer
 from types import SimpleNamespace
 
 GUNICORN = ["gunicorn", "-c", "python:epihorizon.components.server.gunicorn_config", "epihorizon.app:server"]
@@ -20,29 +22,30 @@ def free_port():
 
 
 @contextmanager
-def running(command, port, log, env=None):
+def running(command, port, log, env=None, host="127.0.0.1"):
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, cwd=log.parent, env=os.environ | (env or {}))
     try:
         deadline = time.monotonic() + 300
         while True:
             with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                if probe.connect_ex((host, port)) == 0:
                     break
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
-        yield SimpleNamespace(url=f"http://127.0.0.1:{port}/", port=port, process=process, log=log)
+        yield SimpleNamespace(url=f"http://{host}:{port}/", host=host, port=port, process=process, log=log)
     finally:
         process.terminate()
         process.wait(60)
 
 
 @contextmanager
-def running_app(folder, gunicorn=False, **env):
-    port = free_port()
-    command = [*GUNICORN, "--bind", f"127.0.0.1:{port}"] if gunicorn else ["epihorizon", "serve", "--port", str(port)]
+def running_app(folder, gunicorn=False, host="127.0.0.1", port=None, **env):
+    port = port or free_port()
+    local = ["epihorizon", "serve", "--host", host, "--port", str(port)]
+    command = [*GUNICORN, "--bind", f"{host}:{port}"] if gunicorn else local
     env = {"EPIHORIZON_HOME": str(folder / "home")} | env
-    with running([sys.executable, "-m", *command], port, folder / f"{port}.log", env) as server:
+    with running([sys.executable, "-m", *command], port, folder / f"{host}-{port}.log", env, host) as server:
         server.home = folder / "home"
         yield server
 
@@ -95,3 +98,23 @@ def stalling(folder):
             yield source
         finally:
             source.release.set()
+
+
+@contextmanager
+def name_server(addresses):
+    """Stands in for Docker's: every name has the IPv4 addresses that are in the list just then."""
+
+    class Answering(BaseRequestHandler):
+        def handle(self):
+            query, connection = self.request
+            question = query[12 : query.index(0, 12) + 5]
+            header = query[:2] + struct.pack("!5H", 0x8180, 1, len(addresses), 0, 0)
+            records = [struct.pack("!3HIH", 0xC00C, 1, 1, 600, 4) + socket.inet_aton(one) for one in addresses]
+            connection.sendto(b"".join([header, question, *records]), self.client_address)
+
+    with UDPServer(("127.0.0.1", 0), Answering) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"127.0.0.1:{server.server_address[1]}"
+        finally:
+            server.shutdown()

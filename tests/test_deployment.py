@@ -1,5 +1,6 @@
 """Two gunicorn servers that share a real Redis and one volume, behind a real nginx under a path prefix."""
 
+import secrets
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,30 +11,38 @@ import redis
 import requests
 from browsing import ready
 from samples import long_csv, seasonal_counts
-from servers import free_port, running, running_app
+from servers import eventually, free_port, name_server, running, running_app
 
+ROOT = Path(__file__).parents[1]
 NGINX = """daemon off; master_process off; pid nginx.pid; events {{}}
 http {{ client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .; {} }}"""
 
 
 @pytest.fixture(scope="module")
 def site(program, tmp_path_factory):
-    folder, redis_port, port = tmp_path_factory.mktemp("site"), free_port(), free_port()
+    folder = tmp_path_factory.mktemp("site")
+    redis_port = free_port()
+    app_port = free_port()
+    port = free_port()
+    replicas = ["127.0.0.2", "127.0.0.3"]
     redis_command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(redis_port), "--save", ""]
     nginx_command = [program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     env = {"EPIHORIZON_REDIS_URL": f"redis://127.0.0.1:{redis_port}", "EPIHORIZON_URL_PREFIX": "/epihorizon"}
     with ExitStack() as stack:
         store = stack.enter_context(running(redis_command, redis_port, folder / "redis.log"))
-        apps = [stack.enter_context(running_app(folder, gunicorn=True, **env)) for _ in range(2)]
-        config = (Path(__file__).parents[1] / "deploy" / "nginx.conf").read_text()
-        config = config.replace("server app:8050;", "".join(f"server 127.0.0.1:{app.port};" for app in apps))
+        env |= {"EPIHORIZON_HOSTS": ",".join(replicas), "WEB_CONCURRENCY": "2"}
+        apps = [stack.enter_context(running_app(folder, True, host, app_port, **env)) for host in replicas]
+        config = (ROOT / "deploy" / "nginx.conf").read_text()
+        config = config.replace("127.0.0.11", stack.enter_context(name_server(replicas)))
+        config = config.replace("app:8050", f"app:{app_port}").replace("valid=5s", "valid=1s")
         (folder / "nginx.conf").write_text(NGINX.format(config.replace("listen 8080", f"listen 127.0.0.1:{port}")))
         proxy = stack.enter_context(running(nginx_command, port, folder / "nginx.log"))
-        yield SimpleNamespace(url=f"{proxy.url}epihorizon/", apps=apps, store=store, proxy=proxy)
+        yield SimpleNamespace(url=f"{proxy.url}epihorizon/", apps=apps, replicas=replicas, store=store, proxy=proxy)
 
 
 def test_replicas_share_results_and_uploads(site):
-    cache, session = redis.Redis("127.0.0.1", site.store.port), requests.Session()
+    cache = redis.Redis("127.0.0.1", site.store.port)
+    session = requests.Session()
     session.headers["X-EpiHorizon"] = "1"
     name = session.post(f"{site.url}uploads", long_csv(seasonal_counts())).json()["id"]
     answers = {requests.get(f"{app.url}epihorizon/api/rolling.csv?data={name}").text for app in site.apps}
@@ -52,6 +61,18 @@ def test_pages_work_under_the_prefix(site, page):
     assert "simulation" in ready(page)
     page.goto(f"{site.url}embed/length")
     page.wait_for_selector(".main-svg")
+
+
+def test_nginx_follows_replicas_that_come_and_go(site):
+    def reaches(app):
+        path = f"epihorizon/{secrets.token_hex(8)}"
+        requests.get(site.proxy.url + path)
+        return path in app.log.read_text()
+
+    for app in site.apps:
+        site.replicas[:] = [app.host]
+        eventually(lambda app=app: all(reaches(app) for _ in range(8)))
+    site.replicas[:] = [app.host for app in site.apps]
 
 
 def test_losing_a_worker_or_redis_changes_no_answer(site):

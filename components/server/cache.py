@@ -1,66 +1,84 @@
-"""Results shared between workers through Flask-Caching: on disk, or in Redis. Any cache error is a miss."""
+"""Results shared between workers through Flask-Caching: on disk, or in Redis. Any cache error is a miss.
+
+Each entry is encrypted under its key, and the key is stored nowhere. A result's key holds the digest of its data, so
+once an upload is deleted its results cannot be read, even where a crash, a backup or a lost Redis leaves them behind.
+"""
 
 import logging
+import pickle
+import re
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import sha256
 from typing import Any
 
-import diskcache
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from flask import Flask
 from flask_caching import Cache
-from flask_caching.backends.base import BaseCache
-from flask_caching.backends.rediscache import RedisCache
 
 from ...core import environment
+from . import stores
 
 _KEPT_FOR = 14 * 24 * 3600
+_MARK = re.compile("@([0-9a-f]{8})")
+_NONCE_BYTES = 12
 _log = logging.getLogger("epihorizon")
 
 
-class DiskStore(BaseCache):
-    """Flask-Caching's own file store counts files; this one is bounded in bytes."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        limit = environment.cache_bytes()
-        # Every result goes in a file of its own: the database's log would keep a deleted one readable.
-        self._disk = diskcache.Cache(
-            environment.folder("cache"),
-            timeout=2,
-            size_limit=limit,
-            eviction_policy="least-recently-used",
-            disk_min_file_size=0,
-        )
-
-    def get(self, key: str) -> Any:
-        return self._disk.get(key)
-
-    def set(self, key: str, value: Any, timeout: Any = None) -> bool:
-        return bool(self._disk.set(key, value, expire=timeout))
-
-    def forget(self, mark: str) -> None:
-        for key in [key for key in self._disk.iterkeys() if mark in key]:
-            self._disk.delete(key, retry=True)
+def get(key: str) -> Any:
+    with _as_a_miss(), suppress(InvalidTag):  # a damaged or half-written entry
+        if sealed := _store().get(_name(key)):
+            nonce = sealed[:_NONCE_BYTES]
+            return pickle.loads(_cipher(key).decrypt(nonce, memoryview(sealed)[_NONCE_BYTES:], None))
+    return None
 
 
-class RedisStore(RedisCache):
-    """Bounded by Redis's own `maxmemory`."""
+def put(key: str, value: Any, seconds: int = _KEPT_FOR) -> None:
+    with _as_a_miss():
+        nonce = secrets.token_bytes(_NONCE_BYTES)
+        sealed = nonce + _cipher(key).encrypt(nonce, pickle.dumps(value, pickle.HIGHEST_PROTOCOL), None)
+        _store().set(_name(key), sealed, seconds)
 
-    def forget(self, mark: str) -> None:
-        for key in self._write_client.scan_iter(f"*{mark}*", 1_000):
-            self._write_client.delete(key)
+
+def mark(data_name: str) -> str:
+    """Stands for a data set within a key, so that `forget` finds the entry. It does not give an upload's id away."""
+    return f"@{_label(data_name)}"
+
+
+def forget(data_name: str) -> None:
+    """Free the room of a data set's results."""
+    with _as_a_miss():
+        _store().forget(_label(data_name))
+
+
+def _label(data_name: str) -> str:
+    return sha256(data_name.encode()).hexdigest()[:8]
+
+
+def _name(key: str) -> str:
+    """What the store sees of a key: its marks, and a hash that is of no help in decrypting."""
+    return "-".join([*_MARK.findall(key), sha256(f"name {key}".encode()).hexdigest()[:32]])
+
+
+def _cipher(key: str) -> AESGCM:
+    return AESGCM(sha256(f"secret {key}".encode()).digest())
 
 
 @cache
 def _store() -> Any:
-    config: dict[str, Any] = {"CACHE_TYPE": f"{__name__}.DiskStore"}
+    config: dict[str, Any] = {"CACHE_TYPE": f"{stores.__name__}.DiskStore"}
     if url := environment.redis_url():
-        config = {"CACHE_TYPE": f"{__name__}.RedisStore", "CACHE_REDIS_URL": url, "CACHE_KEY_PREFIX": "epihorizon:"}
-        config["CACHE_OPTIONS"] = {"socket_timeout": 0.5, "socket_connect_timeout": 0.2}
-    with Flask(__name__).app_context() as own:  # so that engine threads and commands need no request
-        return Cache(own.app, config=config).cache
+        config = {
+            "CACHE_TYPE": f"{stores.__name__}.RedisStore",
+            "CACHE_REDIS_URL": url,
+            "CACHE_KEY_PREFIX": "epihorizon:",
+            "CACHE_OPTIONS": {"socket_timeout": 0.5, "socket_connect_timeout": 0.2},
+        }
+    with Flask(__name__).app_context() as context:  # so that engine threads and commands need no request
+        return Cache(context.app, config=config).cache
 
 
 @contextmanager
@@ -69,24 +87,3 @@ def _as_a_miss() -> Iterator[None]:
         yield
     except Exception as error:
         _log.warning("cache unavailable: %s", type(error).__name__)
-
-
-def get(key: str) -> Any:
-    with _as_a_miss():
-        return _store().get(key)
-    return None
-
-
-def put(key: str, value: Any, seconds: int = _KEPT_FOR) -> None:
-    with _as_a_miss():
-        _store().set(key, value, seconds)
-
-
-def mark(data_name: str) -> str:
-    """Stands for a data set within a key, without giving an upload's id away."""
-    return sha256(data_name.encode()).hexdigest()[:16]
-
-
-def forget(data_name: str) -> None:
-    with _as_a_miss():
-        _store().forget(mark(data_name))

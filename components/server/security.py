@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from typing import NoReturn
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, request
@@ -12,6 +13,13 @@ from ...core.data import uploads
 
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _MAX_REQUEST_BYTES = 2**20  # uploads raise it for themselves
+_UNKNOWN_HOST = """This server does not answer to the name {host} yet. If you run it, start it again with:
+
+    EPIHORIZON_HOSTS={host}
+
+With Docker: docker run -e EPIHORIZON_HOSTS={host} …
+Separate several names with commas.
+"""
 _log = logging.getLogger("epihorizon")
 
 
@@ -24,9 +32,15 @@ class WithoutIds(logging.Formatter):
 
 def start_logging() -> None:
     logging.basicConfig()
+    logging.captureWarnings(True)
     _log.setLevel(logging.INFO)
     for handler in [*logging.getLogger().handlers, *logging.getLogger("gunicorn.error").handlers]:
         handler.setFormatter(WithoutIds("%(asctime)s %(levelname)s %(message)s"))
+
+
+def leave_to_the_log(error: Exception) -> NoReturn:
+    """Dash's error handler. With none, Dash prints a callback's error itself, past `WithoutIds`."""
+    raise error
 
 
 def protect(server: Flask, script_hashes: Sequence[str]) -> None:
@@ -42,17 +56,17 @@ def protect(server: Flask, script_hashes: Sequence[str]) -> None:
     def check_host() -> Response | None:
         # Otherwise any web page could reach a local server, by pointing its own name at 127.0.0.1.
         g.started = time.perf_counter()
-        if request.endpoint == "health" or urlsplit(f"//{request.host}").hostname in hosts:
+        host = urlsplit(f"//{request.host}").hostname
+        if request.endpoint == "health" or host in hosts:
             return None
-        return Response(
-            "This server does not answer to that host name. Add it to EPIHORIZON_HOSTS.\n", 400, mimetype="text/plain"
-        )
+        return Response(_UNKNOWN_HOST.format(host=host or "NAME"), 400, mimetype="text/plain")
 
     @server.after_request
     def finish(response: Response) -> Response:
         ancestors = embedders if request.endpoint == "results.embed" else "'none'"
         # "*" would still bar an embed from a report that is opened as a local file.
-        response.headers["Content-Security-Policy"] = policy + f"; frame-ancestors {ancestors}" * (ancestors != "*")
+        framing = "" if ancestors == "*" else f"; frame-ancestors {ancestors}"
+        response.headers["Content-Security-Policy"] = policy + framing
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "no-referrer"
         path = request.path.removeprefix(environment.base_path())
