@@ -3,6 +3,7 @@
 Both load it outside the package, so its imports are absolute.
 """
 
+import gc
 from pathlib import Path
 
 import dash
@@ -48,6 +49,7 @@ app = dash.Dash(
 app.layout = shell.LAYOUT
 security.protect(server, app.csp_hashes())
 warm_up()
+gc.freeze()  # later collections skip all of the above, and so are quick
 
 if __name__ == "__main__":
     serve(server)

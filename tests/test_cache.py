@@ -1,9 +1,11 @@
 """The cache holds nothing readable, survives damage, and is no burden when its store fails."""
 
-import gc
 import os
 import signal
-import weakref
+import subprocess
+import sys
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +15,7 @@ from servers import eventually, free_port, running
 
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import cache, runner, stores
-from epihorizon.core.data import frames, library, uploads
+from epihorizon.core.data import frames, uploads
 
 PLANTED = 987_654.0
 TRACES = [b"Quenby", np.float64(PLANTED).tobytes()]
@@ -82,10 +84,16 @@ def test_a_results_key_needs_the_data_and_is_not_stored(home, monkeypatch):
 
 
 def test_a_worker_keeps_no_upload_in_memory():
-    upload = analysed_upload()
-    table = weakref.ref(library.load(upload.id))
-    gc.collect()
-    assert table() is None
+    script = f"""
+import gc
+from epihorizon.app import server
+from epihorizon.core.data.dataset import Dataset
+gc.disable()
+for path in ("api/rolling.csv", "embed/length", "report/rolling"):
+    assert server.test_client().get(f"/{{path}}?data={analysed_upload().id}").status_code == 200
+    print(sum(type(thing) is Dataset and thing.private for thing in gc.get_objects()))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["0", "0", "0"]
 
 
 @pytest.mark.parametrize(
@@ -142,6 +150,6 @@ def test_a_hung_redis_is_tried_once_and_used_again_later(redis_server, caplog, m
     finally:
         redis_server.process.send_signal(signal.SIGCONT)
     assert caplog.text.count("cache unavailable") == 1
-    later = stores.time.monotonic() + 60
-    monkeypatch.setattr(stores, "time", type("Clock", (), {"monotonic": lambda: later}))
+    later = time.monotonic() + 60
+    monkeypatch.setattr(stores, "time", SimpleNamespace(monotonic=lambda: later))
     assert cache.get("key") == "kept"

@@ -1,5 +1,6 @@
-"""Who is answered, with which headers, and what is logged."""
+"""Who is answered, with which headers, and what a request leaves in the log and in memory."""
 
+import gc
 import logging
 import time
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, g, request
 
 from ...core import environment
-from ...core.data import uploads
+from ...core.data import library, uploads
 
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _MAX_REQUEST_BYTES = 2**20  # uploads raise it for themselves
@@ -78,3 +79,9 @@ def protect(server: Flask, script_hashes: Sequence[str]) -> None:
                 taken = 1_000 * (time.perf_counter() - g.get("started", time.perf_counter()))
                 _log.info("%s %a %d %.0f ms", request.method, g.get("page", request.path), response.status_code, taken)
         return response
+
+    @server.teardown_request
+    def release_uploads(error: BaseException | None) -> None:
+        # A template with macros leaves its data in a reference cycle, which an idle worker might never collect.
+        if any(library.holds_upload(name) for name in uploads.ID.findall(request.query_string.decode("latin-1"))):
+            gc.collect()

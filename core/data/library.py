@@ -68,6 +68,11 @@ def notices(datasets: Sequence[Dataset]) -> list[str]:
     return sentences
 
 
+def holds_upload(upload_id: str) -> bool:
+    """Whether this upload's table is in memory."""
+    return any(version[0] == upload_id for version in _uploads_in_use.copy())
+
+
 def _update(names: Sequence[str]) -> None:
     published = [SOURCES[name] for name in names if name in SOURCES]
     refreshing.update([*published, *(witness for name in names for witness in _witnesses(name))])
