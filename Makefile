@@ -4,7 +4,7 @@ LOWEST := .venv/lowest
 # Between them, these call every dependency.
 LOWEST_TESTS := $(patsubst %,tests/test_%.py,cache downloads forecast http reader transfer)
 
-.PHONY: run test test-lowest lint bench python-version
+.PHONY: run test test-lowest lint generated bench python-version
 
 run: .venv/installed
 	$(BIN)/epihorizon serve
@@ -25,6 +25,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	mkdir -p .typecheck && ln -sfn .. .typecheck/epihorizon
 	cd .typecheck && ../$(BIN)/mypy --config-file ../pyproject.toml
+
+generated: .venv/installed-dev
+	$(BIN)/python docs/generate.py
 
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/peers.py

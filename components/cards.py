@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 from urllib.parse import urlencode
 
+import pandas as pd
 from dash import dcc, html
 from dash.development.base_component import Component
 
@@ -12,7 +13,8 @@ from ..core.analyses.definition import Result
 from ..core.settings import Query
 from . import exports
 from .catalog import Entry
-from .figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Figure, Listing
+from .figures.figure import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Figure
+from .figures.listing import Listing
 from .figures.theme import CONFIG, PlotSpec
 
 _ROWS_A_PAGE = 60
@@ -61,31 +63,31 @@ class View:
         text = html.Div([html.P(answer, className="answer"), *map(html.P, rest)])
         return html.Div([text, html.Div(tools, className="tools")], className="findings")
 
-    def figures(self, drawings: dict[str, Figure] | None = None) -> Component:
-        drawings = self.entry.drawings(self.result) if drawings is None else drawings
-        return html.Div([self.card(name, drawing) for name, drawing in drawings.items()], className="figures")
+    def figures(self, figures: dict[str, Figure] | None = None) -> Component:
+        figures = self.entry.figures(self.result) if figures is None else figures
+        return html.Div([self.card(name, figure) for name, figure in figures.items()], className="figures")
 
-    def card(self, name: str, drawing: Figure) -> Component:
+    def card(self, name: str, figure: Figure) -> Component:
         head = html.Div(
-            [html.H2(drawing.title, className="figure-title"), self._menu(name, drawing)], className="card-head"
+            [html.H2(figure.title, className="figure-title"), self._menu(name, figure)], className="card-head"
         )
         return html.Figure(
             [
                 head,
-                html.P(drawing.reading, className="reading"),
-                graph(drawing.plot, f"{self.entry.analysis.name}-{name}", drawing.title),
-                html.Figcaption(drawing.footer, className="source"),
+                html.P(figure.reading, className="reading"),
+                graph(figure.plot, f"{self.entry.analysis.name}-{name}", figure.title),
+                html.Figcaption(figure.footer, className="source"),
             ],
-            className="card" + " half" * drawing.half,
+            className="card" + " half" * figure.half,
         )
 
-    def _menu(self, name: str, drawing: Figure) -> Component:
+    def _menu(self, name: str, figure: Figure) -> Component:
         analysis, query = self.entry.analysis.name, self.query
-        caption = f"{drawing.title}. {drawing.reading} {drawing.footer}"
-        words = f"Caption: {caption}\n\nAlt text: Chart. {drawing.title}. {' '.join(self.result.findings[:2])}"
-        height = drawing.plot["layout"]["height"] + _AROUND_EMBEDDED_PLOT
+        caption = f"{figure.title}. {figure.reading} {figure.footer}"
+        words = f"Caption: {caption}\n\nAlt text: Chart. {figure.title}. {' '.join(self.result.findings[:2])}"
+        height = figure.plot["layout"]["height"] + _AROUND_EMBEDDED_PLOT
         frame = (
-            f'<iframe src="@" title="{escape(drawing.title)}" width="100%" height="{height}" style="border:0"></iframe>'
+            f'<iframe src="@" title="{escape(figure.title)}" width="100%" height="{height}" style="border:0"></iframe>'
         )
         image = {
             "url": address(f"api/{analysis}.plotly", query, figure=name),
@@ -103,10 +105,10 @@ class View:
             html.Button("PNG for Word", **data(**image, format="png", scale=WORD_PAGE_SCALE)),
             html.Button("SVG", **data(**image, format="svg", scale=1)),
             html.A("Standalone HTML", href=address(f"api/{analysis}.html", query, figure=name), **download),
-            html.A("CSV", href=address(f"api/{analysis}.csv", query, table=drawing.table), **download),
+            html.A("CSV", href=address(f"api/{analysis}.csv", query, table=figure.table), **download),
             html.Button(
                 "Reproduce in Python",
-                **data(action="show", text=exports.python_snippet(self.result, name, drawing.table)),
+                **data(action="show", text=exports.python_snippet(self.result, name, figure.table)),
             ),
         ]
         if self.result.private:
@@ -118,12 +120,10 @@ class View:
 
     def tables(self, place_page: str | None = None) -> list[Component]:
         """With `place_page`, each place links to itself there."""
-        return [
-            self._table(listing, place_page) for listing in self.entry.listings if listing.table in self.result.tables
-        ]
+        return [self._table(listing, table, place_page) for listing, table in self.entry.listed(self.result)]
 
-    def _table(self, listing: Listing, place_page: str | None) -> Component:
-        table, path = self.result.tables[listing.table], self.entry.path
+    def _table(self, listing: Listing, table: pd.DataFrame, place_page: str | None) -> Component:
+        path = self.entry.path
         columns, order = listing.shown(table), self.paging.get("sort", [""])[0]
         if order.lstrip("-") in columns:
             table = table.sort_values(order.lstrip("-"), ascending=order[0] != "-", kind="stable")
@@ -133,7 +133,7 @@ class View:
 
         def heading(name: str) -> Component:
             state: dict[str, Any] = {"aria-sort": {name: "ascending", f"-{name}": "descending"}.get(order, "none")}
-            words_first = not listing.columns[name][1]
+            words_first = listing.columns[name].holds_words
             following = name if order == f"-{name}" or (words_first and order != name) else f"-{name}"
             link = html.A(columns[name], href=address(path, self.query, sort=following))
             return html.Th(link, scope="col", className="words" * words_first, **state)
@@ -144,9 +144,9 @@ class View:
                 if place_page and name == "location"
                 else text
             )
-            return html.Td(link) if listing.columns[name][1] else html.Td(link, className="words")
+            return html.Td(link, className="words" if listing.columns[name].holds_words else None)
 
-        rows = listing.rows(table[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE])
+        rows = listing.rows(table[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE], columns)
         body = html.Tbody([html.Tr(list(map(cell, columns, row))) for row in rows])
         turns = [
             html.A(label, href=address(path, self.query, sort=order, page=str(number)), className="button")

@@ -1,33 +1,36 @@
 """The list of analyses. Pages, routes, reports, commands and the Python API are all made from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+
+import pandas as pd
 
 from ..core.analyses.compare import COMPARE
 from ..core.analyses.definition import MOST_DATASETS, Analysis, Question, Result
 from ..core.analyses.diseases import DISEASES
 from ..core.analyses.forecast import FORECAST
 from ..core.analyses.length import LENGTH
-from ..core.analyses.networks import NETWORKS
-from ..core.analyses.outbreaks import OUTBREAKS
+from ..core.analyses.markov import MARKOV
+from ..core.analyses.network import NETWORK
 from ..core.analyses.rolling import ROLLING
 from ..core.analyses.scenario import SCENARIO
+from ..core.analyses.sir import SIR
 from ..core.analyses.study import STUDY_FIGURES
-from ..core.analyses.surrogates import SURROGATES
 from ..core.analyses.vaccine import VACCINE
 from ..core.data import library
 from ..core.errors import InputError
 from ..core.settings import Query
 from .figures import compare, diseases, forecast, length, rolling, simulations, study, vaccine
-from .figures.chart import Figure, FigureBuilder, Listing, settings_line, source_line
+from .figures.figure import Figure, FigureBuilder, settings_line, source_line
+from .figures.listing import Listing
 
 
 @dataclass(frozen=True)
 class Entry:
-    analysis: Analysis[Any]
+    analysis: Analysis[Any, Any]
     path: str  # of its page
-    charts: Mapping[str, FigureBuilder]
+    builders: Mapping[str, FigureBuilder]
     listings: Sequence[Listing] = ()
 
     def ask(self, query: Query) -> Question[Any]:
@@ -36,24 +39,32 @@ class Entry:
         if len(names) > MOST_DATASETS:
             raise InputError(f"At most {MOST_DATASETS} data sets can be compared at once.")
         given = self.analysis.settings.keywords({key: texts for key, texts in query.items() if key != "data"})
-        return self.analysis.ask(library.load_named(names, self.analysis.default_data), given)
+        datasets, missing = library.load_named(names, self.analysis.default_data)
+        return self.analysis.ask(datasets, given, missing)
 
-    def drawings(self, result: Result[Any]) -> dict[str, Figure]:
-        drawn = {name: self._draw(result, name) for name in self.charts}
-        return {name: drawing for name, drawing in drawn.items() if drawing}
+    def figures(self, result: Result[Any]) -> dict[str, Figure]:
+        """Those that are worth showing."""
+        return {name: figure for name, figure in self._drawn(result, self.builders) if not figure.trivial}
 
-    def drawing(self, result: Result[Any], name: str | None = None) -> Figure:
+    def figure(self, result: Result[Any], name: str | None = None) -> Figure:
         """The named figure, or the first that this result has."""
-        for candidate in self.charts:
-            if name in (None, "", candidate) and (drawing := self._draw(result, candidate)):
-                return drawing
-        raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(self.drawings(result))}.")
+        candidates = {key: builder for key, builder in self.builders.items() if not name or key == name}
+        found = next(self._drawn(result, candidates), None)
+        if found is None:
+            raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(self.figures(result))}.")
+        return found[1]
 
-    def _draw(self, result: Result[Any], name: str) -> Figure | None:
-        drawing = self.charts[name](result)
-        if drawing is None or drawing.source:
-            return drawing
-        return replace(drawing, source=source_line(result), settings=settings_line(result))
+    def listed(self, result: Result[Any]) -> list[tuple[Listing, pd.DataFrame]]:
+        """The tables that are shown, each with its rows."""
+        tables = [(listing, listing.of(result)) for listing in self.listings]
+        return [(listing, table) for listing, table in tables if table is not None and len(table)]
+
+    @staticmethod
+    def _drawn(result: Result[Any], builders: Mapping[str, FigureBuilder]) -> Iterator[tuple[str, Figure]]:
+        for name, builder in builders.items():
+            if figure := builder(result):
+                source = figure.source or source_line(result)
+                yield name, replace(figure, source=source, settings=figure.settings or settings_line(result))
 
 
 def data_names(query: Query) -> list[str]:
@@ -61,17 +72,17 @@ def data_names(query: Query) -> list[str]:
 
 
 _ALL = [
-    Entry(ROLLING, "rolling", rolling.CHARTS),
-    Entry(LENGTH, "length", length.CHARTS),
-    Entry(VACCINE, "vaccine", vaccine.CHARTS, vaccine.LISTINGS),
-    Entry(COMPARE, "compare", compare.CHARTS, compare.LISTINGS),
-    Entry(DISEASES, "compare/diseases", diseases.CHARTS, diseases.LISTINGS),
-    Entry(FORECAST, "forecast", forecast.CHARTS, forecast.LISTINGS),
-    Entry(STUDY_FIGURES, "study", study.CHARTS, study.LISTINGS),
-    Entry(OUTBREAKS, "simulate", simulations.SIR_CHARTS),
-    Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_CHARTS),
-    Entry(NETWORKS, "simulate/network", simulations.NETWORK_CHARTS),
-    Entry(SURROGATES, "simulate/markov", simulations.MARKOV_CHARTS),
+    Entry(ROLLING, "rolling", rolling.FIGURES, rolling.LISTINGS),
+    Entry(LENGTH, "length", length.FIGURES, length.LISTINGS),
+    Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
+    Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS),
+    Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS),
+    Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
+    Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS),
+    Entry(SIR, "simulate", simulations.SIR_FIGURES),
+    Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_FIGURES),
+    Entry(NETWORK, "simulate/network", simulations.NETWORK_FIGURES),
+    Entry(MARKOV, "simulate/markov", simulations.MARKOV_FIGURES),
 ]
 ENTRIES = {entry.analysis.name: entry for entry in _ALL}
 

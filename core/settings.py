@@ -4,13 +4,16 @@ Controls, addresses, command-line flags and Python keywords all come from the `o
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .data.dataset import Dataset
 
 Query = Mapping[str, Sequence[str]]
 
@@ -19,6 +22,11 @@ class Kind:
     """A type of value. `parse` takes it as text or as a Python object, and raises ValueError otherwise."""
 
     repeats: ClassVar[bool] = False
+
+    @property
+    def annotation(self) -> str:
+        """The Python type that a caller passes."""
+        return "str"
 
     @property
     def expects(self) -> str:
@@ -33,6 +41,8 @@ class Kind:
 
 @dataclass(frozen=True)
 class Whole(Kind):
+    annotation = "int"
+
     low: int
     high: int
 
@@ -49,6 +59,8 @@ class Whole(Kind):
 
 @dataclass(frozen=True)
 class Real(Kind):
+    annotation = "float"
+
     low: float
     high: float
 
@@ -65,6 +77,8 @@ class Real(Kind):
 @dataclass(frozen=True)
 class Span(Kind):
     """An inclusive range, held as (first, last)."""
+
+    annotation = "int | Sequence[int] | str"
 
     low: int
     high: int
@@ -88,6 +102,8 @@ class Span(Kind):
 
 @dataclass(frozen=True)
 class Wholes(Kind):
+    annotation = "int | Iterable[int]"
+
     low: int
     high: int
 
@@ -108,6 +124,10 @@ class Choice(Kind):
     labels: Mapping[str, str]
 
     @property
+    def annotation(self) -> str:
+        return f"Literal[{', '.join(map(repr, self.labels))}]"
+
+    @property
     def expects(self) -> str:
         return "one of " + ", ".join(self.labels)
 
@@ -118,6 +138,8 @@ class Choice(Kind):
 
 
 class Flag(Kind):
+    annotation = "bool"
+
     @property
     def expects(self) -> str:
         return "yes or no"
@@ -132,6 +154,8 @@ class Flag(Kind):
 @dataclass(frozen=True)
 class Day(Kind):
     """A date, held as ISO text. A bare year stands for the day named in `month_day`."""
+
+    annotation = "int | str | date"
 
     month_day: str
 
@@ -150,6 +174,7 @@ class Day(Kind):
 class Names(Kind):
     """Several names. As text they repeat, because a name may hold any separator."""
 
+    annotation = "str | Iterable[str]"
     repeats = True
 
     def parse(self, value: Any) -> tuple[str, ...]:
@@ -162,6 +187,7 @@ class Names(Kind):
 class Pairs(Kind):
     """A mapping, held as sorted (key, value) pairs and written as repeated `key=value`."""
 
+    annotation = "Mapping[str, object] | str | Iterable[str]"
     repeats = True
 
     @property
@@ -188,6 +214,11 @@ class Option:
     kind: Kind
     label: str
     help: str
+    view_only: bool = False  # changes what is shown, never what is computed
+    follows_data: bool = False  # its default is only the usual one
+    carried: bool = False  # follows the analyst to other pages that carry it
+    reset_by: tuple[str, ...] = ()  # a change of one of these settings, or of "data", drops it
+    survives: Callable[[Any, Sequence["Dataset"]], Any] | None = None  # what of it suits the data after such a change
 
     def parse(self, value: Any) -> Any:
         try:
@@ -197,9 +228,9 @@ class Option:
             raise InputError(f"{subject} must be {self.kind.expects}, not “{str(value)[:40]}”.") from None
 
 
-def option(default: Any, kind: Kind, label: str, help: str) -> Any:
-    """Declare a field of a Settings class."""
-    return field(default=default, metadata={"kind": kind, "label": label, "help": help})
+def option(default: Any, kind: Kind, label: str, help: str, **rules: Any) -> Any:
+    """Declare a field of a Settings class. `rules` are the later fields of Option."""
+    return field(default=default, metadata={"kind": kind, "label": label, "help": help, **rules})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,10 +250,9 @@ class Settings:
         return {item.name: Option(item.name, item.default, **item.metadata) for item in used}
 
     @classmethod
-    def inherit(cls, name: str, default: Any) -> Any:
-        """Declare one of this class's fields again, with another default."""
-        spec = cls.options()[name]
-        return option(default, spec.kind, spec.label, spec.help)
+    def inherit(cls, name: str, default: Any, **changes: Any) -> Any:
+        """Declare one of this class's fields again, with another default or other rules."""
+        return field(default=default, metadata=cls.__dataclass_fields__[name].metadata | changes)
 
     @classmethod
     def build(cls, given: Mapping[str, Any]) -> Self:

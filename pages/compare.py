@@ -5,13 +5,13 @@ from typing import Any
 from dash import ClientsideFunction, Input, clientside_callback, html
 
 from ..components.cards import View, address, data
-from .page import USUAL, analysis_page, selection_of
+from .page import ALL_PLACES, USUAL, analysis_page, selection_of
 
 
 def _places(view: View) -> list[Any]:
-    drawings, rolling = view.entry.drawings(view.result), address("rolling", selection_of(view))
-    by_year = {"years": drawings.pop("years")}
-    overview = html.Div(view.figures(drawings), id="map", **data(opens=rolling))
+    figures, rolling = view.entry.figures(view.result), address("rolling", selection_of(view))
+    by_year = {"years": figures.pop("years")}
+    overview = html.Div(view.figures(figures), id="map", **data(opens=rolling))
     return [view.summary(), overview, *view.tables(place_page=rolling), view.figures(by_year)]
 
 
@@ -27,9 +27,9 @@ DISEASES = analysis_page(
     "Compare",
     "Diseases side by side, over short windows and over whole series.",
     (*USUAL, "show"),
-    places="all",
+    places=ALL_PLACES,
     tab="Diseases",
-    carries=(),
+    takes_selection=False,
 )
 
 clientside_callback(

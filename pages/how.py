@@ -35,7 +35,7 @@ def _body(query: Query) -> list[Any]:
             "Compare with chance.",
             "A short stretch of noise is uneven too, just by luck. So the same values are shuffled many times and "
             f"scored the same way. Shuffled, these score {example.chance:.2f} on average, so the outbreak is "
-            f"{1 - example.entropy - example.chance:.2f} above chance. That is the number to quote; chance is always "
+            f"{example.above_chance:.2f} above chance. That is the number to quote; chance is always "
             "drawn in grey.",
         ),
     ]

@@ -1,11 +1,11 @@
 """Predictability by the length of history."""
 
-from .page import USUAL, analysis_page
+from .page import ALL_PLACES, USUAL, analysis_page
 
 PAGE = analysis_page(
     "length",
     "By length",
     "Many windows of each length are scored, from a few weeks to a few years.",
     (*USUAL, "show", "walk"),
-    places="all",
+    places=ALL_PLACES,
 )

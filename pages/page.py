@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..components import cards
+from ..components import cards, carrying
 from ..components.cards import View
 from ..components.catalog import ENTRIES, Entry, data_names
 from ..components.server import runner
-from ..components.sidebar import sidebar
-from ..core.analyses.selection import Selection
+from ..components.sidebar import Places, sidebar
 from ..core.errors import InputError
 from ..core.settings import Query
 
-SELECTION = ("data", *Selection.options())  # follows the analyst from page to page
 USUAL = ("data", "location", "window", "d", "tau", "start", "end")
+ONE_PLACE = Places()
+ALL_PLACES = Places(all_by_default=True)
 _PAGING = ("sort", "page")
 
 
@@ -29,6 +29,7 @@ class Page:
     progress: Callable[[Query], float | None] = lambda query: None
     tab: str = ""  # its name among the pages that share its first path segment
     carries: Sequence[str] = ()  # what it takes over from the page before
+    entry: Entry | None = None
 
 
 def usual_body(view: View) -> list[Any]:
@@ -42,15 +43,14 @@ def analysis_page(
     in_view: Sequence[str] = USUAL,
     *,
     body: Callable[[View], list[Any]] = usual_body,
-    places: str = "one",
-    place_hint: str = "",
+    places: Places = ONE_PLACE,
     tab: str = "",
-    carries: Sequence[str] = SELECTION,
+    takes_selection: bool = True,
 ) -> Page:
     entry = ENTRIES[name]
 
     def show(query: Query) -> list[Any]:
-        settings = _own(entry, query)
+        settings = _settings_in(entry, query)
         try:
             result = runner.answer(entry, settings)
             return body(View(entry, result, settings, {key: query[key] for key in _PAGING if key in query}))
@@ -61,17 +61,18 @@ def analysis_page(
     return Page(
         path=entry.path,
         label=label,
-        title=entry.analysis.question,
+        title=entry.analysis.title,
         intro=intro,
         body=show,
-        controls=lambda query: sidebar(entry, _own(entry, query), in_view, places, place_hint),
-        progress=lambda query: runner.progress(entry, _own(entry, query)),
+        controls=lambda query: sidebar(entry, _settings_in(entry, query), in_view, places),
+        progress=lambda query: runner.progress(entry, _settings_in(entry, query)),
         tab=tab,
-        carries=carries,
+        carries=carrying.carried_by(entry) if takes_selection else (),
+        entry=entry,
     )
 
 
-def _own(entry: Entry, query: Query) -> Query:
+def _settings_in(entry: Entry, query: Query) -> Query:
     """The part of an address that this analysis reads; the rest may have come along from another page."""
     analysis = entry.analysis
     names = data_names(query)[: None if analysis.several else len(analysis.default_data)]
@@ -81,5 +82,7 @@ def _own(entry: Entry, query: Query) -> Query:
 def selection_of(view: View) -> Query:
     """The selection to hand to another page, without its place."""
     return {"data": [view.result.dataset.name]} | {
-        key: texts for key, texts in view.query.items() if key in SELECTION and key not in ("location", "combine")
+        key: texts
+        for key, texts in view.query.items()
+        if key in carrying.carried_by(view.entry) and key not in ("location", "combine")
     }

@@ -1,20 +1,23 @@
 """Predictability through time, and the window that was clicked."""
 
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 from dash import ClientsideFunction, Input, clientside_callback, html
 
 from ..components.cards import View, address
 from ..components.figures.rolling import with_window_shaded
-from ..core.analyses.rolling import inside_window
+from ..components.sidebar import Places
+from ..core.analyses.rolling import RollingResult
+from ..core.findings.rolling import inside_window
 from .page import USUAL, analysis_page
 
 
 def _body(view: View) -> list[Any]:
-    drawings = view.entry.drawings(view.result)
-    main = {"rolling": with_window_shaded(drawings.pop("rolling"), view.result)}
-    last, periods = view.result.window["period"].iloc[0], view.result.windows["period"]
+    result = cast(RollingResult, view.result)
+    figures = view.entry.figures(view.result)
+    main = {"rolling": with_window_shaded(figures.pop("rolling"), result)}
+    last, periods = result.window["period"].iloc[0], result.windows["period"]
     steps = [
         html.A(label, href=address(view.entry.path, view.query, at=str(day.date())), className="button")
         for label, days in (("‹ A year earlier", -362), ("A year later ›", 368))
@@ -24,7 +27,7 @@ def _body(view: View) -> list[Any]:
     detail = html.Div(
         [
             heading,
-            html.P(" ".join(inside_window(view.result))),
+            html.P(" ".join(f"{label}: {value}. {remark}" for label, value, remark in inside_window(result))),
             html.P("Click the chart to pick another window.", className="help"),
         ]
     )
@@ -32,7 +35,8 @@ def _body(view: View) -> list[Any]:
         view.summary(),
         view.figures(main),
         html.Div([detail, html.Div(steps, className="tools")], className="findings section", id="inside"),
-        view.figures(drawings),
+        view.figures(figures),
+        *view.tables(),
     ]
 
 
@@ -42,7 +46,7 @@ PAGE = analysis_page(
     "Each point scores one window of history: 0 is noise, 1 is a perfectly regular pattern.",
     (*USUAL, "show"),
     body=_body,
-    place_hint="Compare with",
+    places=Places(others="Compare with"),
 )
 
 clientside_callback(

@@ -4,7 +4,6 @@ Dash Pages would rebuild the whole page on each change of address, and so take t
 Here the script writes two stores instead: `frame` when the controls must be rebuilt, `view` for every result.
 """
 
-from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -12,12 +11,10 @@ import flask
 import orjson
 from dash import ALL, ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
 
-from ..components import exports
+from ..components import carrying, exports
 from ..components.cards import address, data, problem
 from ..components.catalog import data_names
 from ..core.data import library
-from ..core.data.periods import WEEK
-from ..core.errors import InputError
 from ..core.settings import Query
 from . import compare, forecast, how, length, rolling, simulate, study, vaccine
 from . import data as your_data
@@ -34,7 +31,6 @@ _NOT_FOUND = Page(
     intro="",
     body=lambda query: [problem("Check the address, or pick a page above.")],
 )
-_TIED_TO_DATA = ("start", "end", "at", "year", "period", "combine", "sort", "page")
 
 LAYOUT = html.Main(
     [
@@ -102,15 +98,9 @@ def show_progress(_: int, location: dict[str, str]) -> Any:
 def switch_data(location: dict[str, str]) -> str:
     """The address for newly picked data: it keeps the places that they have, and drops what suited only the old."""
     page, query = _located(location)
-    kept = {key: texts for key, texts in query.items() if key not in _TIED_TO_DATA}
-    with suppress(InputError):
-        datasets = [library.load(name) for name in data_names(query)]
-        kept["location"] = [
-            place for place in query.get("location", []) if all(place in own.places for own in datasets)
-        ]
-        if any(dataset.period != WEEK for dataset in datasets):
-            kept.pop("window", None)
-    return address(page.path, kept)
+    datasets, _ = library.load_available(data_names(query))
+    kept = carrying.for_new_data(page.entry, query, datasets) if page.entry else query
+    return address(page.path, {key: texts for key, texts in kept.items() if key not in ("sort", "page")})
 
 
 def _script(name: str) -> ClientsideFunction:

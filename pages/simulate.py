@@ -5,7 +5,7 @@ from typing import Any
 from dash import html
 
 from ..components.cards import View, address
-from .page import analysis_page
+from .page import ALL_PLACES, analysis_page
 
 
 def _scenario(view: View) -> list[Any]:
@@ -22,7 +22,7 @@ PAGES = [
         "Stochastic SIR outbreaks in one well-mixed population.",
         ("r0", "infectious_days", "population", "reporting", "d", "tau"),
         tab="One outbreak",
-        carries=(),
+        takes_selection=False,
     ),
     analysis_page(
         "scenario",
@@ -31,7 +31,7 @@ PAGES = [
         ("coverage", "year", "r0", "infectious_days", "population", "reporting"),
         body=_scenario,
         tab="Vaccination",
-        carries=(),
+        takes_selection=False,
     ),
     analysis_page(
         "network",
@@ -39,15 +39,14 @@ PAGES = [
         "Epidemics where active people meet groups of four (regular), or of varying size (irregular).",
         ("step", "runs", "d", "tau"),
         tab="Networks",
-        carries=(),
+        takes_selection=False,
     ),
     analysis_page(
         "markov",
         "Simulate",
         "Synthetic series in which each pattern depends only on the one before it.",
         ("data", "location", "d", "tau", "start", "end"),
-        places="all",
+        places=ALL_PLACES,
         tab="Markov chains",
-        carries=("data", "start", "end", "period"),
     ),
 ]

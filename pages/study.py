@@ -1,19 +1,23 @@
 """The study's figures as published, beside the default method."""
 
-from typing import Any
+from typing import Any, cast
 
 from dash import html
 
 from ..components.cards import View
-from ..components.figures.study import PAIRS, comment
+from ..components.figures.study import PAIRS
+from ..core.analyses.study import StudyResult
+from ..core.findings.study import COMMENTS
 from .page import analysis_page
 
 
 def _body(view: View) -> list[Any]:
-    drawings, sections = view.entry.drawings(view.result), []
+    figures, sections = view.entry.figures(view.result), []
     for key, pair in PAIRS.items():
-        if own := {name: drawing for name, drawing in drawings.items() if name.startswith(f"{key}-")}:
-            words = html.Div([html.H2(pair.heading), html.P(comment(view.result, key))])
+        if own := {name: figure for name, figure in figures.items() if name.startswith(f"{key}-")}:
+            words = html.Div(
+                [html.H2(f"{pair.number}: {pair.topic}"), html.P(COMMENTS[key](cast(StudyResult, view.result)))]
+            )
             sections += [html.Div(words, className="findings section"), view.figures(own)]
     return [view.summary(), *sections, *view.tables()]
 
@@ -24,5 +28,5 @@ PAGE = analysis_page(
     "Scarpino and Petri (2019), computed live: with their method first, then with this product’s defaults.",
     ("part",),
     body=_body,
-    carries=(),
+    takes_selection=False,
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import groupby
 from statistics import pvariance
 
 import numpy as np
@@ -47,5 +48,15 @@ def search(values, keys, pairs, gaps="skip", select="entropy", weighted=False):
 
 
 def js(p, q):
-    p, q = np.divide(p, sum(p)), np.divide(q, sum(q))
-    return sum(own * math.log2(2 * own / (own + other)) / 2 for own, other in [*zip(p, q), *zip(q, p)] if own)  # noqa: B905
+    shares = list(zip(np.divide(p, sum(p)), np.divide(q, sum(q)), strict=True))
+    return sum(share * math.log2(2 * share / sum(pair)) / 2 for pair in shares for share in pair if share)
+
+
+def longest_gap(values):
+    return max((len(list(run)) for missing, run in groupby(values, math.isnan) if missing), default=0)
+
+
+def explained(scores, split):
+    """The share of the variation that two means, before and from `split`, explain."""
+    left_over = sum(len(era) * np.var(era) for era in (scores[:split], scores[split:]))
+    return 1 - left_over / (len(scores) * np.var(scores))

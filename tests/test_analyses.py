@@ -1,5 +1,8 @@
+import re
 import subprocess
 import sys
+from dataclasses import replace
+from urllib.parse import parse_qs, urlencode
 
 import numpy as np
 import oracle
@@ -12,8 +15,10 @@ from samples import seasonal_counts, weekly
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server.report import report
+from epihorizon.core.analyses.definition import Result
 from epihorizon.core.data import frames, summing
 from epihorizon.core.data.periods import FOUR_WEEKS, MONTH, WEEK
+from epihorizon.core.settings import Choice, Day, Flag, Names, Real, Span, Whole, Wholes
 
 ON_DATA = ["rolling", "length", "vaccine", "compare", "diseases", "forecast", "markov"]
 
@@ -51,11 +56,11 @@ def test_by_length_matches_the_oracle(group):
     values[[20, 45]] = np.nan
     scores = pd.DataFrame(
         {
-            "length": length if group == "length" else np.isfinite(own).sum(),
-            "score": 1 - oracle.search(own, None, [(3, 1), (3, 2)])[0],
+            "length": length if group == "length" else np.isfinite(window).sum(),
+            "score": 1 - oracle.search(window, None, [(3, 1), (3, 2)])[0],
         }
         for length in (12, 30)
-        for own in np.lib.stride_tricks.sliding_window_view(values, length)
+        for window in np.lib.stride_tricks.sliding_window_view(values, length)
     )
     expected = scores.dropna().groupby("length")["score"].describe()[["count", "mean", "25%", "75%"]]
     found = eh.by_length(values, lengths=[12, 30], tau=(1, 2), group=group)[["windows", "predictability", "q25", "q75"]]
@@ -95,9 +100,12 @@ def test_seasons_are_compared_on_the_periods_that_both_report():
     series[30:45] = np.nan
     result = eh.analyse("rolling", series, ties="order")
     window = result.window.iloc[0]
-    assert abs(window["above_chance"] - window["previous_year"]) > 0.03
-    assert window["shared_now"] == pytest.approx(window["shared_previous"], abs=0.015)
-    assert "71% of periods that both report" in result.findings[-1]
+    assert result.windows["partial"].iloc[[0, -1]].tolist() == [True, False]
+    assert abs(result.windows["above_chance"].iloc[0] - window["above_chance"]) > 0.03
+    assert window["this_year"] == pytest.approx(window["previous_year"], abs=0.015)
+    assert result.seasons["above_chance"].tolist() == [window["previous_year"], window["this_year"]]
+    assert window["verdict"] == "unclear"
+    assert re.search("too early to tell.* on the 37 .* that both report. That takes 3", result.findings[-1])
 
 
 def test_thinning_shows_what_fewer_cases_alone_do():
@@ -151,13 +159,13 @@ def test_impossible_settings_get_a_sentence(options, cause):
         eh.rolling("measles", **options)
 
 
-@pytest.mark.parametrize("analysis", ON_DATA)
-@settings(max_examples=40)
-@given(data=st.data())
-def test_any_data_give_a_report_or_a_sentence(analysis, data):
+def is_answered(analysis, data):
     draws = np.random.default_rng(data.draw(st.integers(0, 99)))
-    size, step = data.draw(st.sampled_from([9, 40, 130, 700])), data.draw(st.sampled_from(["7D", "MS", "D", None]))
-    values = draws.poisson(data.draw(st.sampled_from([0.01, 5])), (size, 3)).astype(float)
+    size, step = (
+        data.draw(st.sampled_from([700, 9, 40, 130, 1_100])),
+        data.draw(st.sampled_from(["7D", "MS", "D", None])),
+    )
+    values = draws.poisson(data.draw(st.sampled_from([5, 0.01])), (size, 3)).astype(float)
     values[draws.random(values.shape) < [data.draw(st.sampled_from([0, 0.3, 1])), 0.02, 0.02]] = np.nan
     frame = pd.DataFrame(
         values, step and pd.date_range("1990-01-07", periods=size, freq=step), ["Ohio", "Iowa", "Utah"]
@@ -170,7 +178,7 @@ def test_any_data_give_a_report_or_a_sentence(analysis, data):
         "gaps": ["zero", "compare"],
     }
     choices |= {"weighted": [True], "differences": [True], "start": [1991], "year": [5, 1996], "shuffles": [0, 19]}
-    choices |= {"expanding": [True], "references": [True], "walk": [True], "show": ["above_chance"], "at": [1990]}
+    choices |= {"expanding": [True], "references": [True], "walk": [True], "show": ["predictability"], "at": [1990]}
     choices |= {
         "combine": [True],
         "location": ["Ohio"],
@@ -186,16 +194,108 @@ def test_any_data_give_a_report_or_a_sentence(analysis, data):
         result = eh.analyse(analysis, frame, **options)
     except eh.InputError as error:
         assert str(error).endswith(".")
-    else:
-        assert "nan" not in " ".join(result.findings)
-        assert result.analysis.question in report([result])
+        return False
+    assert not re.search(r"\b(nan|None|NaT)\b", " ".join(result.findings))
+    assert result.analysis.title in report([result])
+    return True
+
+
+@pytest.mark.parametrize("analysis", ON_DATA)
+def test_any_data_give_a_report_or_a_sentence(analysis):
+    answered = []
+
+    @settings(max_examples=80)
+    @given(st.data())
+    def ask(data):
+        answered.append(is_answered(analysis, data))
+
+    ask()
+    assert sum(answered) >= 8 and not all(answered)
+
+
+def values_of(kind):
+    match kind:
+        case Whole():
+            return st.integers(kind.low, kind.high)
+        case Real():
+            return st.floats(kind.low, kind.high)
+        case Span():
+            return st.lists(st.integers(kind.low, kind.high), min_size=2, max_size=2).map(sorted)
+        case Wholes():
+            return st.lists(st.integers(kind.low, kind.high))
+        case Choice():
+            return st.sampled_from(list(kind.labels))
+        case Flag():
+            return st.booleans()
+        case Day():
+            return st.dates() | st.integers(1000, 9999)
+        case Names():
+            return st.lists(st.text(min_size=1))
+    return st.text(min_size=1)
 
 
 @pytest.mark.parametrize("name", ENTRIES)
-def test_settings_survive_the_trip_through_text(name):
-    question = ENTRIES[name].ask({} if name not in ("diseases", "study") else {"data": ["measles"]})
-    kind = type(question.settings)
-    assert kind.build(kind.keywords(question.settings.query())) == question.settings
+@settings(max_examples=25)
+@given(data=st.data())
+def test_any_settings_survive_the_trip_through_an_address(name, data):
+    kind = ENTRIES[name].analysis.settings
+    chosen = kind.build({key: data.draw(values_of(spec.kind)) for key, spec in kind.options().items()})
+    assert kind.build(kind.keywords(parse_qs(urlencode(chosen.query(), doseq=True)))) == chosen
+
+
+def test_private_data_leave_only_with_what_is_declared():
+    frame = seasonal_counts()
+    frame.attrs["private"] = True
+    result = eh.compare(frame)
+    with_new_column = replace(result, places=result.places.assign(cases=7))
+    assert {"cases", "level"}.isdisjoint(with_new_column.for_export(False).places)
+    assert {"cases", "level"} <= set(with_new_column.for_export(True).places)
+    assert "values" not in eh.analyse("rolling", frame).for_export(False).tables
+
+
+@pytest.mark.parametrize("analysis", ON_DATA)
+def test_a_private_report_is_whole_and_holds_no_count(analysis):
+    frame = seasonal_counts(1_040) + 987_000
+    frame.attrs["private"] = True
+    result = eh.analyse(analysis, frame).for_export(False)
+    assert isinstance(result, Result) and result.analysis.title in report([result])
+    assert not any((table.select_dtypes("number") > 900_000).any(axis=None) for table in result.tables.values())
+
+
+def test_the_peak_and_half_length_are_read_off_the_curve():
+    curve = eh.by_length("measles")
+    found = curve.attrs["horizons"][0]
+    above = curve["above_chance"]
+    assert found["peak"] == above.idxmax()
+    assert found["half_length"] == min(n for n in above.index if n > found["peak"] and above[n] <= above.max() / 2)
+
+
+def test_compares_years_and_periods_are_those_of_rolling_windows():
+    frame = seasonal_counts(1_040, ["North"])
+    result = eh.compare(frame)
+    every = eh.rolling(frame["North"])["above_chance"]
+    closing = eh.analyse("rolling", frame).years["period"]
+    assert closing.iloc[-1] == frame.index[-1] and closing.diff().dropna().dt.days.isin([364, 371]).all()
+    assert result.years["year"].tolist() == closing.dt.year.tolist()
+    np.testing.assert_allclose(result.years["above_chance"], every[closing])
+    periods = result.periods.set_index("period")["above_chance"]
+    for period in ("week", "2-week", "4-week"):
+        assert periods[period] == pytest.approx(
+            eh.compare(frame, period=period, window=52).places["above_chance"][0], abs=1e-9
+        )
+
+
+def test_few_places_among_many_are_found_at_the_default_shuffles():
+    assert (eh.compare("measles", start=1972, end=1980).places["q_value"] <= 0.05).sum() >= 8
+    frame = weekly(np.random.default_rng(0).poisson(20, (520, 3_200)).astype(float))
+    frame[17] = seasonal_counts()["North"]
+    places = eh.compare(frame).places
+    assert places["location"][places["q_value"] <= 0.05].tolist() == ["17"]
+
+
+def test_an_array_of_several_places_gives_all_their_windows():
+    found = eh.rolling(np.random.default_rng(0).random((200, 3)))
+    assert found["location"].value_counts().tolist() == [149] * 3
 
 
 def test_sums_with_a_missing_part_are_missing_and_rates_are_averaged():

@@ -33,26 +33,28 @@ SHARED = {
 OWN = {
     "rolling": {
         "references": {"Noise"},
+        "walk": {"walk"},
+        "keep_partial": {"partial"},
         "show": {"Entropy"},
         "shuffles": "39",
         "test": ["As in"],
         "expanding": {"Expanding"},
     },
     "length": {
-        "show": {"Above"},
+        "show": {"Predictability"},
         "walk": {"walk"},
         "sir": {"SIR"},
         "starts": "50",
         "group": ["reported"],
         "lengths": "16,52",
     },
-    "vaccine": {"year": "1960", "rollout": "3", "shuffles": "9"},
+    "vaccine": {"year": "1960", "rollout": "3", "shuffles": "9", "keep_partial": {"partial"}},
 }
 
 
 @pytest.mark.parametrize("path", OWN)
 def test_every_control_changes_the_result(page, path):
-    assert {*SHARED, *OWN[path], "gaps"} == {"data", *ENTRIES[path].analysis.settings.options()} - {"at"}
+    assert {*SHARED, *OWN[path], "gaps"} == {"data", *ENTRIES[path].analysis.settings.options()} - {"at", "at_location"}
     scenario = f"{path}?data=simulated&seed=0"
     starts = {"data": path, "combine": scenario + "&location=Region+1&location=Region+2"}
     for address, changes in [
@@ -81,7 +83,7 @@ def test_the_address_is_the_state(page):
     page.go_back()
     expect(control(page, "start")).to_have_value("")
     page.get_by_role("link", name="Before and after").click()
-    assert "In Ohio" in ready(page)
+    assert "Measles in Ohio" in ready(page)
     change(page, "data", ["Pertussis"])
     assert "pertussis" in ready(page) and "location=Ohio" in page.url
     change(page, "data", ["Simulated"])
@@ -111,13 +113,13 @@ def test_clicking_a_state_and_then_a_window(page):
     ready(page)
     with redrawing(page):
         page.locator("th").get_by_role("link", name="Place").click()
-    assert page.locator("tbody td").first.inner_text() == "Alabama"
+    assert page.locator("tbody td a").first.inner_text() == "Alabama"
     page.mouse.wheel(0, -5_000)
     page.locator("#map").scroll_into_view_if_needed()
     click_plot(page, 6.5 / 11, 3.5 / 8)
     assert "Measles in Ohio" in ready(page)
     click_plot(page, 0.5, 0.5)
-    assert "at=1950" in page.url and "same season in 1949" in ready(page) and "Entropy at each d and τ" in ready(page)
+    assert "at=1950" in page.url and "the year before" in ready(page) and "entropy at each d and τ" in ready(page)
 
 
 def test_an_upload_through_every_page(page, tmp_path):
@@ -138,7 +140,7 @@ def test_an_upload_through_every_page(page, tmp_path):
     for label in ("By length", "Compare", "Forecast check", "Before and after"):
         page.get_by_role("link", name=label, exact=True).click()
         assert "Our export" in ready(page) or "rank correlation" in ready(page)
-    assert "Choose a year from 1994" in ready(page)
+    assert "at any year" in ready(page)
     change(page, "year", "1995")
     assert "no clear change" in ready(page)
     page.get_by_text("Share", exact=True).first.click()
@@ -186,7 +188,7 @@ def test_the_figure_menu(page, tmp_path):
     (tmp_path / "index.html").write_text("<link rel=icon href=data:,>" + copied(page, "embed code"))
     assert copied(page, "Copy link") == page.url
     page.goto((tmp_path / "figure.html").as_uri())
-    page.wait_for_selector(".scatterlayer path")
+    page.wait_for_selector(".scatterlayer path", state="attached")
     with serving(tmp_path) as other_origin:
         page.goto(other_origin)
         frame = page.frame_locator("iframe")

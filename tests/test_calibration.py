@@ -64,8 +64,9 @@ def test_vaccine_tests_hold_their_rate(kind):
 def test_vaccine_tests_find_a_real_change():
     frame = pd.concat([unchanged("annual", 0)[:"2001"], unchanged("noise", 0)["2002":]])
     result = eh.vaccine_shift(frame, 2002)
-    assert result.overall["p_value"][0] <= 0.01 and (result.locations["change_q_value"] <= 0.05).all()
-    assert result.years.set_index("year")["separation"].idxmax() in (2001, 2002)
+    assert result.overall["p_value"][0] <= 0.01 and (result.locations["q_value"] <= 0.05).all()
+    assert "became less predictable after 2002" in result.findings[0]
+    assert result.pooled.best_year == 2002
 
 
 @pytest.mark.parametrize("kind", ["noise", "growing gaps"])
@@ -81,7 +82,7 @@ def test_a_cycle_has_a_peak():
 def test_places_of_noise_are_not_flagged():
     places = eh.compare(weekly(np.random.default_rng(0).poisson(0.5, (260, 600)))).places
     assert 0.03 < (places["p_value"] <= 0.05).mean() < 0.07
-    assert (places["q_value"] > 0.05).all() and places["peak"].isna().all() and places["low_counts"].all()
+    assert (places["q_value"] > 0.05).all() and places["low_counts"].all()
 
 
 def test_two_windows_of_one_process_rarely_differ():

@@ -1,10 +1,13 @@
+import pydoc
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import epihorizon as eh
 from epihorizon.cli import main
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.core.data.reader import Choices
@@ -38,8 +41,17 @@ def test_links_lead_somewhere(doc):
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
 
 
-def test_the_manual_names_every_setting():
-    settings = {name for entry in ENTRIES.values() for name in entry.analysis.settings.options()}
-    for page, names in {"reference.md": {*settings, *ENTRIES}, "files.md": Choices.options()}.items():
-        text = (ROOT / "docs" / page).read_text("utf-8")
-        assert {name for name in names if f"`{name}`" not in text} == set()
+def test_the_manual_names_every_choice_about_a_file():
+    text = (ROOT / "docs" / "files.md").read_text("utf-8")
+    assert {name for name in Choices.options() if f"`{name}`" not in text} == set()
+
+
+def test_generated_files_are_current():
+    for path, write in runpy.run_path(ROOT / "docs" / "generate.py")["GENERATED"].items():
+        assert path.read_text("utf-8") == write(), "Run: make generated"
+
+
+def test_help_shows_typed_and_documented_keywords():
+    shown = pydoc.render_doc(eh.vaccine_shift, renderer=pydoc.plaintext)
+    assert "rollout: int = 0" in shown and "**options" not in shown
+    assert all(f"{name} : " in shown for name in ENTRIES["vaccine"].analysis.settings.options())

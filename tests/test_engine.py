@@ -1,5 +1,5 @@
 import math
-from itertools import combinations, permutations
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +8,17 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import chisquare, false_discovery_control
+from samples import seasonal_counts, weekly
+from scipy.stats import chisquare
 
 import epihorizon as eh
-from epihorizon.core.engine import eras
-from epihorizon.core.engine.chance import chance
-from epihorizon.core.engine.estimates import estimate, own_shuffles, shuffled
+from epihorizon.core.engine import copies, windows
+from epihorizon.core.engine.entropy import measure
 from epihorizon.core.engine.method import Method
+from epihorizon.core.engine.panel import Panel
 from epihorizon.core.engine.pool import in_parallel, reporting, serially
-from epihorizon.core.engine.series import Series, Windows
+from epihorizon.core.engine.scoring import score
+from epihorizon.core.engine.windows import Windows, Years
 
 REFERENCE = Path(__file__).parent / "reference"
 values = st.lists(st.sampled_from([0.0, 0.0, 1.0, 2.0, 3.5, -7.0, 40.0, 1e6, math.nan]), min_size=30, max_size=70)
@@ -32,32 +34,32 @@ methods = st.builds(
 )
 
 
+def panel_of(raw, method):
+    return Panel.prepare(np.array(raw, float), ["x"], None, method)
+
+
 def rolling_windows(size, window):
-    return Windows(np.arange(size - window + 1), np.arange(window, size + 1))
+    return windows.rolling(window, Years(np.arange(size) // 52, 52))
 
 
 @given(values, methods, st.sampled_from(["rolling", "expanding", "scattered"]), st.integers(4, 30))
 def test_every_window_matches_the_oracle(raw, method, kind, window):
-    series, windows = Series.prepare(np.array(raw), "x", None, method), rolling_windows(len(raw), window)
+    panel = panel_of(raw, method)
+    laid_out = rolling_windows(len(raw), window)
     if kind == "expanding":
-        windows = Windows(0 * windows.starts, windows.ends)
+        laid_out = windows.expanding(0, laid_out.ends)
     elif kind == "scattered":
-        starts = np.random.default_rng(window).permutation(windows.starts)
-        windows = Windows(starts, np.minimum(starts + window + starts % 7, len(raw)))
-    found = estimate(series, windows, method)
-    analysed = np.diff(series.values, prepend=np.nan) if method.differences else series.values
-    for start, end, entropy, pair in zip(*windows, found.entropy, found.pair, strict=True):
-        expected, chosen = oracle.search(
-            analysed[start:end].tolist(),
-            series.keys[start:end].tolist(),
-            method.pairs,
-            method.gaps,
-            method.select,
-            method.weighted,
-        )
+        starts = np.random.default_rng(window).permutation(laid_out.starts)
+        laid_out = Windows(starts, np.minimum(starts + window + starts % 7, len(raw)), laid_out.blocks)
+    found = measure(panel, laid_out)
+    analysed = np.diff(panel.values[0], prepend=np.nan) if method.differences else panel.values[0]
+    for start, end, entropy, pair in zip(laid_out.starts, laid_out.ends, found.entropy[0], found.pair[0], strict=True):
+        inside = analysed[start:end].tolist(), panel.keys[0, start:end].tolist()
+        rules = method.gaps, method.select, method.weighted
+        expected, chosen = oracle.search(*inside, method.pairs, *rules)
         assert entropy == pytest.approx(expected, abs=1e-11, nan_ok=True)
         assert math.isnan(entropy) or (0 <= entropy <= 1 and math.copysign(1, entropy) == 1)
-        assert method.weighted or (method.pairs[pair] if pair >= 0 else None) == chosen
+        assert (method.pairs[pair] if pair >= 0 else None) == chosen
 
 
 @given(values, st.integers(2, 7), st.integers(1, 12), st.sampled_from(["skip", "compare"]), st.booleans())
@@ -101,7 +103,7 @@ def test_agrees_with_antropy_and_ordpy(d, tau):
 @pytest.mark.parametrize("options", [{}, {"select": "observed", "differences": True}], ids=str)
 def test_a_long_series_scores_as_its_parts_do(options):
     long = np.random.default_rng(0).poisson(0.05, 60_000).astype(float)
-    whole, part = (eh.rolling(own, shuffles=0, **options) for own in (long, long[:30_000]))
+    whole, part = (eh.rolling(series, shuffles=0, **options) for series in (long, long[:30_000]))
     pd.testing.assert_frame_equal(whole[: len(part)], part)
 
 
@@ -112,41 +114,87 @@ def test_weights_survive_a_huge_peak():
     assert after == pytest.approx(eh.permutation_entropy(series[-40:], weighted=True), abs=1e-12)
 
 
-def test_shuffling_is_uniform_and_keeps_gaps_in_place():
-    method, raw = Method(d=2, tau=1), np.array([1.0, 2, 3, np.nan, 4, 5])
-    _, copies = own_shuffles(Series.prepare(raw, "x", None, method), np.array([0]), 6, method, 12_000)
+@pytest.mark.parametrize("source", [copies.VALUES, copies.GAPS])
+def test_both_sources_of_copies_are_uniform_and_keep_gaps_in_place(source):
+    panel = panel_of([1, 2, 3, np.nan, 4, 5], Method(d=2, tau=1))
+    drawn = copies.of_place(panel, 0, windows.whole(6), source, range(12_000)).table
     exact = [
         1 - oracle.search([*order[:3], math.nan, *order[3:]], None, [(2, 1)])[0] for order in permutations(range(5))
     ]
-    seen, expected = (np.unique(np.round(scores, 4), return_counts=True) for scores in (copies.astype(float), exact))
+    seen, expected = (np.unique(np.round(scores, 4), return_counts=True) for scores in (drawn.astype(float), exact))
     assert seen[0] == pytest.approx(expected[0])
     assert chisquare(seen[1], expected[1] * 100).pvalue > 0.01
 
 
-@given(values, methods)
-def test_copies_of_a_window_do_not_depend_on_the_other_windows(raw, method):
-    series, windows = Series.prepare(np.array(raw), "x", None, method), rolling_windows(len(raw), 12)
-    whole, part = shuffled(series, windows, method, 3, 12), shuffled(series, windows.take(slice(14, 17)), method, 3, 12)
-    np.testing.assert_allclose(part, whole[:, 14:17], atol=1e-6)
+@given(values, methods, st.sampled_from([copies.VALUES, copies.GAPS]))
+def test_a_copy_depends_on_neither_the_other_windows_nor_the_other_copies(raw, method, source):
+    panel = panel_of(raw, method)
+    source = copies.VALUES if method.depends_on_values else source
+    laid_out = rolling_windows(len(raw), 12)
+    whole = copies.of_place(panel, 0, laid_out, source, range(5)).table
+    part = copies.of_place(panel, 0, laid_out.take(slice(14, 17)), source, range(2, 5)).table
+    np.testing.assert_allclose(part, whole[2:, 14:17], atol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:All-NaN slice")
 def test_chance_summarises_the_copies():
     raw = np.random.default_rng(0).poisson(0.03, 2_500).astype(float)  # some copies have no estimate
-    method, windows = Method(), rolling_windows(len(raw), 52)
-    series = Series.prepare(raw, "x", None, method)
-    observed = 1 - estimate(series, windows, method).entropy
-    known = ~np.isnan(observed)
-    found, copies = (
-        chance(series, windows, method, 39, 52, observed, known),
-        shuffled(series, windows, method, 39, 52)[:, known],
-    )
-    assert np.isnan(copies).any() and np.isnan(found.mean[~known]).all()
-    np.testing.assert_allclose(found.mean[known], np.nanmean(copies, axis=0), atol=1e-6)
-    np.testing.assert_allclose(
-        [found.low[known], found.high[known]], np.nanquantile(copies, [0.05, 0.95], axis=0), atol=1e-6
-    )
-    at_least = (copies >= observed[known].astype(np.float32)).sum(axis=0)
-    np.testing.assert_allclose(found.p_value[known], (1 + at_least) / (1 + (~np.isnan(copies)).sum(axis=0)))
+    panel = panel_of(raw, Method())
+    laid_out = rolling_windows(len(raw), 52)
+    found = score(panel, laid_out, 39, tested=True)
+    known = found.known[0]
+    drawn = copies.of_place(panel, 0, laid_out, copies.VALUES, range(39)).table[:, known]
+    assert np.isnan(drawn).any() and np.isnan(found.chance[0, ~known]).all()
+    np.testing.assert_allclose(found.chance[0, known], np.nanmean(drawn, axis=0), atol=1e-6)
+    band = [found.chance_low[0, known], found.chance_high[0, known]]
+    np.testing.assert_allclose(band, np.nanquantile(drawn, [0.05, 0.95], axis=0), atol=1e-6)
+    at_least = (drawn >= found.predictability[0, known].astype(np.float32)).sum(axis=0)
+    np.testing.assert_allclose(found.p_value[0, known], (1 + at_least) / (1 + (~np.isnan(drawn)).sum(axis=0)))
+
+
+def test_chance_for_a_complete_year_is_the_same_whatever_the_values():
+    noise = np.random.default_rng(0).normal(size=520)
+    for series in (noise, seasonal_counts()["North"]):
+        found = eh.rolling(series)[["chance", "chance_low", "chance_high"]].drop_duplicates()
+        assert found.to_numpy().tolist() == [pytest.approx([0.0395, 0.015, 0.079], abs=0.002)]
+
+
+def test_very_sparse_series_scatter_no_more_than_with_their_own_shuffles():
+    sparse = np.random.default_rng(0).poisson(0.03, 40_000).astype(float)
+    assert eh.rolling(sparse, shuffles=39)["above_chance"].std() < 0.015
+
+
+def test_results_do_not_depend_on_what_is_remembered():
+    frame = eh.load("measles")
+    copies._remembered.cache_clear()
+    fresh = eh.compare(frame, start=1950, end=1960).places
+    eh.compare(frame, start=1950, end=1960, shuffles=999)
+    eh.rolling(frame["Ohio"])
+    pd.testing.assert_frame_equal(eh.compare(frame, start=1950, end=1960).places, fresh)
+
+
+def test_the_memory_of_chance_is_bounded():
+    draws = np.random.default_rng(0)
+    for _ in range(5):
+        eh.rolling(np.where(draws.random(25_000) < 0.05, np.nan, draws.random(25_000)))
+    memory = copies._remembered.cache
+    assert 0.8 * memory.maxsize < memory.currsize <= memory.maxsize <= 64 * 2**20
+
+
+@given(values, st.integers(10, 30))
+def test_partial_windows_match_the_oracle(raw, window):
+    found = score(panel_of(raw, Method()), rolling_windows(len(raw), window), 0).partial[0]
+    longest = [oracle.longest_gap(raw[start : start + window]) for start in range(len(found))]
+    assert found.tolist() == [gap > window / 10 for gap in longest]
+
+
+@pytest.mark.parametrize("window", [13, 52, 104])
+def test_yearly_windows_keep_to_their_season_for_a_century(window):
+    index = weekly(np.zeros(5_200)).index
+    laid_out, groups = windows.yearly(window, Years(index.year.to_numpy(), 52), 5_000)
+    closing = index[laid_out.ends[np.diff(groups, append=groups[-1] + 1) > 0][:-1] - 1]
+    assert np.abs(closing.day_of_year - index[5_000].day_of_year).max() <= 7
+    assert (laid_out.starts[1:] >= laid_out.ends[:-1]).all()
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=24))
@@ -154,26 +202,6 @@ def test_divergence_matches_the_oracle(counts):
     p, q = zip(*counts, (1, 0), (0, 1), strict=True)
     assert eh.js_divergence(p, q) == pytest.approx(oracle.js(p, q), abs=1e-12)
     assert eh.js_divergence(p, p) == 0
-
-
-def test_era_statistics_match_their_definitions():
-    draws = np.random.default_rng(0)
-    matrix, scores = draws.random((7, 7)), draws.random(7)
-    matrix = np.triu(matrix, 1) + np.triu(matrix, 1).T
-    position, orderings = np.array([0, 1, -1, 2, 3, 4, 5, 6]), np.array([draws.permutation(8) for _ in range(20)])
-    labels = eras.relabel(orderings.T.copy(), position, 7, 3)
-    expected = []
-    for ordering in orderings:
-        own = [position[year] for year in ordering if position[year] >= 0]
-        before, after = own[:3], own[3:]
-        within = [np.mean([matrix[pair] for pair in combinations(era, 2)]) for era in (before, after)]
-        expected.append(
-            [matrix[before][:, after].mean() - np.mean(within), scores[after].mean() - scores[before].mean()]
-        )
-    separations, changes = np.transpose(expected)
-    assert eras.separation(matrix, labels) == pytest.approx(separations) == eras.separation(matrix, labels, 1 - labels)
-    assert eras.change(scores, labels) == pytest.approx(changes)
-    assert eras.benjamini_hochberg(np.append(scores, np.nan))[:-1] == pytest.approx(false_discovery_control(scores))
 
 
 @pytest.mark.parametrize("analysis", ["rolling", "length", "vaccine", "compare"])

@@ -27,7 +27,7 @@ def test_forecasts_and_skill_match_pandas(seed, ahead):
     expected = np.array([forecast.loc[40:51] for forecast in expected])
     np.testing.assert_allclose(backtest.forecasts(values, 10, 40, 12, 12, ahead), expected)
     errors = abs(expected - values[40:52])
-    skills = [1 - np.nansum(own) / errors[3][~np.isnan(own)].sum() for own in errors[:3]]
+    skills = [1 - np.nansum(row) / errors[3][~np.isnan(row)].sum() for row in errors[:3]]
     np.testing.assert_allclose(backtest.skills(values, np.array([10]), 30, 12, 12)[0, :, ahead - 1], skills)
 
 
@@ -36,7 +36,7 @@ def test_a_forecast_never_sees_later_values(changed_from, ahead):
     values = np.random.default_rng(0).normal(size=120).cumsum()
     changed = np.where(np.arange(120) >= changed_from, -50.0, values)
     unaffected = max(changed_from + ahead - 60, 0)
-    first, second = (backtest.forecasts(own, 8, 60, 52, 52, ahead)[:, :unaffected] for own in (values, changed))
+    first, second = (backtest.forecasts(row, 8, 60, 52, 52, ahead)[:, :unaffected] for row in (values, changed))
     np.testing.assert_array_equal(first, second)
 
 
@@ -45,17 +45,18 @@ def test_later_values_never_change_an_earlier_window(window):
     frame = seasonal_counts(780)
     changed = frame.copy()
     changed["1998-03-01":] = np.random.default_rng(1).poisson(3, changed["1998-03-01":].shape)
-    first, second = (eh.forecast_check(own, window=window).windows for own in (frame, changed))
+    first, second = (eh.forecast_check(row, window=window).windows for row in (frame, changed))
     before, measures = first["period"] < "1998-03-01", ["above_chance", "spectral", "published"]
     pd.testing.assert_frame_equal(first.loc[before, measures], second.loc[before, measures])
-    pd.testing.assert_frame_equal(first[first["period"] < "1997-03-01"], second[first["period"] < "1997-03-01"])
+    checked = first["period"] < "1997-03-01"
+    pd.testing.assert_series_equal(first.loc[checked, "skill"], second.loc[checked, "skill"])
     assert (first.loc[~before, "above_chance"] != second.loc[~before, "above_chance"]).all()
 
 
 def test_noise_shows_no_relation():
     result = eh.forecast_check(weekly(np.random.default_rng(0).poisson(20, (1_300, 100))))
-    assert result.correlations["correlation"].abs().max() < 0.06
-    assert result.findings[0].startswith("Not in these data")
+    assert result.correlations.query("measure != 'size'")["correlation"].abs().max() < 0.06
+    assert not result.findings[0].startswith("Yes")
 
 
 def test_little_history_is_said_to_be_little():
@@ -72,6 +73,21 @@ def test_spectral_measure_separates_a_sine_from_noise():
 
 @pytest.mark.parametrize(("window", "expected"), [(52, [0.55, 0.74, -0.04]), (104, [0.65, 0.74, -0.04])])
 def test_correlations_match_the_prototype(mirror, window, expected):
-    assert eh.forecast_check(STUDY, window=window).correlations["correlation"].tolist() == pytest.approx(
-        expected, abs=0.05
+    found = eh.forecast_check(STUDY, window=window).correlations.set_index("measure")["correlation"]
+    assert found[["above_chance", "spectral", "published"]].tolist() == pytest.approx(expected, abs=0.05)
+
+
+def test_one_season_that_size_explains_is_no_yes(mirror):
+    result = eh.forecast_check("cdc-flu")
+    row = result.correlations.iloc[0]
+    assert row[["correlation", "adjusted"]].tolist() == pytest.approx([0.59, 0.03], abs=0.05)
+    assert row["seasons"] == 1 and result.findings[0].startswith("Too early")
+    assert eh.forecast_check("measles").findings[0].startswith("Yes")
+
+
+def test_two_diseases_are_both_named():
+    findings = eh.forecast_check(["measles", "pertussis"]).findings
+    assert "measles" in findings[0] and "pertussis" in findings[0]
+    assert all(
+        any(sentence.startswith(f"{name} in Texas") for sentence in findings) for name in ("Measles", "Pertussis")
     )

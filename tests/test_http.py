@@ -3,8 +3,10 @@ import json
 import re
 import subprocess
 import sys
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -37,20 +39,28 @@ def get(app, path, **params):
 
 
 def stored_bytes(app):
-    return b"".join(path.read_bytes() for path in app.home.rglob("*") if path.is_file())
+    """Everything on disk, with archives unpacked."""
+    found = []
+    for path in filter(Path.is_file, app.home.rglob("*")):
+        found.append(path.read_bytes())
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                found += map(archive.read, archive.namelist())
+    return b"".join(found)
 
 
 def test_the_api_returns_what_is_drawn(app):
     query = {"location": "Ohio", "window": 40, "tau": "1-2"}
     table = pd.read_csv(io.StringIO(get(app, "api/rolling.csv", **query).text))
-    expected = eh.rolling("measles", **query)["predictability"].to_numpy()
-    drawn = next(
-        trace for trace in get(app, "api/rolling.plotly", **query).json()["data"] if trace.get("name") == "Ohio"
+    expected = eh.rolling("measles", **query)["above_chance"].to_numpy()
+    traces = get(app, "api/rolling.plotly", **query).json()["data"]
+    whole, faint = (
+        next(trace["y"] for trace in traces if trace.get("name") == name) for name in ("Ohio", "Ohio, partial")
     )
     for found in (
-        table["predictability"],
-        pd.DataFrame(get(app, "api/rolling.json", **query).json())["predictability"],
-        drawn["y"],
+        table["above_chance"],
+        pd.DataFrame(get(app, "api/rolling.json", **query).json())["above_chance"],
+        pd.Series(whole, dtype=float).fillna(pd.Series(faint, dtype=float)),
     ):
         assert pd.Series(found, dtype=float).to_numpy() == pytest.approx(expected, abs=1e-6, nan_ok=True)
     assert get(app, "api/rolling.csv", table="grid").text.startswith("d,tau,entropy")
@@ -189,12 +199,12 @@ def test_the_first_stored_format_opens(home):
 def test_identical_requests_are_computed_once(home):
     entry, calls = ENTRIES["length"], []
 
-    def counted(datasets, settings):
-        calls.append(settings.seed)
-        return ENTRIES["length"].analysis.compute(datasets, settings)
+    def counted(question):
+        calls.append(question.settings.seed)
+        return ENTRIES["length"].analysis.compute(question)
 
     entry = replace(entry, analysis=replace(entry.analysis, compute=counted))
-    queries = [{"seed": ["41"]}] * 5 + [{"seed": ["41"], "show": ["above_chance"]}, {"seed": ["42"]}]
+    queries = [{"seed": ["41"]}] * 5 + [{"seed": ["41"], "show": ["predictability"]}, {"seed": ["42"]}]
     with ThreadPoolExecutor(7) as pool:
         assert all(len(result.curve) for result in pool.map(lambda query: runner.answer(entry, query), queries))
     assert sorted(calls) == [41, 42]

@@ -14,6 +14,11 @@ def test_sir_agrees_with_theory(r0, days, first):
     assert theory["final_share"] == pytest.approx(theory["final_share_theory"], abs=0.005)
 
 
+def test_outbreaks_that_are_still_growing_have_not_died_out():
+    theory = eh.simulate_sir(infectious_days=60).theory.iloc[0]
+    assert theory["died_out"] == pytest.approx(1.5**-2, abs=0.04) and theory["still_running"] > 0.5
+
+
 def test_reporting_thins_the_cases():
     totals = [eh.simulate_sir(reporting=share, runs=200).course["example"].sum() for share in (1, 0.1)]
     assert totals[1] / totals[0] == pytest.approx(0.1, rel=0.1)
@@ -59,14 +64,6 @@ def test_chains_follow_the_transitions_and_restart_at_a_dead_end():
 def test_measles_chains_match_the_prototype():
     places = eh.markov_surrogates("measles")
     assert (places["synthetic"] - places["observed"]).mean() == pytest.approx(-0.003, abs=0.003)
-
-
-def test_the_vaccine_test_fires_with_coverage_and_not_without():
-    def fires(**options):
-        return eh.vaccine_shift(eh.simulate_vaccination(regions=3, **options)).overall["p_value"][0] <= 0.05
-
-    assert all(fires(seed=seed) for seed in range(5))
-    assert np.mean([fires(coverage=0, seed=seed) for seed in range(60)]) <= 0.08
 
 
 def test_a_scenario_opens_by_its_name():

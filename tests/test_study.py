@@ -1,8 +1,11 @@
 """The study's figures, against values from R's pdc on the same files."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import epihorizon as eh
+from epihorizon.core.analyses.disease_models import fit_rescaled
 
 # Fig. 2a at three lengths; Fig. 3a's median, the same shuffled, and its median d.
 PUBLISHED = {
@@ -52,12 +55,12 @@ def test_figs_2a_and_3a(values, disease):
 def test_fig_3a_follows_the_share_reported(study):
     whole = study.table("fig3-published-whole")
     for dataset in study.datasets:
-        own = whole[whole["data"] == dataset.title].set_index("location")
-        spans = dataset.table[own.index].apply(
+        rows = whole[whole["data"] == dataset.title].set_index("location")
+        spans = dataset.table[rows.index].apply(
             lambda place: len(place[place.first_valid_index() : place.last_valid_index()])
         )
-        if len(own) > 1:
-            correlation = own["predictability"].corr(own["reported"] / spans)
+        if len(rows) > 1:
+            correlation = rows["predictability"].corr(rows["reported"] / spans)
             assert correlation == pytest.approx(-0.72, abs=0.03) if dataset.title == "Polio" else correlation <= -0.96
 
 
@@ -78,7 +81,30 @@ def test_default_method(study, disease):
 def test_models_between_diseases(study):
     assert study.table("fig3-published-anova").set_index("term").loc["disease", "df"] == 8
     assert len(study.table("fig3-published-tukey")) == 36
-    assert study.table("fig3-published-model")["slope"][0] > 0.5
+    assert study.table("fig3-published-model")["slope"][0] == pytest.approx(0.74, abs=0.02)
+    assert study.table("fig3-default-model")["log_likelihood"][0] >= 250.1
+
+
+def test_the_mixed_model_recovers_a_known_slope():
+    draws = np.random.default_rng(0)
+    disease = np.repeat(np.arange(12), 40)
+    log_length = draws.uniform(3, 8, len(disease))
+    slopes = 0.6 + np.linspace(-0.1, 0.1, 12)
+    log_entropy = (
+        draws.normal(-4, 0.3, 12)[disease] + slopes[disease] * log_length + draws.normal(0, 0.05, len(disease))
+    )
+    points = pd.DataFrame({"data": disease, "log_length": log_length, "log_entropy": log_entropy, "selected_d": 3})
+    model, by_disease = fit_rescaled(points)
+    assert model.slope == pytest.approx(0.6, abs=0.01)
+    assert by_disease["slope"].tolist() == pytest.approx(slopes, abs=0.02)
+
+
+def test_the_study_goes_on_without_measles(mirror):
+    result = eh.analyse("study", ["study-dengue", "study-polio"])
+    assert (
+        "Figs. 1 and 4 are about measles" in " ".join(result.findings)
+        and "Fig. 2a" in eh.figure(result).layout.title.text
+    )
 
 
 @pytest.mark.parametrize("part", ["main", "supplement", "networks"])

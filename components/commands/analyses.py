@@ -1,6 +1,6 @@
 """One command for each analysis, and the report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from ...core.engine.pool import reporting
 from ...core.errors import InputError
 from .. import exports
 from ..catalog import ENTRIES, Entry
-from ..figures.chart import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
+from ..figures.figure import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
 from .files import read_dataset
 from .flags import flags_for, given
 
@@ -34,11 +34,14 @@ _DATA_FLAGS = [
 _OUT = click.Option(["--out"], type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
 
 
-def _datasets(entry: Entry, values: dict[str, Any]) -> Datasets:
+def _datasets(entry: Entry, values: dict[str, Any]) -> tuple[Datasets, Mapping[str, str]]:
+    """Those that can be had, and why the others cannot."""
     if not values.get("data") or not entry.analysis.default_data:
         return library.load_named((), entry.analysis.default_data)
+    if not any(map(_is_file, values["data"])):
+        return library.load_named(values["data"], ())
     choices = {name: values[flag] for name, flag in _READER_FLAGS.items() if given(values, [flag])}
-    return [read_dataset(name, choices) if _is_file(name) else library.load(name) for name in values["data"]]
+    return [read_dataset(name, choices) if _is_file(name) else library.load(name) for name in values["data"]], {}
 
 
 def _is_file(name: str) -> bool:
@@ -46,8 +49,8 @@ def _is_file(name: str) -> bool:
     return not catalogued and (name == "-" or bool(Path(name).suffix) or Path(name).exists())
 
 
-def _answer(entry: Entry, datasets: Datasets, values: dict[str, Any]) -> Result[Any]:
-    question = entry.analysis.ask(datasets, given(values, entry.analysis.settings.options()))
+def _answer(entry: Entry, datasets: Datasets, missing: Mapping[str, str], values: dict[str, Any]) -> Result[Any]:
+    question = entry.analysis.ask(datasets, given(values, entry.analysis.settings.options()), missing)
     style = "{desc} {percentage:3.0f}% {bar}"
     with (
         tqdm(total=1, desc=entry.analysis.name, bar_format=style, delay=1, leave=False, disable=None) as bar,
@@ -90,7 +93,7 @@ def _analysis_command(entry: Entry) -> click.Command:
         if suffix not in (".csv", ".html", *_IMAGES):
             raise InputError(f"--out must end in .csv, .html or {', '.join(_IMAGES)}.")
         _refuse_overwriting(out, values.get("data", ()))
-        result = _answer(entry, _datasets(entry, values), values)
+        result = _answer(entry, *_datasets(entry, values), values)
         click.echo("\n".join(result.findings), err=True)
         if out is None:
             click.echo(exports.to_csv(result.table(table)), nl=False)
@@ -99,18 +102,18 @@ def _analysis_command(entry: Entry) -> click.Command:
         else:
             from ..server.report import standalone
 
-            drawing = entry.drawing(result, figure)
-            _write(out, standalone(drawing) if suffix == ".html" else _image(drawing.titled(), suffix))
+            drawn = entry.figure(result, figure)
+            _write(out, standalone(drawn) if suffix == ".html" else _image(drawn.titled(), suffix))
 
     flags = [
         *flags_for(entry.analysis.settings.options().values()),
         click.Option(["--table"], help="Which table to print; the main one by default."),
-        click.Option(["--figure"], help=f"Which figure --out draws: {', '.join(entry.charts)}."),
+        click.Option(["--figure"], help=f"Which figure --out draws: {', '.join(entry.builders)}."),
         _OUT,
     ]
     if entry.analysis.default_data:
         flags = [*_DATA_FLAGS, *flags, *flags_for(reader.Choices.options().values(), _READER_FLAGS.__getitem__)]
-    return click.Command(entry.analysis.name, callback=run, params=flags, help=entry.analysis.question)
+    return click.Command(entry.analysis.name, callback=run, params=flags, help=entry.analysis.title)
 
 
 COMMANDS = [_analysis_command(entry) for entry in ENTRIES.values()]
@@ -142,11 +145,11 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
     for entry in entries:
         try:
             datasets = named if named and entry.analysis.default_data else _datasets(entry, {})
-            results.append(_answer(entry, datasets, values))
+            results.append(_answer(entry, *datasets, values))
         except InputError as error:
             if analysis or entry is entries[0]:
                 raise
-            left_out.append(f"{entry.analysis.question} {error}")
+            left_out.append(f"{entry.analysis.title} {error}")
             click.echo(f"Left out: {left_out[-1]}", err=True)
     if out:
         _write(out, render(results, left_out))

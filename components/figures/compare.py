@@ -2,107 +2,182 @@
 
 import numpy as np
 
-from ...core.analyses.compare import Compare
-from ...core.analyses.definition import Result
-from ...core.analyses.selection import SIGNIFICANT
+from ...core.analyses.compare import LOW_COUNT, CompareResult
 from ...core.data.periods import PERIODS
 from ...core.data.states import STATES, state_named
-from . import theme
-from .chart import Figure, FigureBuilder, Listing
-from .theme import axis, numbers, plot, text, value_axis
+from ...core.engine.significance import SIGNIFICANT
+from ...core.findings import compare as words
+from ...core.findings import formats
+from . import listing, theme
+from .figure import Figure, FigureBuilder
+from .listing import Column, Listing
+from .theme import axis, dots, numbers, plot, text, value_axis
 
-_MOST_ROWS, _FEWEST_STATES = 60, 3
+_MOST_ROWS = 60
+_MOST_RANKS = 20
+_FEWEST_STATES = 3
 _LOWEST_TOP = 0.1  # of the colour scale, so that noise stays pale
-_ROWS, _COLUMNS = 8, 11
+_TILES = (8, 11)
 
 
-def tile_map(result: Result[Compare]) -> Figure | None:
+def tile_map(result: CompareResult) -> Figure | None:
     found = {state: row for row in result.places.to_dict("records") if (state := state_named(row["location"]))}
     if len(found) < _FEWEST_STATES:
         return None
-    scores, empty = np.full((2, _ROWS, _COLUMNS), np.nan)
-    labels, names = np.full((2, _ROWS, _COLUMNS), "", object)
+    scores, empty = np.full((2, *_TILES), np.nan)
+    labels, names = np.full((2, *_TILES), "", object)
     for state in STATES:
-        tile, row = (state.row, state.column), found.get(state)
+        tile = state.row, state.column
+        row = found.get(state)
         if row is None or np.isnan(row["above_chance"]):
-            empty[tile], labels[tile] = 0, state.postal
+            empty[tile] = 0
+            labels[tile] = state.postal
         else:
-            scores[tile], names[tile] = row["above_chance"], row["location"]
+            scores[tile] = row["above_chance"]
+            names[tile] = row["location"]
             labels[tile] = f"<b>{state.postal}</b>" if row["q_value"] <= SIGNIFICANT else f"({state.postal})"
-    x, y, gaps = list(range(_COLUMNS)), list(range(_ROWS)), {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
+    y, x = (list(range(size)) for size in _TILES)
+    gaps = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
     tiles = theme.heat(x, y, scores, theme.colour_of(result.dataset), "Above chance", **gaps)
     tiles |= {"zmin": 0, "zmax": np.nanmax(scores, initial=_LOWEST_TOP), "customdata": names.tolist()}
     tiles |= {"text": np.where(np.isnan(scores), "", labels).tolist(), "textfont": {"size": 11}}
-    tiles["hovertemplate"] = "%{customdata}: %{z:.3f}<extra></extra>"
+    tiles["hovertemplate"] = "%{customdata}: %{z:.2f}<extra></extra>"
     blanks = theme.heat(x, y, empty, "white", "", **gaps, showscale=False, hoverinfo="skip")
     blanks |= {"text": np.where(np.isnan(empty), "", labels).tolist(), "colorscale": [[0, "white"], [1, "white"]]}
     blanks["textfont"] = {"size": 11, "color": theme.CHANCE}
+    others = " Other places are in the table." if len(found) < len(result.places) else ""
     return Figure(
-        f"{result.dataset.title}: predictability above chance by state",
-        "States in brackets cannot be told from noise; white ones have no estimate."
-        + " Other places are in the table." * (len(found) < len(result.places)),
-        plot([blanks, tiles], axis(visible=False), axis(visible=False, autorange="reversed"), 400),
+        f"{result.dataset.title}: predictability by state {words.when(result)}",
+        f"States in brackets cannot be told from noise; white ones have no score.{others}",
+        plot([blanks, tiles], axis(visible=False), axis(visible=False, autorange="reversed"), 420),
         "places",
         half=True,
     )
 
 
-def by_period(result: Result[Compare]) -> Figure | None:
+def ranks(result: CompareResult) -> Figure:
+    """The leading places, and the chosen one wherever it stands."""
+    ranked = result.ranked
+    leading = np.arange(len(ranked)) < _MOST_RANKS
+    table = ranked[leading | (ranked["location"] == result.settings.focus(result.dataset))]
+    colour = theme.colour_of(result.dataset)
+    names = [text(f"{rank}. {place}") for rank, place in zip(table["rank"], table["location"], strict=True)]
+    marker = {"size": 8, "symbol": np.where(table["q_value"] <= SIGNIFICANT, "circle", "circle-open").tolist()}
+    trace = dots(numbers(table["above_chance"]), names, "", colour, marker=marker, showlegend=False)
+    trace["error_x"] = theme.error_bars(table["above_chance"], table["low"], table["high"], theme.faded(colour, 0.45))
+    trace["customdata"] = table["location"].tolist()
+    traces = [trace]
+    reading = ["Lines are 95% intervals."] if table["low"].notna().any() else []
+    if table["chance_band"].notna().any():
+        noise = {"type": "bar", "orientation": "h", "x": numbers(table["chance_band"]), "y": names, "hoverinfo": "skip"}
+        traces.insert(
+            0, noise | {"name": "Chance (to 95%)", "marker": {"color": theme.CHANCE_FILL}, "showlegend": True}
+        )
+        reading.append("A place with one window has its chance band in grey, and no interval.")
+    yaxis = axis(type="category", range=[len(table) - 0.5, -0.5], dtick=1, tickfont={"size": 11}, showgrid=False)
+    xaxis = value_axis(theme.LABELS["above_chance"], showgrid=True, zeroline=True, hoverformat=".2f")
+    which = "places ranked" if leading.all() else f"the first {_MOST_RANKS} of {len(ranked):,} places"
+    return Figure(
+        f"{result.dataset.title}: {which} {words.when(result)}",
+        " ".join([*reading, "Open dots cannot be told from noise."]),
+        plot(traces, xaxis, yaxis, max(min(100 + 30 * len(table), 420), 200)),
+        "places",
+        half=True,
+        trivial=len(table) < 2,
+    )
+
+
+def against_size(result: CompareResult) -> Figure | None:
+    table = result.ranked
+    # Typical levels are raw values, which exports of private data do not have.
+    if np.isnan(result.ranking.size_correlation) or "level" not in table:
+        return None
+    colour = theme.colour_of(result.dataset)
+    marker = {"size": 7, "opacity": 0.75} if len(table) < 300 else {"size": 4, "opacity": 0.35}
+    trace = dots(
+        numbers(table["level"].clip(lower=0.5)), numbers(table["above_chance"]), "", colour, table["location"], marker
+    )
+    trace["hovertemplate"] = "%{text}: %{y:.2f}<extra></extra>"
+    xaxis = axis(
+        f"Typical level (median a {result.dataset.period.noun})",
+        type="log",
+        dtick="D2" if table["level"].max() < 100 else 1,
+    )
+    return Figure(
+        f"{result.dataset.title}: predictability against size {words.when(result)}",
+        f"One dot a place; the rank correlation is {formats.score(result.ranking.size_correlation)}. With few cases, "
+        "random scatter hides the pattern, whatever the disease does.",
+        plot([trace], xaxis, value_axis(theme.LABELS["above_chance"]), 360),
+        "places",
+        half=True,
+    )
+
+
+def by_period(result: CompareResult) -> Figure | None:
     table = result.periods
     if len(table) < 2:
         return None
-    bars: theme.Trace = {"type": "bar", "x": [PERIODS[name].adjective.capitalize() for name in table["period"]]}
-    bars |= {"y": numbers(table["above_chance"]), "marker": {"color": theme.colour_of(result.dataset)}, "name": ""}
-    bars |= {"texttemplate": "%{y:.2f}", "textposition": "outside", "cliponaxis": False}
-    limits = [min(table["above_chance"].min() * 1.3, 0), max(table["above_chance"].max() * 1.15, _LOWEST_TOP)]
+    colour = theme.colour_of(result.dataset)
+    names = [PERIODS[name].adjective.capitalize() for name in table["period"]]
+    trace = dots(names, numbers(table["above_chance"]), "", colour, marker={"size": 11}, mode="markers+text")
+    trace |= {"text": [f" {formats.score(value)}" for value in table["above_chance"]], "textposition": "middle right"}
+    trace["error_y"] = theme.error_bars(table["above_chance"], table["low"], table["high"], colour)
     return Figure(
-        "The same data at coarser periods",
-        f"The mean over all places. Each window holds {result.settings.window} values, so coarser ones span more time.",
-        plot([bars], axis(), value_axis(theme.LABELS["above_chance"], range=limits), 400, bargap=0.45),
+        f"{formats.subject(result.dataset, result.dataset.parts)}: the same data at longer periods",
+        f"Means with 95% intervals. Each window holds {result.settings.window} values, so those of longer periods span "
+        "more time.",
+        plot([trace], axis(range=[-0.5, len(names) - 0.5]), value_axis(theme.LABELS["above_chance"]), 360),
         "periods",
         half=True,
     )
 
 
-def by_year(result: Result[Compare]) -> Figure:
+def by_year(result: CompareResult) -> Figure:
     places = result.places.dropna(subset="above_chance")["location"]
-    years = list(range(result.years["year"].min(), result.years["year"].max() + 1))
+    years = sorted(result.years["year"].unique().tolist())
+    years = list(range(years[0], years[-1] + 1, np.gcd.reduce(np.diff(years), initial=0) or 1))
     shown = result.years[result.years["location"].isin(places.head(_MOST_ROWS))]
-    grid = shown.pivot(index="location", columns="year", values="above_chance").reindex(
-        places.head(_MOST_ROWS), columns=years
-    )
+    grid = shown.pivot_table("above_chance", "location", "year").reindex(places.head(_MOST_ROWS), columns=years)
     cells = theme.heat(
         years, [text(name) for name in grid.index], grid, theme.colour_of(result.dataset), "Above chance"
     )
     cells |= {"zmin": 0, "zmax": max(shown["above_chance"].quantile(0.99), 2 * _LOWEST_TOP), "ygap": 1}
-    cells["hovertemplate"] = "%{y}, %{x}: %{z:.3f}<extra></extra>"
+    cells["hovertemplate"] = "%{y}, %{x}: %{z:.2f}<extra></extra>"
     yaxis = axis(type="category", autorange="reversed", dtick=1, tickfont={"size": 11}, showgrid=False)
     xaxis = axis("Year in which the window ends", tickformat="d", **({"dtick": 1} if len(years) < 7 else {}))
+    which = f"The first {_MOST_ROWS} places" if len(places) > _MOST_ROWS else "Places"
     return Figure(
         f"{result.dataset.title}: each place, year by year",
-        f"{f'The top {_MOST_ROWS} places' if len(places) > _MOST_ROWS else 'Most predictable places first'}. "
-        "White cells have no estimate.",
+        f"{which} in the order of their ranks. White years have no score, or only a partial one.",
         plot([cells], xaxis, yaxis, max(130 + 14 * len(grid), 240)),
         "years",
+        trivial=min(grid.shape) < 2,
     )
 
 
-CHARTS: dict[str, FigureBuilder] = {"map": tile_map, "periods": by_period, "years": by_year}
+FIGURES: dict[str, FigureBuilder] = {
+    "map": tile_map,
+    "ranks": ranks,
+    "size": against_size,
+    "periods": by_period,
+    "years": by_year,
+}
 LISTINGS = [
     Listing(
         "Places ranked",
         "places",
         {
-            "location": ("Place", ""),
-            "above_chance": ("Above chance", ".3f"),
-            "q_value": ("p, adjusted", "p"),
-            "reported": ("Reported", ".0%"),
-            "level": ("Typical level", "level"),
-            "low_counts": ("Low counts", "low"),
-            "peak": ("Peak", ".0f"),
-            "half_length": ("Half-length", ".0f"),
+            "rank": Column("Rank", listing.number(",d")),
+            "location": Column("Place"),
+            "above_chance": Column("Above chance", listing.place_score),
+            "q_value": Column("p, adjusted", listing.p_value),
+            "years": Column("Windows", listing.number(",d")),
+            "partial": Column("Partial", listing.flag("all partial")),
+            "reported": Column("Reported", listing.number(".0%")),
+            "level": Column("Typical level", listing.level),
+            "low_counts": Column("Low counts", listing.flag("low")),
         },
-        "Peak: the window length, in periods, with the most predictability above chance. Half-length: where that has "
-        "halved, blank if it never does. Counts are low where the typical level, a median, is under 5.",
+        "Means over separate yearly windows, with 95% intervals. Each p allows for the number of places. The typical "
+        f"level is a median, and counts are low where it is under {LOW_COUNT}.",
     )
 ]

@@ -2,94 +2,146 @@
 
 import numpy as np
 
-from ...core.analyses.definition import Result
-from ...core.analyses.diseases import Diseases
-from . import theme
-from .chart import Figure, FigureBuilder, Listing
+from ...core.analyses.diseases import DiseasesResult
+from ...core.findings import formats
+from . import listing, theme
+from .figure import Figure, FigureBuilder, settings_line
+from .listing import Column, Listing
 from .theme import axis, dots, line, numbers, plot, text, value_axis
 
 _HOVER: theme.Trace = {"hovertemplate": "%{text}: %{y:.3f}"}
+_SHUFFLED = {"size": 5, "opacity": 0.45, "symbol": "diamond"}
+_STUDY_RULE = {"d": (2, 7), "tau": (1, 1), "select": "observed"}
 
 
-def at_one_length(result: Result[Diseases]) -> Figure:
-    table, colours, show = result.boxes, theme.colours(result.datasets), result.settings.show
+def _subject(result: DiseasesResult) -> str:
+    if len(result.datasets) == 1:
+        return formats.subject(result.dataset, result.settings.places(result.dataset))
+    return f"{len(result.datasets)} diseases {formats.in_places(result.settings.chosen(result.dataset))}"
+
+
+def _whole_settings(result: DiseasesResult, study_rule: bool) -> str:
+    """Whole series have no window."""
+    return settings_line(result, ["window", "whole_as_study"], **(_STUDY_RULE if study_rule else {}))
+
+
+def at_one_length(result: DiseasesResult) -> Figure:
+    table = result.boxes.sort_values("above_chance", ascending=False)
+    colours = theme.colours(result.datasets)
+    show = result.settings.show
     names = [text(title) for title in table["data"]]
-    traces = [theme.boxes([text(title)], own, colours[str(title)]) for title, own in table.groupby("data", sort=False)]
-    traces.append(theme.chance_marks(names, table["chance"] * (show != "above_chance")))
+    traces = [
+        theme.boxes([text(title)], box, colours[str(title)])
+        for title, box in table[table["places"] > 1].groupby("data", sort=False)
+    ]
+    reading = ["Each box holds the middle half of the places’ means, and its whiskers all of them."] if traces else []
+    if show == "above_chance":
+        means = dots(names, numbers(table["above_chance"]), "Mean", theme.INK, marker={"size": 8}, showlegend=True)
+        means["error_y"] = theme.error_bars(
+            table["above_chance"], table["above_chance_low"], table["above_chance_high"], theme.INK, 2
+        )
+        traces.append(means)
+        reading.append("The black dot is the disease’s mean, with its 95% interval. Zero is chance.")
+    else:
+        alone = table[table["places"] == 1]
+        traces.append(dots([text(title) for title in alone["data"]], numbers(alone["median"]), "One place", theme.INK))
+        traces.append(theme.chance_marks(names, table["chance"]))
+        reading.append("Only the height above the grey diamond counts.")
+    xaxis = axis(type="category", categoryorder="array", categoryarray=names, range=[-0.5, len(names) - 0.5])
     return Figure(
-        f"Predictability over {result.dataset.period.count(result.settings.window)}, by disease",
-        "Each box holds the middle half of the places’ means; the whiskers cover them all.",
-        plot(traces, axis(type="category"), value_axis(theme.LABELS[show]), 400),
+        f"{_subject(result)}: predictability over {result.dataset.period.count(result.settings.window)}",
+        " ".join(reading),
+        plot(traces, xaxis, value_axis(theme.LABELS[show]), 400),
         "boxes",
+        settings=settings_line(result, without=["shuffles", "whole_as_study"]),
     )
 
 
-def whole_series(result: Result[Diseases]) -> Figure | None:
-    table, colours = result.whole, theme.colours(result.datasets)
+def whole_series(result: DiseasesResult) -> Figure | None:
+    table = result.whole
     if table.empty:
         return None
-    chance: theme.Trace = {"marker": {"size": 5, "opacity": 0.45, "symbol": "diamond"}, "legendrank": 2000} | _HOVER
-    traces = [
-        dots(numbers(table["reported"]), numbers(table["chance"]), "Chance", theme.CHANCE, table["location"], **chance)
-    ]
-    for title, own in table.groupby("data", sort=False):
-        marker = {"size": 6, "opacity": 0.8, "symbol": np.where(own["stable"], "circle", "circle-open").tolist()}
-        x, y = numbers(own["reported"]), numbers(own["predictability"])
-        traces.append(dots(x, y, str(title), colours[str(title)], own["location"], marker, **_HOVER))
-    label = "1 − selection score" if result.settings.whole_as_study else theme.LABELS["predictability"]
+    colours = theme.colours(result.datasets)
+    shuffled = dots(
+        numbers(table["reported"]), numbers(table["chance"]), "Chance", theme.CHANCE, table["location"], _SHUFFLED
+    )
+    traces = [shuffled | {"legendrank": 2000} | _HOVER]
+    for title, places in table.groupby("data", sort=False):
+        marker = {"size": 6, "opacity": 0.8, "symbol": np.where(places["stable"], "circle", "circle-open").tolist()}
+        x = numbers(places["reported"])
+        traces.append(
+            dots(
+                x,
+                numbers(places["predictability"]),
+                str(title),
+                colours[str(title)],
+                places["location"],
+                marker,
+                **_HOVER,
+            )
+        )
+    as_study = result.settings.whole_as_study
+    yaxis = value_axis("1 − selection score" if as_study else theme.LABELS["predictability"])
     return Figure(
-        "Whole series: predictability against length",
+        f"{_subject(result)}: whole series against their length",
         "One dot a place; open ones are not yet stable. A series that is mostly gaps may have no estimate.",
-        plot(traces, axis(f"{result.dataset.period.nouns.capitalize()} reported"), value_axis(label), 420),
+        plot(traces, axis(f"{result.dataset.period.nouns.capitalize()} reported"), yaxis, 420),
         "whole",
         half=True,
+        settings=_whole_settings(result, as_study),
     )
 
 
-def rescaled(result: Result[Diseases]) -> Figure | None:
-    table, colours = result.tables.get("rescaled"), theme.colours(result.datasets)
-    if table is None or table.empty:
+def rescaled(result: DiseasesResult) -> Figure | None:
+    table = result.rescaled
+    if table.empty:
         return None
-    luck = np.log(1 - result.whole.loc[table.index, "chance"].clip(upper=0.999))
-    chance = {"size": 5, "opacity": 0.45, "symbol": "diamond"}
-    traces = [dots(numbers(table["log_length"]), numbers(luck), "Chance", theme.CHANCE, None, chance, legendrank=2000)]
-    for title, own in table.groupby("data", sort=False):
-        x, y = numbers(own["log_length"]), numbers(own["log_entropy"])
+    colours = theme.colours(result.datasets)
+    shuffled = dots(
+        numbers(table["log_length"]), numbers(table["log_entropy_shuffled"]), "Chance", theme.CHANCE, None, _SHUFFLED
+    )
+    traces = [shuffled | {"legendrank": 2000}]
+    for title, places in table.groupby("data", sort=False):
+        x, y = (numbers(places[name]) for name in ("log_length", "log_entropy"))
         traces.append(
-            dots(x, y, str(title), colours[str(title)], own["location"], {"size": 6, "opacity": 0.8}, **_HOVER)
+            dots(x, y, str(title), colours[str(title)], places["location"], {"size": 6, "opacity": 0.8}, **_HOVER)
         )
-    if "model" in result.tables:
-        model, ends = result.model.iloc[0], table["log_length"].quantile([0.02, 0.98]).to_numpy()
-        traces.append(line({"x": ends}, model["intercept"] + model["slope"] * ends, "Mixed model", theme.INK, "dash"))
+    reading = "One dot a place."
+    if model := result.mixed_model:
+        ends = table["log_length"].quantile([0.02, 0.98]).to_numpy()
+        traces.append(line({"x": ends}, model.intercept + model.slope * ends, "Mixed model", theme.INK, "dash"))
+        reading += f" The dashed line is the common slope, {formats.score(model.slope)}; each disease also has its own."
     return Figure(
-        "Whole series: length rescaled by R0",
-        "The dashed line is the mixed model’s common slope; each disease also has its own.",
+        f"{_subject(result)}: whole series, with length rescaled by R0",
+        reading,
         plot(traces, axis(f"log({result.dataset.period.nouns} reported / R0)"), value_axis("log entropy"), 420),
         "rescaled",
         half=True,
+        settings=_whole_settings(result, result.settings.whole_as_study),
     )
 
 
-def selected_d(result: Result[Diseases]) -> Figure | None:
-    if result.whole.empty:
+def selected_d(result: DiseasesResult) -> Figure | None:
+    if result.whole["selected_d"].isna().all():
         return None
+    lengths = list(range(2, 8))
     shares = result.whole.groupby("data", sort=False)["selected_d"].value_counts(normalize=True).unstack()
-    shares = shares.reindex(columns=range(2, 8)).fillna(0)
-    cells = theme.heat(
-        list(range(2, 8)), [text(name) for name in shares.index], 100 * shares, theme.PALETTE[0], "% of places"
-    )
+    shares = shares.reindex(columns=lengths).fillna(0)
+    cells = theme.heat(lengths, [text(name) for name in shares.index], 100 * shares, theme.PALETTE[0], "% of places")
     cells |= {"xgap": 2, "ygap": 2, "hovertemplate": "%{y}, d = %{x}: %{z:.0f}%<extra></extra>"}
     return Figure(
-        "The d selected for each disease",
+        f"{_subject(result)}: the selected d",
         "The pattern length that the study’s rule picks for whole series, at τ = 1.",
         plot([cells], axis("Selected d", dtick=1), axis(type="category", autorange="reversed", showgrid=False)),
         "whole",
         half=True,
+        trivial=len(shares) < 2,
+        settings=_whole_settings(result, study_rule=True),
     )
 
 
-def slope_by_d(result: Result[Diseases]) -> Figure | None:
-    if "slopes" not in result.tables:
+def slope_by_d(result: DiseasesResult) -> Figure | None:
+    if result.slopes is None:
         return None
     colours = theme.colours(result.datasets)
     traces = [
@@ -97,15 +149,16 @@ def slope_by_d(result: Result[Diseases]) -> Figure | None:
         for row in result.slopes.to_dict("records")
     ]
     return Figure(
-        "Does d explain each disease’s slope?",
-        "Slopes from the mixed model, against the median selected d.",
+        f"{_subject(result)}: each one’s slope against its d",
+        "Slopes from the mixed model, against the median d that the study’s rule selects.",
         plot(traces, axis("Median selected d", dtick=1), value_axis("Slope of log entropy")),
         "slopes",
         half=True,
+        settings=_whole_settings(result, result.settings.whole_as_study),
     )
 
 
-CHARTS: dict[str, FigureBuilder] = {
+FIGURES: dict[str, FigureBuilder] = {
     "boxes": at_one_length,
     "whole": whole_series,
     "rescaled": rescaled,
@@ -114,24 +167,39 @@ CHARTS: dict[str, FigureBuilder] = {
 }
 LISTINGS = [
     Listing(
-        "ANOVA",
-        "anova",
+        "Diseases ranked",
+        "boxes",
         {
-            "term": ("Term", ""),
-            "df": ("Degrees of freedom", ".0f"),
-            "sum_of_squares": ("Sum of squares", ".3f"),
-            "f": ("F", ".1f"),
-            "p_value": ("p", "p"),
+            "data": Column("Disease"),
+            "above_chance": Column("Above chance", listing.estimate),
+            "places": Column("Places", listing.number(",d")),
+            "first_year": Column("From", listing.number("d")),
+            "last_year": Column("To", listing.number("d")),
         },
+        "Means over all windows, with 95% intervals over the years.",
+        adapt=lambda result, table: table.sort_values("above_chance", ascending=False),
     ),
     Listing(
-        "Tukey’s test",
+        "The study’s ANOVA",
+        "anova",
+        {
+            "term": Column("Term"),
+            "df": Column("Degrees of freedom", listing.number(".0f")),
+            "sum_of_squares": Column("Sum of squares", listing.number(".3f")),
+            "f": Column("F", listing.number(".1f")),
+            "p_value": Column("p", listing.p_value),
+        },
+        "It takes places as independent. They move together, so its p-values are too small to quote.",
+    ),
+    Listing(
+        "The study’s Tukey test",
         "tukey",
         {
-            "first": ("First", ""),
-            "second": ("Second", ""),
-            "difference": ("Second minus first", ".3f"),
-            "p_value": ("p, adjusted", "p"),
+            "first": Column("First"),
+            "second": Column("Second"),
+            "difference": Column("Second minus first", listing.number("z.3f")),
+            "p_value": Column("p, adjusted", listing.p_value),
         },
+        "It too takes places as independent.",
     ),
 ]

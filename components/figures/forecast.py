@@ -1,67 +1,105 @@
 """Measures of predictability against the forecast skill that followed."""
 
 from functools import partial
+from math import ceil
 
 import pandas as pd
 
-from ...core.analyses.definition import Result
-from ...core.analyses.forecast import MEASURES, Forecast
+from ...core.analyses.forecast import MEASURES, ForecastResult
 from ...core.engine.backtest import MODELS
+from ...core.findings import forecast as words
 from ...core.findings import formats
-from . import theme
-from .chart import Figure, FigureBuilder, Listing
+from . import listing, theme
+from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
+from .listing import Column, Listing
 from .theme import axis, dots, line, numbers, plot, value_axis
 
-_MOST_DOTS, _IN_A_BIN, _MOST_BINS = 1_500, 15, 12
+_MOST_DOTS = 1_500
+_IN_A_BIN = 15
+_MOST_BINS = 12
+_X_TITLES = MEASURES | theme.LABELS | {"size": "Rank of the window’s mean value, from smallest to largest"}
 
 
-def against_skill(measure: str, result: Result[Forecast]) -> Figure:
-    cases, colour = result.windows.dropna(subset=measure), theme.colour_of(result.dataset)
-    stats = result.correlations.set_index("measure").loc[measure].to_dict()
-    every = -(-len(cases) // _MOST_DOTS) or 1
-    shown, marker = cases[::every], {"size": 4, "opacity": 0.3} if len(cases) > 300 else {"size": 6, "opacity": 0.6}
-    traces = [dots(numbers(shown[measure]), numbers(shown["skill"]), "One window", colour, shown["location"], marker)]
+def against_skill(measure: str, result: ForecastResult) -> Figure:
+    cases = result.windows.dropna(subset=measure)
+    colours = theme.colours(result.datasets)
+    found = result.correlations.set_index("measure").loc[measure].to_dict()
+    every = max(ceil(len(cases) / _MOST_DOTS), 1)
+    marker = {"size": 4, "opacity": 0.3} if len(cases) > 300 else {"size": 6, "opacity": 0.6}
+    traces = [
+        dots(
+            numbers(shown[measure]), numbers(shown["skill"]), str(title), colours[str(title)], shown["location"], marker
+        )
+        for title, shown in cases[::every].groupby("data", sort=False)
+    ]
     bins = min(len(cases) // _IN_A_BIN, _MOST_BINS)
     if bins > 1:
         medians = cases.groupby(pd.qcut(cases[measure].rank(method="first"), bins))[[measure, "skill"]].median()
         traces.append(
             line({"x": numbers(medians[measure])}, medians["skill"], "Median", theme.INK, mode="lines+markers")
         )
-    marks = []
-    latest = result.latest[result.latest["location"] == result.settings.focus(result.dataset)].iloc[0]
-    if measure == "above_chance" and pd.notna(latest["above_chance"]):
-        marks.append(
-            theme.marker_line(latest["above_chance"], f"{theme.text(latest['location'])}, latest", position="start")
-        )
-    interval = f" ({formats.score(stats['low'])} to {formats.score(stats['high'])})" if pd.notna(stats["low"]) else ""
+    is_ours = measure == "above_chance"
+    correlation = formats.estimate(found["correlation"], found["low"], found["high"])
+    if measure != "size":
+        correlation += f", or {formats.column_estimate(found, 'adjusted')} allowing for size"
+    reading = [f"One dot a place and year. The rank correlation is {correlation}."]
+    if is_ours:
+        reading.append("Skill is 0 for a forecast as good as the trailing mean, and 1 for a perfect one.")
+    if every > 1:
+        reading.append(f"One dot in {every} is drawn.")
+    subject = words.subject(result)
     limits = [min(float(result.windows["skill"].quantile(0.005)), 0.0) - 0.05, 1]
     return Figure(
-        f"{MEASURES[measure]} against the next year’s skill",
-        f"Rank correlation {formats.score(stats['correlation'])}{interval}. Skill is 0 for a forecast as good as the "
-        f"trailing mean, and 1 for a perfect one.{f' One dot in {every} is drawn.' * (every > 1)}",
+        f"{subject[0].upper()}{subject[1:]}: {formats.inside_sentence(MEASURES[measure])} against the next year’s "
+        "skill",
+        " ".join(reading),
         plot(
             traces,
-            axis(theme.LABELS.get(measure, MEASURES[measure]), hoverformat=".2f"),
+            axis(_X_TITLES[measure], hoverformat=".2f"),
             value_axis("Forecast skill", range=limits),
-            400 if measure == "above_chance" else 340,
-            shapes=marks,
+            360,
+            shapes=_latest_mark(result) if is_ours else [],
         ),
         "windows",
-        half=measure != "above_chance",
+        half=True,
+        settings=settings_line(result, without=() if is_ours else [*METHOD_SETTINGS, "shuffles"]),
     )
 
 
-CHARTS: dict[str, FigureBuilder] = {measure.replace("_", "-"): partial(against_skill, measure) for measure in MEASURES}
+def _latest_mark(result: ForecastResult) -> list[theme.Trace]:
+    if len(result.datasets) > 1:
+        return []
+    rows = result.latest[result.latest["location"] == result.settings.focus(result.dataset)].to_dict("records")
+    return [
+        theme.marker_line(row["above_chance"], f"{theme.text(row['location'])}, latest", position="start")
+        for row in rows
+    ]
+
+
+FIGURES: dict[str, FigureBuilder] = {measure.replace("_", "-"): partial(against_skill, measure) for measure in MEASURES}
 LISTINGS = [
     Listing(
-        "Every forecast and horizon",
+        "Each measure against the next year’s skill",
+        "correlations",
+        {
+            "measure": Column("Measure"),
+            "correlation": Column("Rank correlation", listing.estimate),
+            "adjusted": Column("Allowing for size", listing.estimate),
+            "seasons": Column("Seasons", listing.number(",d")),
+            "places": Column("Places", listing.number(",d")),
+        },
+        "Intervals are 95%. With one or two seasons they cannot show how much seasons differ.",
+        labels=MEASURES,
+    ),
+    Listing(
+        "Every forecast and lead",
         "models",
         {
-            "model": ("Forecast", ""),
-            "ahead": ("Periods ahead", "d"),
-            "median_skill": ("Median skill", ".2f"),
-            "correlation": ("Correlation with above chance", ".2f"),
+            "model": Column("Forecast"),
+            "ahead": Column("Periods ahead", listing.number("d")),
+            "median_skill": Column("Median skill", listing.number("z.2f")),
+            "correlation": Column("Correlation with above chance", listing.number("z.2f")),
         },
         labels=MODELS,
-    )
+    ),
 ]

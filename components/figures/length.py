@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses.definition import Result
-from ...core.analyses.length import Length
+from ...core.analyses.length import LengthResult
 from ...core.findings import formats
-from . import theme
-from .chart import Figure, FigureBuilder
+from ...core.phrases import listed
+from . import listing, theme
+from .figure import Figure, FigureBuilder
+from .listing import Column, Listing
 from .theme import PlotSpec, Trace, axis, band, line, numbers, plot, value_axis
 
-_MOST_BANDS, _SAME_CHANCE = 4, 0.03
+_MOST_BANDS = 4
+_MOST_NAMED = 3  # diseases
+_SAME_CHANCE = 0.03
 
 
 def curves_plot(
@@ -22,71 +25,120 @@ def curves_plot(
     x_title: str,
     references: list[Trace] | None = None,
 ) -> PlotSpec:
-    """Mean curves with their interquartile bands, over the grey of chance."""
-    above, bands, lines = show == "above_chance", [], []
-    own_chances = not above and _chances_differ(curves)
+    """Mean curves over the grey of chance. Bands are 95% intervals above chance, and else the middle half."""
+    above = show == "above_chance"
+    bands: list[Trace] = []
+    lines = []
     for name, curve in curves.items():
-        x, baseline = {"x": curve["length"].to_numpy()}, curve["chance"] if above else 0
-        if len(curves) <= _MOST_BANDS:
+        x = {"x": curve["length"].to_numpy()}
+        colour = colours[name]
+        low, high = curve[["low", "high"] if above else ["q25", "q75"]].to_numpy().T
+        if len(curves) <= _MOST_BANDS and not np.isnan(low).all():
             # Overlapping fills would mix to the grey that stands for chance, so several bands are outlined instead.
-            edge = {"line": {"width": 1, "dash": "dot", "color": colours[name]}} if len(curves) > 1 else {}
-            fill, group = theme.faded(colours[name], 0.04 if edge else 0.16), colours[name]
-            bands += band(x, curve["q25"] - baseline, curve["q75"] - baseline, "", fill, legendgroup=group, **edge)
-        lines.append(line(x, curve[show], name, colours[name], width=2.4, legendgroup=colours[name]))
-        if own_chances:
-            own: Trace = {"legendgroup": colours[name], "showlegend": False}
-            lines.append(line(x, curve["chance"], f"Chance, {name}", colours[name], "dash", 1, **own))
-    chance = pd.concat(curves.values()).groupby("length")["chance"].min() * (not above)
+            edge = {"line": {"width": 1, "dash": "dot", "color": colour}} if len(curves) > 1 else {}
+            bands += band(x, low, high, "", theme.faded(colour, 0.04 if edge else 0.16), legendgroup=colour, **edge)
+        lines.append(line(x, curve[show], name, colour, width=2.4, legendgroup=colour))
+        if not above and _chances_differ(curves):
+            lines.append(
+                line(x, curve["chance"], f"Chance, {name}", colour, "dash", 1, legendgroup=colour, showlegend=False)
+            )
+    chance = pd.concat(curves.values()).groupby("length")["chance"].min()
     grey: Trace = {"fill": "tozeroy", "fillcolor": theme.CHANCE_FILL, "legendrank": 2000}
-    bands.insert(0, line({"x": chance.index.to_numpy()}, chance, "Chance", theme.CHANCE, width=1.5, **grey))
-    layout: PlotSpec = {"hovermode": "x unified", "height": 440}
-    return plot(bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), **layout)
+    heights = np.zeros(len(chance)) if above else chance
+    bands.insert(0, line({"x": chance.index.to_numpy()}, heights, "Chance", theme.CHANCE, width=1.5, **grey))
+    return plot(
+        bands + lines + (references or []), axis(x_title), value_axis(theme.LABELS[show]), 440, hovermode="x unified"
+    )
 
 
 def _chances_differ(curves: dict[str, pd.DataFrame]) -> bool:
-    """Whether one grey area would misstate some curve's own chance."""
+    """Whether one grey area would misstate some curve's chance."""
+    if len(curves) == 1:
+        return False
     by_length = pd.concat(curves.values()).groupby("length")["chance"]
     return bool((by_length.max() - by_length.min()).max() > _SAME_CHANCE)
 
 
-def by_length(result: Result[Length]) -> Figure:
-    settings, colours = result.settings, theme.colours(result.datasets)
+def by_length(result: LengthResult) -> Figure:
+    settings = result.settings
+    above = settings.show == "above_chance"
+    colours = theme.colours(result.datasets)
     curves = {str(title): curve for title, curve in result.curve.groupby("data", sort=False)}
-    above, references, marks = settings.show == "above_chance", [], []
-    for title, curve in curves.items() if settings.walk else ():
-        name = "Random walk" if len(curves) == 1 else f"Random walk, {title}"
-        scores = curve["random_walk"] - curve["chance"] * above
-        references.append(line({"x": curve["length"].to_numpy()}, scores, name, theme.INK, "dot", 1.5))
-    if "sir" in result.tables:
-        scores = result.sir["median"] - result.sir["chance"] * above
-        references.append(
-            line({"x": result.sir["length"].to_numpy()}, scores, "SIR outbreak", "#b07d00", "dashdot", 1.5)
-        )
-    for row in result.horizons.to_dict("records"):
-        heights = curves[row["data"]].set_index("length")[settings.show]
-        for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Half-length")):
-            if np.isfinite(row[key]):
-                marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 2 * (key != "peak")}}
-                dot = theme.dots([row[key]], numbers([heights[row[key]]]), label, colours[row["data"]], marker=marker)
-                references.append(dot | {"showlegend": False, "hoverinfo": "skip", "legendgroup": colours[row["data"]]})
-                marks.append(theme.marker_line(row[key], f"{label}<br> {row[key]:.0f}", theme.MUTED))
+    # Peaks are those of the curve above chance, and would not sit on the other curve's highest point.
+    dots, marks = _peaks(result, curves, colours) if above else ([], [])
     nouns = result.dataset.period.nouns
     x_title = (
         f"Window length ({nouns})" if settings.group == "length" else f"{nouns.capitalize()} reported in the window"
     )
-    drawn = curves_plot(curves, colours, settings.show, x_title, references)
+    drawn = curves_plot(curves, colours, settings.show, x_title, _references(result, curves) + dots)
     drawn["layout"]["shapes"] = marks if len(curves) == 1 else []
-    baseline = "its own dashed chance" if not above and _chances_differ(curves) else "the grey"
-    subject = formats.subject(result.dataset, settings.places(result.dataset)) if len(curves) == 1 else "Diseases"
-    return Figure(
-        f"{subject}: predictability by window length",
-        f"Lines are means{', and their bands hold the middle half of all windows' * (len(curves) <= _MOST_BANDS)}. "
-        f"Only a line’s height above {baseline} counts."
-        + " A filled dot marks a peak above chance, an open one where it has halved."
-        * bool(marks),
-        drawn,
-        "curve",
+    reading = ["Lines are means over all windows of each length."]
+    if len(curves) <= _MOST_BANDS:
+        reading.append("Bands are 95% intervals." if above else "Bands hold the middle half of the windows.")
+    if not above:
+        reading.append(
+            f"Only a line’s height above {'its dashed chance' if _chances_differ(curves) else 'the grey'} counts."
+        )
+    if dots:
+        reading.append("A filled dot marks the peak, and an open one where it has halved.")
+    return Figure(f"{_subject(result)}: predictability by window length", " ".join(reading), drawn, "curve")
+
+
+def _subject(result: LengthResult) -> str:
+    first, *others = result.datasets
+    if not others:
+        return formats.subject(first, result.settings.places(first))
+    names = [first.title, *(formats.inside_sentence(dataset.title) for dataset in others)]
+    diseases = listed(names) if len(names) <= _MOST_NAMED else f"{len(names)} diseases"
+    return f"{diseases} {formats.in_places(result.settings.chosen(first))}"
+
+
+def _references(result: LengthResult, curves: dict[str, pd.DataFrame]) -> list[Trace]:
+    above = result.settings.show == "above_chance"
+    traces = []
+    if result.settings.walk:
+        for title, curve in curves.items():
+            name = "Random walk" if len(curves) == 1 else f"Random walk, {title}"
+            scores = curve["random_walk_above_chance" if above else "random_walk"]
+            traces.append(line({"x": curve["length"].to_numpy()}, scores, name, theme.INK, "dot", 1.5))
+    if result.sir is not None:
+        scores = result.sir["median"] - result.sir["chance"] if above else result.sir["median"]
+        traces.append(
+            line({"x": result.sir["length"].to_numpy()}, scores, "SIR outbreak", theme.REFERENCE, "dashdot", 1.5)
+        )
+    return traces
+
+
+def _peaks(
+    result: LengthResult, curves: dict[str, pd.DataFrame], colours: dict[str, str]
+) -> tuple[list[Trace], list[dict[str, Any]]]:
+    """A dot and a labelled line for each peak and half-length."""
+    dots = []
+    marks = []
+    for row in result.horizons.to_dict("records"):
+        heights = curves[row["data"]].set_index("length")["above_chance"]
+        colour = colours[row["data"]]
+        for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Halved")):
+            if np.isfinite(row[key]):
+                marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 0 if key == "peak" else 2}}
+                dot = theme.dots([row[key]], numbers([heights[row[key]]]), label, colour, marker=marker)
+                dots.append(dot | {"showlegend": False, "hoverinfo": "skip", "legendgroup": colour})
+                marks.append(theme.marker_line(row[key], f"{label}<br> {row[key]:.0f}", theme.MUTED, "start"))
+    return dots, marks
+
+
+FIGURES: dict[str, FigureBuilder] = {"length": by_length}
+LISTINGS = [
+    Listing(
+        "Peaks",
+        "horizons",
+        {
+            "data": Column("Disease"),
+            "peak": Column("Peak at", listing.number(".0f")),
+            "peak_above_chance": Column("Above chance there", listing.estimate),
+            "half_length": Column("Halved at", listing.number(".0f")),
+        },
+        "Lengths are in periods, and intervals are 95%. A dash means no clear peak, or that it had not halved.",
+        adapt=lambda result, table: table if len(table) > 1 and table["peak"].notna().any() else table[:0],
     )
-
-
-CHARTS: dict[str, FigureBuilder] = {"length": by_length}
+]

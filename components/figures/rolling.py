@@ -6,65 +6,84 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses.definition import Result
-from ...core.analyses.rolling import MOST_DRAWN, Rolling, notable_step
+from ...core.analyses.rolling import RollingResult
 from ...core.data.dataset import Dataset
 from ...core.findings import formats
-from . import theme
-from .chart import Figure, FigureBuilder
+from ...core.findings import rolling as words
+from ...core.findings.formats import Row
+from . import listing, theme
+from .figure import Figure, FigureBuilder, settings_line
+from .listing import Column, Listing
 from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 
 _MOST_PATTERNS = 10
-_SHADE = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
-_REFERENCES = {"White noise": ("#3d4654", "solid"), "Sine wave": ("#b07d00", "solid")}
+_REFERENCES = {
+    "White noise": ("#3d4654", "solid"),
+    "Sine wave": (theme.REFERENCE, "solid"),
+    "Random walk": (theme.REFERENCE, "dash"),
+}
 
 
-def through_time(result: Result[Rolling]) -> Figure:
-    dataset, show = result.dataset, result.settings.show
-    places = result.places["location"].head(MOST_DRAWN).tolist()
-    own = theme.colour_of(dataset)
-    colours = [own, *(colour for colour in theme.PALETTE if colour != own)]
-    has_chance, has_values = "chance" in result.windows, "values" in result.tables
-    show = "predictability" if show == "above_chance" and not has_chance else show
-    bands: list[Trace] = []
-    lines = []
-    for number, (place, colour) in enumerate(zip(places, colours, strict=False)):
-        windows = _rows_of(result.windows, number, len(result.places))
-        x = along(windows["period"])
-        if has_chance:
-            low, high = (_as_shown(windows[edge], windows["chance"], show) for edge in ("chance_low", "chance_high"))
-            fill = theme.faded(theme.CHANCE, 0.28 / len(places) ** 0.7)
-            bands += band(x, low, high, "" if bands else "Chance (5–95%)", fill, legendrank=2000)
-        lines.append(line(x, windows[show], place, colour, width=1.6, legendgroup=colour, showlegend=True))
-        if has_values:
-            values = _rows_of(result.tables["values"], number, len(result.places))
-            lines += reported(values, place, colour, yaxis="y2", legendgroup=colour, showlegend=False)
-    if "references" in result.tables:
-        typical_chance = result.windows["chance"].mean() if has_chance else 0
-        for name, windows in result.references.groupby("reference", sort=False):
-            scores = _as_shown(windows["predictability"], typical_chance, show)
-            bands.append(
-                line(along(windows["period"]), scores, str(name), *_REFERENCES[str(name)], width=1, legendrank=3000)
-            )
-
-    span = _drawn_span(result, places)
-    layout: dict[str, Any] = {"hovermode": "x unified", "hoversubplots": "axis", "shapes": _marks(result, span)}
-    if has_values:
-        layout["yaxis2"] = axis(
-            dataset.unit or "Value", domain=[0.72, 1], rangemode="tozero", hoverformat=",.4~r", nticks=4
-        )
-    yaxis = value_axis(theme.LABELS[show], domain=[0, 0.66 if has_values else 1])
-    yaxis["rangemode"] = "normal" if show == "entropy" else "tozero"
-    xaxis = time_axis(dataset, "Last period of the window") | {"range": [str(end) for end in span]}
-    side = "below" if show == "entropy" else "above"
-    reading = f"Where the line is {side} the grey band, the window is more predictable than its shuffled values."
-    return Figure(
-        f"{formats.subject(dataset, places)}: {'entropy' if show == 'entropy' else 'predictability'} through time",
-        (reading if has_chance else "No shuffles were run, so chance is not drawn.")
-        + " Breaks have too many gaps, or no variation.",
-        plot(bands + lines, xaxis, yaxis, 500 if has_values else 380, uirevision=str(span), **layout),
-        "windows",
+def through_time(result: RollingResult, plain: bool = False) -> Figure:
+    """`plain` draws every window alike and nothing about them, as the study does."""
+    dataset = result.dataset
+    settings = result.settings
+    show = "predictability" if settings.show == "above_chance" and not settings.shuffles else settings.show
+    places = result.drawn_places.to_dict("records")
+    names = [row["location"] for row in places]
+    usual = theme.colour_of(dataset)
+    colours = [usual, *(colour for colour in theme.PALETTE if colour != usual)]
+    # The sentences' means are of above chance, or of predictability when there is no chance.
+    with_means = (
+        not plain and not settings.expanding and show == ("above_chance" if settings.shuffles else "predictability")
     )
+    behind: list[Trace] = []
+    lines: list[Trace] = []
+    for number, (row, colour) in enumerate(zip(places, colours, strict=False)):
+        windows = _rows_of(result.windows, number, len(result.places))
+        if settings.shuffles:
+            behind += _chance_band(windows, show, len(places), named=number == 0)
+        lines += _score_lines(windows, show, row["location"], colour, fade_partial=not plain)
+        if with_means and row["years"]:
+            lines += _means(row, show, theme.INK if len(places) == 1 else colour, len(places) == 1)
+        if result.values is not None:
+            values = _rows_of(result.values, number, len(result.places))
+            lines += reported(values, row["location"], colour, yaxis="y2", legendgroup=colour, showlegend=False)
+    if result.references is not None:
+        for name, windows in result.references.groupby("reference", sort=False):
+            style = _REFERENCES[str(name)]
+            behind.append(line(along(windows["period"]), windows[show], str(name), *style, width=1.2, legendrank=3000))
+
+    first, last = _drawn_span(result)
+    marks = _marks(result, first, last, with_change=with_means and len(places) == 1)
+    layout: dict[str, Any] = {"hovermode": "x unified", "hoversubplots": "axis", "shapes": marks}
+    yaxis = value_axis(theme.LABELS[show], rangemode="normal" if show == "entropy" else "tozero")
+    if result.values is not None:
+        yaxis["domain"] = [0, 0.68]
+        layout["yaxis2"] = value_axis(dataset.unit or "Value", domain=[0.74, 1], hoverformat=",.4~r", nticks=4)
+    xaxis = time_axis(dataset, "Last period of the window") | {"range": [str(first), str(last)]}
+    faded = not plain and bool(result.windows["partial"][result.windows["entropy"].notna()].any())
+    return Figure(
+        f"{formats.subject(dataset, names)}: {'entropy' if show == 'entropy' else 'predictability'} through time",
+        _reading(result, show, faded),
+        plot(
+            behind + lines, xaxis, yaxis, 380 if result.values is None else 520, uirevision=f"{first} {last}", **layout
+        ),
+        "windows",
+        settings=settings_line(result, without=["test"]),
+    )
+
+
+def _reading(result: RollingResult, show: str, faded: bool) -> str:
+    length = result.dataset.period.count(result.settings.window)
+    sentences = [f"Each point scores {'everything' if result.settings.expanding else f'the {length}'} up to that date."]
+    if result.settings.shuffles:
+        sentences.append(f"{'Below' if show == 'entropy' else 'Above'} the grey band, that is more than noise gives.")
+    if faded:
+        sentences.append(
+            "Faint stretches are partial: one long gap cuts out part of the season, which tends to raise the score."
+        )
+    return " ".join([*sentences, "Breaks have too many gaps, or no variation."])
 
 
 def _rows_of(table: pd.DataFrame, number: int, places: int) -> pd.DataFrame:
@@ -73,8 +92,46 @@ def _rows_of(table: pd.DataFrame, number: int, places: int) -> pd.DataFrame:
     return table[number * size : (number + 1) * size]
 
 
-def _as_shown(predictability: "pd.Series[float]", chance: Any, show: str) -> Any:
-    return {"entropy": 1 - predictability, "above_chance": predictability - chance}.get(show, predictability)
+def _chance_band(windows: pd.DataFrame, show: str, places: int, named: bool) -> list[Trace]:
+    edges = windows[["chance_low", "chance_high"]].to_numpy().T
+    low, high = {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}[
+        show
+    ]
+    fill = theme.faded(theme.CHANCE, 0.28 / places**0.7)
+    return band(along(windows["period"]), low, high, "Chance (5–95%)" if named else "", fill, legendrank=2000)
+
+
+def _score_lines(windows: pd.DataFrame, show: str, place: str, colour: str, fade_partial: bool) -> list[Trace]:
+    x = along(windows["period"])
+    scores = windows[show].to_numpy()
+    partial = windows["partial"].to_numpy() & fade_partial
+    # The click on a line names its place.
+    style: Trace = {"width": 1.6, "legendgroup": colour, "meta": theme.text(place)}
+    whole = line(x, np.where(partial, np.nan, scores), place, colour, showlegend=True, **style)
+    if not partial.any():
+        return [whole]
+    touching = np.convolve(partial, [1, 1, 1], "same") > 0  # so that the two lines meet
+    faint = line(x, np.where(touching, scores, np.nan), f"{place}, partial", theme.faded(colour, 0.3), **style)
+    return [faint | {"showlegend": False}, whole]
+
+
+def _means(row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
+    """The numbers that the sentences quote."""
+    first = str(row["first_period"])
+    last = str(row["last_period"])
+    whose = "Average" if alone else f"{row['location']}, average"
+    name = f"{whose} {formats.estimate(row[show], row['low'], row['high'])}"
+    if not alone or pd.notna(row.get("change_date")):
+        average = [line({"x": [first, last]}, [row[show]] * 2, name, colour, "dot", 1.2, hoverinfo="skip")]
+    else:
+        average = theme.mean_with_interval([first, last], row[show], row["low"], row["high"], name, colour)
+    if not alone or pd.isna(row.get("change_date")):
+        return average
+    date = str(row["change_date"])
+    for era, span in {"before": [first, date], "after": [date, last]}.items():
+        label = f"{era.capitalize()} {formats.column_estimate(row, era)}"
+        average += theme.mean_with_interval(span, row[era], row[f"{era}_low"], row[f"{era}_high"], label, colour)
+    return average
 
 
 def reported(values: pd.DataFrame, name: str, colour: str, **more: Any) -> list[Trace]:
@@ -83,7 +140,7 @@ def reported(values: pd.DataFrame, name: str, colour: str, **more: Any) -> list[
     alone = values[known[1:-1] & ~known[:-2] & ~known[2:]]
     dots = theme.dots(alone["period"].astype(str).tolist(), numbers(alone["value"]), name, colour, marker={"size": 2.5})
     return [
-        line(along(values["period"]), values["value"], name, colour, width=1, **more),
+        line(along(values["period"]), values["value"], name, colour, width=1, meta=theme.text(name), **more),
         dots | more | {"hoverinfo": "skip", "showlegend": False},
     ]
 
@@ -94,39 +151,85 @@ def time_axis(dataset: Dataset, undated_title: str = "Position") -> dict[str, An
     return axis(undated_title, fixedrange=False)
 
 
-def _drawn_span(result: Result[Rolling], places: list[str]) -> tuple[Any, Any]:
+def _drawn_span(result: RollingResult) -> tuple[Any, Any]:
     """From the first to the last period that has anything to show."""
-    table = result.tables.get("values", result.windows)
-    drawn = len(table) // len(result.places) * len(places)
-    periods = table["period"][:drawn][table.iloc[:drawn, 2].notna().to_numpy()]
-    last = result.dataset.period.last_day(periods.max()) if result.dataset.period.dated else periods.max()
-    return periods.min(), last
+    table, column = (result.windows, "entropy") if result.values is None else (result.values, "value")
+    drawn = table[: len(table) // len(result.places) * len(result.drawn_places)]
+    periods = drawn["period"][drawn[column].notna()]
+    if periods.empty:
+        periods = drawn["period"]
+    period = result.dataset.period
+    return periods.min(), period.last_day(periods.max()) if period.dated else periods.max()
 
 
-def _marks(result: Result[Rolling], span: tuple[Any, Any]) -> list[dict[str, Any]]:
-    dataset, marks = result.dataset, []
-    if dataset.period.dated and dataset.vaccine_year and span[0].year < dataset.vaccine_year <= span[1].year:
+def _marks(result: RollingResult, first: Any, last: Any, with_change: bool) -> list[dict[str, Any]]:
+    dataset = result.dataset
+    marks = []
+    if dataset.period.dated and dataset.vaccine_year and first.year < dataset.vaccine_year <= last.year:
         marks.append(theme.marker_line(f"{dataset.vaccine_year}-01-01", f"Vaccine, {dataset.vaccine_year}"))
-        if span[1].year - dataset.vaccine_year < (span[1].year - span[0].year) / 5:
+        if last.year - dataset.vaccine_year < (last.year - first.year) / 5:
             marks[-1]["label"]["xanchor"] = "right"
-    if (step := notable_step(result)) is not None and result.settings.show != "entropy":
-        direction, when = "fall" if step["after"] < step["before"] else "rise", step["step"]
-        mark = theme.marker_line(
-            str(when), f"Largest {direction}, {formats.last_day(dataset, when).split()[-1]}", theme.MUTED
-        )
-        marks.append(mark | {"yref": "y domain"})
-    if dataset.provisional_from is not None and dataset.provisional_from <= span[1]:
-        provisional = {"x0": str(dataset.provisional_from), "x1": str(span[1]), "fillcolor": "rgba(213,94,0,0.25)"}
-        marks.append(_SHADE | provisional | {"name": "Provisional", "showlegend": True, "legendrank": 4000})
-    return marks
+    row = result.places.iloc[0]
+    if with_change and pd.notna(row.get("change_date")):
+        likely = str(row["change_earliest"]), str(row["change_latest"])
+        marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Likely date of the change", yref="y domain"))
+    if dataset.provisional_from is not None and dataset.provisional_from <= last:
+        marks.append(theme.shade(str(dataset.provisional_from), str(last), "rgba(213,94,0,0.25)", "Provisional"))
+    return [mark | {"legendrank": 4000} for mark in marks]
 
 
-def with_window_shaded(drawing: Figure, result: Result[Rolling]) -> Figure:
+def with_window_shaded(figure: Figure, result: RollingResult) -> Figure:
     """For the page, where the window is described below the figure."""
-    window, layout = result.window.iloc[0], drawing.plot["layout"]
-    shade = _SHADE | {"x0": str(window["first_period"]), "x1": str(window["period"]), "fillcolor": "#fdf0c8"}
-    shade |= {"name": "Window described below", "showlegend": True, "legendrank": 5000}
-    return replace(drawing, plot=drawing.plot | {"layout": layout | {"shapes": [shade, *layout["shapes"]]}})
+    window = result.inspected
+    layout = figure.plot["layout"]
+    shade = theme.shade(
+        str(window.first_period), str(window.period), "#fdf0c8", "Window described below", legendrank=5000
+    )
+    return replace(figure, plot=figure.plot | {"layout": layout | {"shapes": [shade, *layout["shapes"]]}})
+
+
+def _inspected_subject(result: RollingResult) -> str:
+    return formats.subject(result.dataset, [result.inspected.location])
+
+
+def against_earlier_years(result: RollingResult) -> Figure | None:
+    if result.seasons is None:
+        return None
+    window = result.inspected
+    dataset = result.dataset
+    colour = theme.colour_of(dataset)
+    years = [formats.last_day(dataset, period).partition(" ")[2] for period in result.seasons["period"]]
+    bars: Trace = {
+        "type": "bar",
+        "x": years,
+        "y": numbers(result.seasons["above_chance"]),
+        "showlegend": False,
+        "name": "",
+    }
+    bars["marker"] = {"color": [*[theme.faded(colour, 0.25)] * (len(years) - 2), theme.faded(colour, 0.6), colour]}
+    bars |= {
+        "text": list(map(formats.score, result.seasons["above_chance"])),
+        "textposition": "outside",
+        "cliponaxis": False,
+    }
+    reading = f"Each bar is the {dataset.period.count(window.periods)} up to that date"
+    if window.shared_periods is not None:
+        reading += f", cut to the {window.shared_periods} that the last two both report"
+    marks = []
+    if np.isnan(window.verdict_margin):
+        reading += ". There are too few years to say how much they usually differ."
+    else:
+        reading += ". The last differs clearly from the one before only if it ends outside the dashed box."
+        box = {"x0": len(years) - 1.5, "x1": len(years) - 0.5, "line": {"color": theme.INK, "width": 1, "dash": "dash"}}
+        reach = {"y0": window.previous_year - window.verdict_margin, "y1": window.previous_year + window.verdict_margin}
+        marks.append({"type": "rect", **box, **reach})
+    return Figure(
+        f"{_inspected_subject(result)}: {words.inspected_name(result)} against earlier years",
+        reading,
+        plot([bars], axis(type="category"), value_axis(theme.LABELS["above_chance"]), 300, shapes=marks, bargap=0.35),
+        "seasons",
+        settings=settings_line(result, without=["test", "start"]),
+    )
 
 
 def shapes(patterns: list[str], colour: str, **more: Any) -> Trace:
@@ -138,23 +241,25 @@ def shapes(patterns: list[str], colour: str, **more: Any) -> Trace:
     return line({"x": numbers(x.ravel())}, ((ranks - 1) / (d - 1)).ravel(), "", colour, width=1.5) | style | more
 
 
-def pattern_shares(result: Result[Rolling]) -> Figure | None:
-    if "patterns" not in result.tables:
+def pattern_shares(result: RollingResult) -> Figure | None:
+    table = result.patterns
+    if table is None:
         return None
-    table, window, colour = result.patterns, result.window.iloc[0], theme.colour_of(result.dataset)
+    window = result.inspected
+    colour = theme.colour_of(result.dataset)
     shown = table.nlargest(_MOST_PATTERNS, "share") if len(table) > _MOST_PATTERNS else table
     ranks = {"customdata": shown["pattern"].tolist(), "hovertemplate": "Ranks %{customdata}: %{y:.0%}"}
-    bar = {"type": "bar", "x": np.arange(len(shown)), **ranks}
+    bar: Trace = {"type": "bar", "x": np.arange(len(shown)), **ranks}
     traces = [bar | {"y": numbers(shown["share"]), "name": "This window", "marker": {"color": colour}}]
-    if "share_before" in shown:
-        before = {"y": numbers(shown["share_before"]), "name": "Earlier", "marker": {"color": theme.faded(colour, 0.3)}}
-        traces.insert(0, bar | before)
+    if window.compared_with is not None:
+        earlier = {"name": words.earlier_window(result).capitalize(), "marker": {"color": theme.faded(colour, 0.3)}}
+        traces.insert(0, bar | {"y": numbers(shown["share_before"])} | earlier)
     even = line({"x": [-0.5, len(shown) - 0.5]}, [1 / len(table)] * 2, "All equally likely", theme.CHANCE, "dash")
     traces += [even | {"hoverinfo": "skip"}, shapes(shown["pattern"].tolist(), theme.INK, yaxis="y2")]
     return Figure(
-        f"Patterns in the window to {formats.last_day(result.dataset, window['period'])}",
-        f"{'The commonest shapes' if len(shown) < len(table) else 'The shapes'} of {window['d']:.0f} values, "
-        f"{result.dataset.period.count(window['tau'])} apart, in {window['location']}. Uneven bars mean low entropy.",
+        f"{_inspected_subject(result)}: patterns in {words.inspected_name(result)}",
+        f"{'The commonest shapes' if len(shown) < len(table) else 'The shapes'} of {window.d} values, "
+        f"{result.dataset.period.count(window.tau or 0)} apart. The more uneven the bars, the more predictable.",
         plot(
             traces,
             axis(visible=False),
@@ -165,21 +270,24 @@ def pattern_shares(result: Result[Rolling]) -> Figure | None:
         ),
         "patterns",
         half=True,
+        settings=settings_line(result, ["test", "shuffles", "start", "end"], d=(window.d,) * 2, tau=(window.tau,) * 2),
     )
 
 
-def pair_grid(result: Result[Rolling]) -> Figure | None:
-    if "grid" not in result.tables:
+def pair_grid(result: RollingResult) -> Figure | None:
+    if result.grid is None:
         return None
-    grid, colour = result.grid.pivot(index="d", columns="tau", values="entropy"), theme.colour_of(result.dataset)
+    grid = result.grid.pivot(index="d", columns="tau", values="entropy")
     chosen = result.grid[result.grid["chosen"]].iloc[0]
+    colour = theme.colour_of(result.dataset)
     cells = theme.heat(grid.columns.tolist(), grid.index.tolist(), grid, colour, "Entropy H", xgap=3, ygap=3)
     cells |= {"reversescale": True, "zmax": 1, "zmin": min(result.grid["entropy"].min(), 0.6)}
     cells |= {"hovertemplate": "d = %{y}, τ = %{x}: H = %{z:.3f}<extra></extra>"}
-    cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}, "showscale": False} if grid.shape[1] <= 8 else {}
+    if grid.shape[1] <= 8:
+        cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}, "showscale": False}
     corners = {"x0": chosen["tau"] - 0.5, "x1": chosen["tau"] + 0.5, "y0": chosen["d"] - 0.5, "y1": chosen["d"] + 0.5}
     return Figure(
-        "Entropy at each d and τ",
+        f"{_inspected_subject(result)}: entropy at each d and τ in {words.inspected_name(result)}",
         f"The window takes the outlined pair, d = {chosen['d']} and τ = {chosen['tau']}. Blank pairs have too few "
         "patterns.",
         plot(
@@ -191,7 +299,44 @@ def pair_grid(result: Result[Rolling]) -> Figure | None:
         ),
         "grid",
         half=True,
+        trivial=grid.size == 1,
+        settings=settings_line(result, without=["test", "shuffles", "start", "end"]),
     )
 
 
-CHARTS: dict[str, FigureBuilder] = {"rolling": through_time, "patterns": pattern_shares, "grid": pair_grid}
+def _with_dates_written(result: RollingResult, table: pd.DataFrame) -> pd.DataFrame:
+    if result.settings.expanding:
+        return table[:0]
+    if not result.settings.shuffles:
+        return table.drop(columns="above_chance")
+    dates = [None if pd.isna(date) else formats.month(result.dataset, date) for date in table["change_date"]]
+    return table.drop(columns="predictability").assign(change_date=pd.Series(dates, table.index))
+
+
+FIGURES: dict[str, FigureBuilder] = {
+    "rolling": through_time,
+    "seasons": against_earlier_years,
+    "patterns": pattern_shares,
+    "grid": pair_grid,
+}
+LISTINGS = [
+    Listing(
+        "The numbers over the years",
+        "places",
+        {
+            "location": Column("Place"),
+            "above_chance": Column("Above chance", listing.place_score),
+            "predictability": Column("Predictability", listing.estimate),
+            "p_value": Column("p", listing.p_value),
+            "years": Column("Windows", listing.number(",d")),
+            "partial": Column("Partial", listing.flag("all partial")),
+            "random_walk": Column("Random walk", listing.number("z.2f")),
+            "change_date": Column("Changed"),
+            "before": Column("Before", listing.estimate),
+            "after": Column("After", listing.estimate),
+            "change_p_value": Column("p, change", listing.p_value),
+        },
+        "Means over separate yearly windows, with 95% intervals. Partial windows count only where there are no others.",
+        adapt=_with_dates_written,
+    )
+]

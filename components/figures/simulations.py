@@ -2,22 +2,24 @@
 
 from typing import Any
 
-from ...core.analyses.definition import Result
-from ...core.analyses.networks import Networks
-from ...core.analyses.outbreaks import Outbreaks
-from ...core.analyses.scenario import Vaccination
-from ...core.analyses.surrogates import Surrogates
+from ...core.analyses.markov import MarkovResult
+from ...core.analyses.network import NetworksResult
+from ...core.analyses.scenario import ScenarioResult
+from ...core.analyses.sir import OutbreaksResult
+from ...core.findings import formats
 from . import theme
-from .chart import Figure, FigureBuilder
+from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .length import curves_plot
 from .theme import PALETTE, along, axis, band, line, numbers, plot, value_axis
 
 _CONTACTS = {"Regular": PALETTE[0], "Irregular": PALETTE[1]}
-_SHOWN_MULTIPLES, _SHOWN_REGIONS = (0.5, 1.0, 2.0), 3
+_SHOWN_MULTIPLES = (0.5, 1.0, 2.0)
+_SHOWN_REGIONS = 3
 
 
-def outbreak_course(result: Result[Outbreaks]) -> Figure:
-    table, colour = result.course, PALETTE[0]
+def outbreak_course(result: OutbreaksResult) -> Figure:
+    table = result.course
+    colour = PALETTE[0]
     x = {"x": table["week"].to_numpy()}
     traces = band(x, table["q25"], table["q75"], "Middle half", theme.faded(colour, 0.2))
     traces += [
@@ -30,15 +32,17 @@ def outbreak_course(result: Result[Outbreaks]) -> Figure:
         plot(traces, axis("Week"), value_axis("Reported cases", hoverformat=",.0f"), 320, hovermode="x unified"),
         "course",
         half=True,
+        settings=settings_line(result, without=METHOD_SETTINGS),
     )
 
 
-def outbreak_sizes(result: Result[Outbreaks]) -> Figure:
+def outbreak_sizes(result: OutbreaksResult) -> Figure:
     bars = {"type": "bar", "x": numbers(result.sizes["share_infected"]), "y": numbers(result.sizes["outbreaks"])}
-    theory = theme.marker_line(result.theory["final_share_theory"].iloc[0], "Theory")
+    theory = theme.marker_line(result.outcomes.final_share_theory, "Theory")
     return Figure(
-        "How many each outbreak infected",
-        "An outbreak either dies out early or runs to near its final size.",
+        "Simulated outbreaks: how many each infected",
+        f"By week {result.settings.weeks}, when {result.outcomes.still_running:.0%} were still going. The line is "
+        "the final size in theory.",
         plot(
             [bars | {"marker": {"color": PALETTE[0]}, "name": ""}],
             axis("Share of the population infected", tickformat=".0%"),
@@ -48,25 +52,26 @@ def outbreak_sizes(result: Result[Outbreaks]) -> Figure:
         ),
         "sizes",
         half=True,
+        settings=settings_line(result, without=METHOD_SETTINGS),
     )
 
 
-def outbreak_curve(result: Result[Outbreaks]) -> Figure:
+def outbreak_curve(result: OutbreaksResult) -> Figure:
     return Figure(
         "Simulated outbreaks: predictability by length",
         "Windows open with the outbreak. Once it is over, the zeros that follow add nothing but noise.",
         curves_plot(
-            {"Outbreaks": result.curve}, {"Outbreaks": PALETTE[0]}, "predictability", "Weeks from the first case"
+            {"Outbreaks": result.curve}, {"Outbreaks": PALETTE[0]}, "above_chance", "Weeks from the first case"
         ),
         "curve",
     )
 
 
-def scenario_cases(result: Result[Vaccination]) -> Figure:
-    regions = list(result.tables["values"].groupby("location", sort=False))[:_SHOWN_REGIONS]
+def scenario_cases(result: ScenarioResult) -> Figure:
+    regions = list(result.values.groupby("location", sort=False))[:_SHOWN_REGIONS]
     traces = [
-        line(along(own["period"]), own["value"], str(name), colour, width=1.2)
-        for (name, own), colour in zip(regions, PALETTE, strict=False)
+        line(along(region["period"]), region["value"], str(name), colour, width=1.2)
+        for (name, region), colour in zip(regions, PALETTE, strict=False)
     ]
     year = result.settings.year
     return Figure(
@@ -77,26 +82,26 @@ def scenario_cases(result: Result[Vaccination]) -> Figure:
             axis(type="date", hoverformat="%-d %b %Y", fixedrange=False),
             value_axis("Reported cases", hoverformat=",.0f"),
             400,
-            shapes=[theme.marker_line(f"{year}-01-01", f"Vaccine, {year}")] * (result.settings.coverage > 0),
+            shapes=[theme.marker_line(f"{year}-01-01", f"Vaccine, {year}")] if result.settings.coverage else [],
             hovermode="x unified",
         ),
         "values",
     )
 
 
-def network_boxes(result: Result[Networks]) -> Figure:
+def network_boxes(result: NetworksResult) -> Figure:
     table = result.boxes
     capped = table.groupby("multiple")["capped"].transform("max") > 0
     labels = table["multiple"].map("{:g}×".format) + capped.map({True: "<br>capped", False: ""})
     traces = [
-        theme.boxes(labels[own.index].tolist(), own, _CONTACTS[str(name)], str(name))
-        for name, own in table.groupby("contacts", sort=False)
+        theme.boxes(labels[rows.index].tolist(), rows, _CONTACTS[str(name)], str(name))
+        for name, rows in table.groupby("contacts", sort=False)
     ]
     chance = table.groupby(labels, sort=False)["chance"].mean()
     traces.append(theme.chance_marks(chance.index.tolist(), chance))
     xaxis = axis("Transmissibility, relative to the threshold", type="category", tickangle=0)
     return Figure(
-        "Predictability by transmissibility",
+        "Simulated networks: predictability by transmissibility",
         "One whole run a network. Where the transmission probability would pass 1, it is capped.",
         plot(traces, xaxis, value_axis(theme.LABELS["predictability"]), 440, boxmode="group"),
         "boxes",
@@ -104,10 +109,10 @@ def network_boxes(result: Result[Networks]) -> Figure:
     )
 
 
-def network_curves(result: Result[Networks]) -> Figure:
-    curves = {str(name): own for name, own in result.curve.groupby("contacts", sort=False)}
+def network_curves(result: NetworksResult) -> Figure:
+    curves = {str(name): curve for name, curve in result.curve.groupby("contacts", sort=False)}
     return Figure(
-        "Networks: predictability by length",
+        "Simulated networks: predictability by length",
         "Windows from every transmissibility together.",
         curves_plot(curves, _CONTACTS, "predictability", f"Window length (values of {result.settings.step} steps)"),
         "curve",
@@ -115,36 +120,34 @@ def network_curves(result: Result[Networks]) -> Figure:
     )
 
 
-def network_epidemics(result: Result[Networks]) -> Figure:
-    traces, axes = [], {}
+def network_epidemics(result: NetworksResult) -> Figure:
+    traces = []
+    axes = {}
     for row, multiple in enumerate(_SHOWN_MULTIPLES):
         name = f"y{row + 1}".removesuffix("1")
         axes[name.replace("y", "yaxis")] = axis(f"{multiple:g}× threshold", domain=[row / 3, row / 3 + 0.29], nticks=3)
-        for contacts, own in result.epidemics[result.epidemics["multiple"] == multiple].groupby("contacts", sort=False):
+        for contacts, run in result.epidemics[result.epidemics["multiple"] == multiple].groupby("contacts", sort=False):
             style: dict[str, Any] = {"yaxis": name, "legendgroup": contacts, "showlegend": row == 0}
             traces.append(
-                line(along(own["step"]), own["cases"], str(contacts), _CONTACTS[str(contacts)], width=1, **style)
+                line(along(run["step"]), run["cases"], str(contacts), _CONTACTS[str(contacts)], width=1, **style)
             )
     return Figure(
-        "Epidemic curves below, at and above the threshold",
+        "Simulated networks: epidemics below, at and above the threshold",
         f"New infections every {result.settings.step} steps in one run. An epidemic that ends is seeded again.",
         plot(traces, axis("Step", fixedrange=False), axes.pop("yaxis"), 460, **axes),
         "epidemics",
+        settings=settings_line(result, without=[*METHOD_SETTINGS, "runs"]),
     )
 
 
-def surrogate_entropy(result: Result[Surrogates]) -> Figure:
+def chains_against_data(result: MarkovResult) -> Figure:
     table = result.places
     ends = [table[["observed", "low"]].min().min(), table[["observed", "high"]].max().max()]
-    errors = {
-        "array": numbers(table["high"] - table["synthetic"]),
-        "arrayminus": numbers(table["synthetic"] - table["low"]),
-    }
     colour = theme.colour_of(result.dataset)
     places = theme.dots(numbers(table["observed"]), numbers(table["synthetic"]), "One place", colour, table["location"])
-    places["error_y"] = errors | {"color": theme.faded(colour, 0.35), "width": 0}
+    places["error_y"] = theme.error_bars(table["synthetic"], table["low"], table["high"], theme.faded(colour, 0.35))
     return Figure(
-        f"{result.dataset.title}: Markov chains against the data",
+        f"{formats.subject(result.dataset, table['location'].tolist())}: Markov chains against the data",
         "Bars hold 90% of the chains. On the dashed line, chains and data have the same entropy.",
         plot(
             [line({"x": ends}, ends, "Equal", theme.CHANCE, "dash", hoverinfo="skip"), places],
@@ -156,11 +159,11 @@ def surrogate_entropy(result: Result[Surrogates]) -> Figure:
     )
 
 
-SIR_CHARTS: dict[str, FigureBuilder] = {"course": outbreak_course, "sizes": outbreak_sizes, "length": outbreak_curve}
-SCENARIO_CHARTS: dict[str, FigureBuilder] = {"cases": scenario_cases}
-NETWORK_CHARTS: dict[str, FigureBuilder] = {
+SIR_FIGURES: dict[str, FigureBuilder] = {"course": outbreak_course, "sizes": outbreak_sizes, "length": outbreak_curve}
+SCENARIO_FIGURES: dict[str, FigureBuilder] = {"cases": scenario_cases}
+NETWORK_FIGURES: dict[str, FigureBuilder] = {
     "boxes": network_boxes,
     "length": network_curves,
     "epidemics": network_epidemics,
 }
-MARKOV_CHARTS: dict[str, FigureBuilder] = {"entropy": surrogate_entropy}
+MARKOV_FIGURES: dict[str, FigureBuilder] = {"entropy": chains_against_data}

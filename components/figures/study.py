@@ -4,136 +4,66 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ...core.analyses.definition import Result
-from ...core.analyses.study import FLUCTUATION_TEST, METHODS, YEARS_DIFFERING, Study, panel_names, panel_result
-from ...core.findings.formats import p_text
-from . import diseases, length, rolling, simulations, vaccine
-from .chart import Figure, FigureBuilder, Listing, settings_line, source_line
+import pandas as pd
+
+from ...core.analyses.study import METHODS, StudyResult
+from . import diseases, length, listing, rolling, simulations, theme, vaccine
+from .figure import Figure, FigureBuilder, settings_line, source_line
+from .listing import Column, Listing
 
 
 class Pair(NamedTuple):
-    figure: str  # in the analysis
-    chart: FigureBuilder
-    heading: str
-    comment: str
+    panel: str  # in the analysis
+    draw: FigureBuilder
+    number: str
+    topic: str
 
 
+_EVERY_WINDOW = partial(rolling.through_time, plain=True)
 PAIRS = {
-    "1": Pair(
-        "fig1",
-        rolling.through_time,
-        "Fig. 1: entropy varies through time",
-        "As published, neighbouring weeks are compared, and there reporting noise hides much of the season. The "
-        "default also tries delays of up to four weeks, and so finds most pre-vaccine years clearly more ordered "
-        "than chance.",
-    ),
-    "2a": Pair(
-        "fig2",
-        length.by_length,
-        "Fig. 2a: predictability falls with length",
-        "Much of the published fall is shared by shuffled data, because short windows and gaps both lower entropy. "
-        "What stands above chance belongs to the strongly seasonal diseases, measles among them.",
-    ),
-    "2b": Pair(
-        "fig3",
-        diseases.at_one_length,
-        "Fig. 2b: diseases differ at 16 weeks",
-        "They differ under both methods, but in another order. The published scores rise with the share of missing "
-        "weeks, which count as steady growth; the grey diamonds show how much of each that explains.",
-    ),
-    "3a": Pair(
-        "fig3",
-        diseases.whole_series,
-        "Fig. 3a: whole series",
-        "As published, a series with fewer reported weeks has more gaps and so scores higher, shuffled or not. With "
-        "gaps skipped that trend goes, and series that are mostly gaps get no estimate.",
-    ),
-    "3b": Pair(
-        "fig3",
-        diseases.rescaled,
-        "Fig. 3b: length rescaled by R0",
-        "The shuffled series follow the published slope closely, so it mostly reflects how completely each was "
-        "reported.",
-    ),
-    "s2": Pair(
-        "fig3",
-        diseases.selected_d,
-        "Supp. Fig. 2: the selected d",
-        "Both sides use the study’s rule for choosing d. They differ in how gaps and ties are treated.",
-    ),
-    "s3": Pair(
-        "fig3",
-        diseases.slope_by_d,
-        "Supp. Fig. 3: slopes against d",
-        "With nine diseases at most, and few values of d, any trend here is weak evidence.",
-    ),
-    "4a": Pair(
-        "fig4a",
-        rolling.through_time,
-        "Fig. 4a: entropy after the vaccine",
-        "The window grows from the first week, so each new year moves it less. Entropy rises after vaccination under "
-        "both methods.",
-    ),
-    "4b": Pair(
-        "fig4b",
-        vaccine.divergence_boxes,
-        "Fig. 4b: patterns shift after the vaccine",
-        "Gaps became more common after 1963, and as published they form patterns, so shuffled data shift as well. "
-        "Under the default method the shuffled data stay level and the real shift remains.",
-    ),
-    "5a": Pair(
-        "fig5",
-        simulations.network_curves,
-        "Fig. 5a: simulated epidemics by length",
-        "The fall with length appears in both, as it does for chance.",
-    ),
-    "5b": Pair(
-        "fig5",
-        simulations.network_boxes,
-        "Fig. 5b: regular and irregular contacts",
-        "The study’s script sums the regular series over 10 steps and leaves the irregular ones as they are. On its "
-        "own simulated series the two score alike whether neither or both are summed. Here both are summed.",
-    ),
-    "s4": Pair(
-        "sweep",
-        length.by_length,
-        "Supp. Fig. 4: a sweep over d = 2–5 and τ = 1–4",
-        "A wider search raises every score, and chance with it.",
-    ),
-    "s5": Pair(
-        "weighted",
-        length.by_length,
-        "Supp. Fig. 5: weighted entropy",
-        "Weights let a few large swings dominate a window, in shuffled data too. A pattern that touches a gap has no "
-        "weight under either method.",
-    ),
+    "1": Pair("fig1", _EVERY_WINDOW, "Fig. 1", "entropy through time"),
+    "2a": Pair("fig2", length.by_length, "Fig. 2a", "predictability by length"),
+    "2b": Pair("fig3", diseases.at_one_length, "Fig. 2b", "diseases at 16 weeks"),
+    "3a": Pair("fig3", diseases.whole_series, "Fig. 3a", "whole series"),
+    "3b": Pair("fig3", diseases.rescaled, "Fig. 3b", "length rescaled by R0"),
+    "s2": Pair("fig3", diseases.selected_d, "Supp. Fig. 2", "the selected d"),
+    "s3": Pair("fig3", diseases.slope_by_d, "Supp. Fig. 3", "slopes against d"),
+    "4a": Pair("fig4a", _EVERY_WINDOW, "Fig. 4a", "entropy around the vaccine"),
+    "4b": Pair("fig4b", vaccine.divergence_boxes, "Fig. 4b", "patterns around the vaccine"),
+    "5a": Pair("fig5", simulations.network_curves, "Fig. 5a", "simulated epidemics by length"),
+    "5b": Pair("fig5", simulations.network_boxes, "Fig. 5b", "regular and irregular contacts"),
+    "s4": Pair("sweep", length.by_length, "Supp. Fig. 4", "a sweep over d = 2–5 and τ = 1–4"),
+    "s5": Pair("weighted", length.by_length, "Supp. Fig. 5", "weighted entropy"),
 }
+_TABULATED = ("1", "2a", "3a", "4a", "4b", "5b", "s4", "s5")  # the figure whose numbers each panel gives the table
 
 
-def comment(result: Result[Study], key: str) -> str:
-    if key != "1":
-        return PAIRS[key].comment
-    values = result.comparison.set_index("quantity")["published"]
-    return (
-        f"{PAIRS[key].comment} As published, the study’s multinomial test finds {values[YEARS_DIFFERING]:.0%} of "
-        f"years unlike the one before, and gives {p_text(values[FLUCTUATION_TEST])} over all years; the paper reports "
-        "p < 0.001."
+def _panel(pair: Pair, method: str, result: StudyResult) -> Figure | None:
+    name = f"{pair.panel}-{method}"
+    panel = result.panels.get(name)
+    figure = pair.draw(panel) if panel else None
+    if panel is None or figure is None:
+        return None
+    if pair.panel == "fig1":
+        figure = _with_consecutive_years(figure, result.fluctuations[method].years)
+    return replace(
+        figure,
+        title=f"{pair.number}, {METHODS[method].lower()}. {figure.title}",
+        table=f"{name}-{figure.table}",
+        half=True,
+        settings=figure.settings or settings_line(panel),
+        source=source_line(panel),
     )
 
 
-def _panel(pair: Pair, method: str, result: Result[Study]) -> Figure | None:
-    name = f"{pair.figure}-{method}"
-    if name not in panel_names(result.settings):
-        return None
-    own = panel_result(result, name)
-    if (drawing := pair.chart(own)) is None:
-        return None
-    title = f"{pair.heading.partition(':')[0]}, {METHODS[method].lower()}. {drawing.title}"
-    words = {"title": title, "settings": settings_line(own), "source": source_line(own)}
-    return replace(drawing, table=f"{name}-{drawing.table}", half=True, **words)  # type: ignore[arg-type]
+def _with_consecutive_years(figure: Figure, years: pd.DataFrame) -> Figure:
+    """The table's lowest and highest entropy are those of consecutive years, which the line passes beyond."""
+    dates = years["period"].astype(str).tolist()
+    dots = theme.dots(dates, theme.numbers(years["entropy"]), "Consecutive years", theme.INK, marker={"size": 5})
+    return replace(figure, plot=figure.plot | {"data": [*figure.plot["data"], dots]})
 
 
-CHARTS: dict[str, FigureBuilder] = {
+FIGURES: dict[str, FigureBuilder] = {
     f"{key}-{method}": partial(_panel, pair, method) for key, pair in PAIRS.items() for method in METHODS
 }
 LISTINGS = [
@@ -141,13 +71,14 @@ LISTINGS = [
         "The numbers behind the figures",
         "comparison",
         {
-            "figure": ("Figure", ""),
-            "quantity": ("Quantity", ""),
-            "published": ("Published method", ".3f"),
-            "published_chance": ("Shuffled", ".3f"),
-            "default": ("Default method", ".3f"),
-            "default_chance": ("Shuffled, default", ".3f"),
+            "figure": Column("Figure"),
+            "quantity": Column("Quantity"),
+            "published": Column("Published method", listing.number("z.3f")),
+            "published_chance": Column("Shuffled", listing.number("z.3f")),
+            "default": Column("Default method", listing.number("z.3f")),
+            "default_chance": Column("Shuffled, default", listing.number("z.3f")),
         },
-        labels={pair.figure: pair.heading.partition(":")[0] for pair in reversed(PAIRS.values())} | {"fig3": "Fig. 3a"},
+        "Fig. 1’s rows are of consecutive years, drawn as dots.",
+        labels={PAIRS[key].panel: PAIRS[key].number for key in _TABULATED},
     )
 ]

@@ -11,8 +11,12 @@ from ...core.data.dataset import Dataset
 Trace = dict[str, Any]
 PlotSpec = dict[str, Any]
 
-INK, MUTED, GRID = "#1f2a37", "#5b6675", "#e8ebef"
-CHANCE, CHANCE_FILL = "#78828f", "rgba(120,130,143,0.28)"
+INK = "#1f2a37"
+MUTED = "#5b6675"
+GRID = "#e8ebef"
+CHANCE = "#78828f"
+CHANCE_FILL = "rgba(120,130,143,0.28)"
+REFERENCE = "#b07d00"
 FONT = "Inter, system-ui, -apple-system, Segoe UI, Helvetica, Arial, sans-serif"
 CONFIG = {"displayModeBar": False, "showSendToCloud": False, "responsive": True, "showTips": False}
 LABELS = {
@@ -37,8 +41,8 @@ def colours(datasets: Any) -> dict[str, str]:
     """Each data set's own colour by title, unless an earlier one has taken it."""
     taken: list[str] = []
     for dataset in datasets:
-        own = PALETTE[_DISEASES.get(dataset.title.lower().partition(" ")[0], _OTHER if len(datasets) > 1 else 0)]
-        taken.append(next((colour for colour in [own, *PALETTE] if colour not in taken), own))
+        usual = PALETTE[_DISEASES.get(dataset.title.lower().partition(" ")[0], _OTHER if len(datasets) > 1 else 0)]
+        taken.append(next((colour for colour in [usual, *PALETTE] if colour not in taken), usual))
     return {dataset.title: colour for dataset, colour in zip(datasets, taken, strict=True)}
 
 
@@ -91,6 +95,28 @@ def boxes(positions: list[Any], table: pd.DataFrame, colour: str, name: str = ""
     style = {"line": {"color": colour, "width": 1.5}, "fillcolor": faded(colour, 0.25), "showlegend": bool(name)}
     values = {part: numbers(table[column]) for part, column in parts.items()}
     return {"type": "box", "x": positions, "name": text(name), "orientation": "v", **values, **style, **more}
+
+
+def error_bars(values: Any, low: Any, high: Any, colour: str, thickness: float = 1.5) -> dict[str, Any]:
+    """For a trace's `error_x` or `error_y`."""
+    reach = {"array": numbers(high) - numbers(values), "arrayminus": numbers(values) - numbers(low)}
+    return reach | {"color": colour, "width": 0, "thickness": thickness}
+
+
+def mean_with_interval(
+    x: list[Any], mean: float, low: float, high: float, name: str, colour: str, **more: Any
+) -> list[Trace]:
+    """A level line between two x, inside its 95% band."""
+    level = line({"x": x}, [mean] * 2, name, colour, width=1.6, hoverinfo="skip", legendgroup=name, **more)
+    if np.isnan(low):
+        return [level]
+    return [*band({"x": x}, [low] * 2, [high] * 2, "", faded(colour, 0.14), legendgroup=name), level]
+
+
+def shade(first: Any, last: Any, colour: str, name: str, **more: Any) -> dict[str, Any]:
+    """A stretch of the x axis, named in the legend."""
+    area = {"type": "rect", "x0": first, "x1": last, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    return area | {"fillcolor": colour, "line": {"width": 0}, "name": name, "showlegend": True, **more}
 
 
 def chance_marks(positions: list[Any], values: Any, **more: Any) -> Trace:

@@ -1,47 +1,101 @@
 """Before and after a vaccine."""
 
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 
-from ...core.analyses.definition import Result
-from ...core.analyses.vaccine import Vaccine
+from ...core.analyses.vaccine import VaccineResult
+from ...core.engine import changes
 from ...core.findings import formats
-from . import theme
-from .chart import Figure, FigureBuilder, Listing
-from .theme import axis, band, dots, line, numbers, plot, text, value_axis
+from ...core.findings import vaccine as words
+from . import listing, theme
+from .figure import Figure, FigureBuilder, settings_line
+from .listing import Column, Listing
+from .theme import axis, dots, numbers, plot, text, value_axis
 
-MOST_ROWS = 60
-_COMPARISONS = ["Both before<br>(pre–pre)", "One each side<br>(pre–post)", "Both after<br>(post–post)"]
+_MOST_ROWS = 60
+_COMPARISONS = {
+    "pre-pre": "Both before<br>(pre–pre)",
+    "pre-post": "One each side<br>(pre–post)",
+    "post-post": "Both after<br>(post–post)",
+}
 _DIVERGENCE = "JS divergence (bits)"
 
 
-def divergence_boxes(result: Result[Vaccine]) -> Figure:
-    table, colour = result.boxes, theme.colour_of(result.dataset)
-    traces = [theme.boxes(_COMPARISONS, table, colour)]
-    if "chance" in table:
-        traces.append(theme.chance_marks(_COMPARISONS, table["chance"]))
+def _pair_settings(result: VaccineResult) -> str:
+    """Patterns are compared at one pair, and with no shuffles."""
+    return settings_line(result, ["shuffles", "year"], d=(result.pooled.d,) * 2, tau=(result.pooled.tau,) * 2)
+
+
+def divergence_boxes(result: VaccineResult) -> Figure | None:
+    table = result.boxes
+    if table.empty:
+        return None
+    labels = table["comparison"].map(_COMPARISONS).tolist()
+    traces = [theme.boxes(labels, table, theme.colour_of(result.dataset))]
+    if table["chance"].notna().any():
+        traces.append(theme.chance_marks(labels, table["chance"]))
     # The whiskers reach far, so the view stops where the boxes can still be compared.
     top = min(table["high"].max(), 2.2 * table["q75"].max())
     return Figure(
-        f"{result.dataset.title}: how much years differ, around {result.settings.year}",
-        "Every pair of years within a place. If the patterns shifted, pairs that straddle the year differ most. "
-        "Whiskers may run off the top.",
+        f"{words.subject(result)}: how much years differ, around {result.pooled.year}",
+        "Every pair of years within a place, by how unlike their patterns are. If the patterns shifted, pairs that "
+        "straddle the year differ most. Whiskers may run off the top.",
         plot(traces, axis(tickangle=0), value_axis(_DIVERGENCE, range=[0, top]), 380),
         "boxes",
+        half=True,
+        settings=_pair_settings(result),
+    )
+
+
+def by_year(result: VaccineResult) -> Figure:
+    table = result.years
+    pooled = result.pooled
+    record = asdict(pooled)
+    colour = theme.colour_of(result.dataset)
+    traces = []
+    for era in ("before", "after"):
+        years = table["year"][table["era"] == era]
+        label = f"{era.capitalize()} {formats.column_estimate(record, era)}"
+        interval = record[era], record[f"{era}_low"], record[f"{era}_high"]
+        traces += theme.mean_with_interval([years.min(), years.max()], *interval, label, theme.INK)
+    symbols = np.where(table["era"] == "left out", "circle-open", "circle").tolist()
+    traces.append(
+        dots(
+            table["year"].to_numpy(),
+            numbers(table["above_chance"]),
+            "One year",
+            colour,
+            marker={"symbol": symbols, "size": 6},
+        )
+    )
+    marks = [theme.marker_line(pooled.year, str(pooled.year))]
+    if changes.verdict(pooled.best_year_change, pooled.best_year_p_value) != "unclear":
+        likely = pooled.best_year_low - 0.5, pooled.best_year_high + 0.5
+        marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Where the data put the change", legendrank=4000))
+    each = "the mean over the places" if pooled.places > 1 else "its score"
+    return Figure(
+        f"{words.subject(result)}: predictability year by year",
+        f"Each dot is a year: {each}. The lines are the means before and after, inside their 95% intervals. Zero is "
+        "chance.",
+        plot(traces, axis(tickformat="d"), value_axis(theme.LABELS["above_chance"]), 380, shapes=marks),
+        "years",
         half=True,
     )
 
 
-def divergence_map(result: Result[Vaccine]) -> Figure:
-    place, year = result.settings.focus(result.dataset), result.settings.year
-    note = ""
-    if place not in result.locations["location"].to_numpy():
-        note, place = f" {place} has too few windows on one side.", result.locations["location"].iloc[0]
+def divergence_map(result: VaccineResult) -> Figure | None:
+    place = result.settings.focus(result.dataset)
+    year = result.pooled.year
     pairs = result.pairs[result.pairs["location"] == place]
-    step = -(-result.settings.window // result.dataset.period.per_year)
-    years = np.arange(pairs["first_year"].min(), pairs["second_year"].max() + 1, step)
+    if pairs.empty:
+        return None
+    sides = pairs[["first_year", "second_year"]].to_numpy(int)
+    step = np.gcd.reduce((sides - sides.min()).ravel())
+    years = np.arange(sides.min(), sides.max() + 1, step)
+    first, second = (sides.T - years[0]) // step
     matrix = np.full((len(years), len(years)), np.nan)
-    first, second = ((pairs[side].to_numpy() - years[0]) // step for side in ("first_year", "second_year"))
     matrix[first, second] = matrix[second, first] = pairs["js"]
     matrix[first, first] = matrix[second, second] = 0
     cells = theme.heat(years.tolist(), years.tolist(), matrix, theme.colour_of(result.dataset), _DIVERGENCE)
@@ -50,82 +104,70 @@ def divergence_map(result: Result[Vaccine]) -> Figure:
     level = upright | {"xref": "paper", "yref": "y", "x0": 0, "x1": 1, "y0": year, "y1": year}
     return Figure(
         f"{formats.subject(result.dataset, [place])}: year against year",
-        f"Darker cells are pairs of years whose patterns differ more. The dotted lines mark {year}.{note}",
-        plot([cells], axis(), axis(showgrid=False), 380, shapes=[upright, level]),
+        f"Darker cells are pairs of years whose patterns differ more. The dotted lines mark {year}, and white years "
+        "are left out.",
+        plot([cells], axis(tickformat="d"), axis(showgrid=False, tickformat="d"), 420, shapes=[upright, level]),
         "pairs",
-        half=True,
+        settings=_pair_settings(result),
     )
 
 
-def changes(result: Result[Vaccine]) -> Figure:
-    table, colour = result.locations.sort_values("change"), theme.colour_of(result.dataset)
-    cut = len(table) > MOST_ROWS
-    table = pd.concat([table.head(MOST_ROWS // 2), table.tail(MOST_ROWS // 2)]) if cut else table
+def by_place(result: VaccineResult) -> Figure:
+    table = result.locations.sort_values("change")
+    colour = theme.colour_of(result.dataset)
+    cut = len(table) > _MOST_ROWS
+    if cut:
+        table = pd.concat([table.head(_MOST_ROWS // 2), table.tail(_MOST_ROWS // 2)])
     names = [text(name) for name in table["location"]]
-    links = np.column_stack([table["before"], table["after"], np.full(len(table), np.nan)]).ravel()
-    traces = [
-        line({"x": numbers(links)}, [], "", "#c5ccd6", showlegend=False, hoverinfo="skip")
-        | {"y": np.repeat(names, 3).tolist()},
-        dots(numbers(table["before"]), names, "Before", colour, marker={"symbol": "circle-open", "line": {"width": 2}}),
-        dots(numbers(table["after"]), names, "After", colour, marker={"size": 8}),
-    ]
-    if "thinned" in table:
-        traces.append(
-            dots(numbers(table["thinned"]), names, "Before, thinned", theme.INK, marker={"symbol": "x-thin-open"})
-        )
+    clear = [changes.verdict(*row) != "unclear" for row in zip(table["change"], table["change_q_value"], strict=True)]
+    marker = {"size": 8, "symbol": np.where(clear, "circle", "circle-open").tolist()}
+    trace = dots(numbers(table["change"]), names, "Change", colour, marker=marker)
+    trace["error_x"] = theme.error_bars(
+        table["change"], table["change_low"], table["change_high"], theme.faded(colour, 0.4)
+    )
+    traces = [trace]
+    if table["thinned"].notna().any():
+        alone = numbers(table["thinned"] - table["before"])
+        traces.append(dots(alone, names, "From fewer cases alone", theme.INK, marker={"symbol": "x-thin-open"}))
     yaxis = axis(type="category", range=[len(table) - 0.5, -0.5], dtick=1, tickfont={"size": 11}, showgrid=False)
-    xaxis = value_axis(theme.LABELS["above_chance"], showgrid=True, zeroline=True)
+    xaxis = value_axis(
+        "Change in predictability above chance", showgrid=True, zeroline=True, zerolinecolor=theme.CHANCE
+    )
+    which = f"The {_MOST_ROWS} extremes, largest" if cut else "Largest"
     return Figure(
-        f"Each place, before and after {result.settings.year}",
-        f"The mean over each era’s years, largest fall first{f'; the {MOST_ROWS} extremes' * cut}. Zero is chance.",
-        plot(traces, xaxis, yaxis, max(110 + 14 * len(table), 260), hovermode="y unified"),
+        f"{result.dataset.title}: each place’s change {words.when(result)}",
+        f"{which} fall first, with 95% intervals. A dot is filled if the change is clear, allowing for the number of "
+        "places.",
+        plot(traces, xaxis, yaxis, max(110 + 14 * len(table), 220), hovermode="y unified"),
         "locations",
+        trivial=len(table) == 1,
     )
 
 
-def candidate_years(result: Result[Vaccine]) -> Figure:
-    table, year = result.years, result.settings.year
-    x, limit = {"x": table["year"].to_numpy()}, np.full(len(table), result.overall["chance_high"].iloc[0])
-    traces = band(x, 0 * limit, limit, f"Chance at {year} (to 95%)", legendrank=2000)
-    traces.append(line(x, table["separation"], "Shift", theme.colour_of(result.dataset), mode="lines+markers"))
-    return Figure(
-        "Would other years test as a shift too?",
-        "The same statistic with each year in turn as the divide: divergence between the eras minus that within them.",
-        plot(
-            traces,
-            axis("Dividing year", tickformat="d"),
-            value_axis("Shift (bits)", hoverformat=".4f"),
-            300,
-            shapes=[theme.marker_line(year, str(year))],
-            hovermode="x unified",
-        ),
-        "years",
-    )
-
-
-CHARTS: dict[str, FigureBuilder] = {
+FIGURES: dict[str, FigureBuilder] = {
     "boxes": divergence_boxes,
+    "years": by_year,
     "heatmap": divergence_map,
-    "years": candidate_years,
-    "places": changes,
+    "places": by_place,
 }
 LISTINGS = [
     Listing(
-        "Each era’s level and gaps",
+        "Each place, before and after",
         "locations",
         {
-            "location": ("Place", ""),
-            "before": ("Above chance before", ".2f"),
-            "after": ("After", ".2f"),
-            "thinned": ("Before, thinned", ".2f"),
-            "change_q_value": ("p, change", "p"),
-            "q_value": ("p, patterns", "p"),
-            "level_before": ("Level before", "level"),
-            "level_after": ("Level after", "level"),
-            "missing_before": ("Gaps before", ".0%"),
-            "missing_after": ("Gaps after", ".0%"),
+            "location": Column("Place"),
+            "before": Column("Before", listing.estimate),
+            "after": Column("After", listing.estimate),
+            "change_q_value": Column("p, change", listing.p_value),
+            "thinned": Column("Before, thinned", listing.estimate),
+            "q_value": Column("p, patterns", listing.p_value),
+            "level_before": Column("Level before", listing.level),
+            "level_after": Column("Level after", listing.level),
+            "missing_before": Column("Gaps before", listing.number(".0%")),
+            "missing_after": Column("Gaps after", listing.number(".0%")),
+            "partial": Column("Partial", listing.flag("all partial")),
         },
-        "Level is the median value. p-values are adjusted for the number of places; below 0.05, reshuffling the years "
-        "rarely gives as large a difference.",
+        "Scores are above chance, with 95% intervals. Level is the median value. Each p allows for the number of "
+        "places; at 0.05 or less, the difference is clear.",
     )
 ]

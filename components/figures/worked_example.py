@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.engine.estimates import own_shuffles
+from ...core.engine import windows
+from ...core.engine.entropy import histograms
 from ...core.engine.method import Method
-from ...core.engine.series import Series, Windows
+from ...core.engine.panel import Panel
+from ...core.engine.scoring import score
 from . import theme
 from .rolling import shapes
 from .theme import PALETTE, PlotSpec, axis, line, plot
@@ -21,17 +23,21 @@ class Example(NamedTuple):
     patterns: int
     entropy: float
     chance: float
+    above_chance: float
 
 
 def worked_example() -> Example:
-    method = Method(d=(3, 3), tau=(1, 1))
-    series, weeks = Series.prepare(_CASES, "example", None, method), np.arange(1, len(_CASES) + 1)
-    codes = series.patterns(3, 1, method)[0]
-    counts = series.histograms(Windows(np.array([0]), np.array([len(_CASES)])), 3, 1, method)[0]
-    observed, copies = own_shuffles(series, np.array([0]), len(_CASES), method, 999)
+    panel = Panel.prepare(_CASES, ["example"], None, Method(d=(3, 3), tau=(1, 1)))
+    window = windows.whole(len(_CASES))
+    codes, _ = panel.patterns(0)
+    counts = histograms(panel, 0, window)[0]
+    scores = score(panel, window, 999)
 
+    weeks = np.arange(1, len(_CASES) + 1)
     marked: theme.Trace = {"mode": "lines+markers", "hoverinfo": "skip"}
-    traces, bar_colours, labels = [line({"x": weeks}, _CASES, "", "#aab2bd", **marked)], ["#aab2bd"] * len(counts), []
+    traces = [line({"x": weeks}, _CASES, "", "#aab2bd", **marked)]
+    bar_colours = ["#aab2bd"] * len(counts)
+    labels = []
     for (start, name), colour in zip(_PICKED.items(), PALETTE, strict=False):
         traces.append(
             line(
@@ -71,4 +77,6 @@ def worked_example() -> Example:
     drawn = plot(
         traces, axis("Week"), axis("Cases", domain=[0.54, 1]), 480, showlegend=False, annotations=labels, **layout
     )
-    return Example(drawn, int(counts.sum()), 1 - observed[0], float(copies.mean()))
+    return Example(
+        drawn, int(counts.sum()), scores.found.entropy.item(), scores.chance.item(), scores.above_chance.item()
+    )

@@ -11,7 +11,7 @@ import jinja2
 from ...core.analyses.definition import Result
 from .. import exports
 from ..catalog import ENTRIES
-from ..figures.chart import Figure
+from ..figures.figure import Figure
 from ..figures.theme import CONFIG
 
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
@@ -21,7 +21,7 @@ _MOST_ROWS = 100
 
 templates = jinja2.Environment(loader=jinja2.PackageLoader("epihorizon.components.server"), autoescape=True)
 templates.globals |= {
-    "plot_json": lambda drawing: exports.to_browser(drawing.plot | {"config": CONFIG}),
+    "plot_json": lambda figure: exports.to_browser(figure.plot | {"config": CONFIG}),
     "asset": lambda name: (_ASSETS / name).read_text("utf-8"),
     "plotly_source": lambda: PLOTLY.read_text("utf-8"),
     "plotly_path": PLOTLY_PATH,
@@ -29,12 +29,12 @@ templates.globals |= {
 }
 
 
-def embed(drawing: Figure | None, base: str, link: str, problem: str = "") -> str:
-    return templates.get_template("figure.html").render(drawing=drawing, base=base, link=link, problem=problem)
+def embed(figure: Figure | None, base: str, link: str, problem: str = "") -> str:
+    return templates.get_template("figure.html").render(figure=figure, base=base, link=link, problem=problem)
 
 
-def standalone(drawing: Figure) -> str:
-    return templates.get_template("figure.html").render(drawing=drawing)
+def standalone(figure: Figure) -> str:
+    return templates.get_template("figure.html").render(figure=figure)
 
 
 def report(results: Sequence[Result[Any]], left_out: Sequence[str] = ()) -> str:
@@ -42,10 +42,7 @@ def report(results: Sequence[Result[Any]], left_out: Sequence[str] = ()) -> str:
     sections = []
     for result in results:
         entry = ENTRIES[result.analysis.name]
-        listings = [
-            (listing, result.tables[listing.table]) for listing in entry.listings if listing.table in result.tables
-        ]
-        sections.append({"result": result, "drawings": entry.drawings(result).values(), "listings": listings})
+        sections.append({"result": result, "figures": entry.figures(result).values(), "listings": entry.listed(result)})
     datasets = {dataset.digest: dataset for result in results for dataset in result.datasets}.values()
     return templates.get_template("report.html").render(
         sections=sections, datasets=datasets, left_out=left_out, today=date.today(), most_rows=_MOST_ROWS

@@ -38,20 +38,20 @@ def numbers(name: str, form: str) -> Response:
     entry, result = _exported(name)
     part = request.args.get("table", "")
     if not part and "figure" in request.args:
-        part = entry.drawing(result, request.args["figure"]).table
+        part = entry.figure(result, request.args["figure"]).table
     if form == "json":
         return Response(exports.to_json(result.table(part)), mimetype="application/json")
     return _download(exports.to_csv_file(result.table(part)), "text/csv", f"{exports.file_name(result, part)}.csv")
 
 
 @routes.get("/api/<name>.<any(html, plotly):form>")
-def figure(name: str, form: str) -> Response:
+def one_figure(name: str, form: str) -> Response:
     entry, result = _exported(name)
     part = request.args.get("figure", "")
-    drawing = entry.drawing(result, part)
+    figure = entry.figure(result, part)
     if form == "plotly":
-        return Response(exports.to_browser(drawing.titled()), mimetype="application/json")
-    return _download(report.standalone(drawing), "text/html", f"{exports.file_name(result, part)}.html")
+        return Response(exports.to_browser(figure.titled()), mimetype="application/json")
+    return _download(report.standalone(figure), "text/html", f"{exports.file_name(result, part)}.html")
 
 
 @routes.get("/report/<name>")
@@ -64,10 +64,10 @@ def whole_report(name: str) -> Response:
 def embed(name: str) -> tuple[str, int]:
     try:
         entry = entry_named(name)
-        drawing = entry.drawing(runner.answer(entry, _query()), request.args.get("figure"))
+        figure = entry.figure(runner.answer(entry, _query()), request.args.get("figure"))
     except InputError as error:
         return report.embed(None, environment.base_path(), "", str(error)), _status(error)
-    return report.embed(drawing, environment.base_path(), f"{entry.path}?{urlencode(_query(), doseq=True)}"), 200
+    return report.embed(figure, environment.base_path(), f"{entry.path}?{urlencode(_query(), doseq=True)}"), 200
 
 
 @routes.get(f"/{report.PLOTLY_PATH}")

@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from ... import core
 from ...core import environment
-from ...core.analyses.definition import Question, Result, Tables
+from ...core.analyses.definition import Question, Result
 from ...core.data import uploads
 from ...core.engine.pool import reporting
 from ...core.errors import InputError, UnavailableError
@@ -26,24 +26,25 @@ from . import cache
 _HEAVY = 2.0  # estimated seconds
 _REPORT_EVERY = 0.3
 # Heavy work runs one piece at a time in each process, and only a few may wait, so threads stay free for the rest.
-_heavy_turn, _heavy_queue = threading.Lock(), threading.BoundedSemaphore(5)
+_heavy_turn = threading.Lock()
+_heavy_queue = threading.BoundedSemaphore(5)
 
 
 def answer(entry: Entry, query: Query) -> Result[Any]:
     question = entry.ask(query)
     key = _key(question)
-    tables: Tables | None = cache.get(key)
-    if tables is None:
+    computed = cache.get(key)
+    if computed is None:
         cost = _admitted_cost(question)
         # The system frees a file lock when its worker dies. Keys share 4,096 files, which bounds their number.
         with heavy_turn() if cost > _HEAVY else nullcontext(), FileLock(environment.folder("locks") / key[-3:]):
-            tables = cache.get(key)
-            if tables is None:
+            computed = cache.get(key)
+            if computed is None:
                 with reporting(_reporter(_progress_key(entry, query))):
-                    tables = question.answer().tables
+                    computed = question.answer().computed
                 if _still_stored(question):
-                    cache.put(key, tables)
-    return question.answer(tables)
+                    cache.put(key, computed)
+    return question.recall(computed)
 
 
 def progress(entry: Entry, query: Query) -> float | None:
@@ -64,7 +65,7 @@ def heavy_turn() -> Iterator[None]:
 
 
 def _admitted_cost(question: Question[Any]) -> float:
-    cost = question.analysis.cost(question.datasets, question.settings)
+    cost = question.analysis.cost(question)
     limit = environment.max_cost()
     if cost > limit:
         raise InputError(
@@ -75,9 +76,8 @@ def _admitted_cost(question: Question[Any]) -> float:
 
 
 def _key(question: Question[Any]) -> str:
-    settings = {
-        name: text for name, text in question.settings.query().items() if name not in question.settings.view_only
-    }
+    options = question.settings.options()
+    settings = {name: text for name, text in question.settings.query().items() if not options[name].view_only}
     identity = _engine_version(), question.analysis.name, [dataset.digest for dataset in question.datasets], settings
     return ":".join(
         [*(cache.mark(data.name) for data in question.datasets), sha256(repr(identity).encode()).hexdigest()]

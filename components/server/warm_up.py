@@ -12,6 +12,7 @@ from ..catalog import ENTRIES
 
 _SMALL_RUNS = {
     "rolling": {"shuffles": 2, "weighted": True},
+    "compare": {},
     "length": {"starts": 10, "lengths": 20},
     "vaccine": {"year": 5},
     "forecast": {"shuffles": 1, "window": 26},
@@ -22,7 +23,8 @@ _SMALL_RUNS = {
 
 
 def warm_up() -> None:
-    log, started = logging.getLogger("epihorizon"), time.monotonic()
+    log = logging.getLogger("epihorizon")
+    started = time.monotonic()
     log.info("loading the engine; the first start compiles it, which takes about half a minute")
     noise = frames.to_dataset(np.random.default_rng(0).normal(size=700))
     with serially():  # no threads may exist when a server forks

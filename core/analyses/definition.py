@@ -1,27 +1,27 @@
-"""What an analysis is: settings, a pure function to tables, a cost and its findings in sentences."""
+"""What an analysis is: settings, a pure function to a typed result, a cost, and that result in words."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
 
+from ..data import library
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..settings import Settings
 
-Tables = dict[str, pd.DataFrame]
 Datasets = Sequence[Dataset]
 
 MOST_DATASETS = 12
-_RAW_TABLES = {"values"}
-_RAW_COLUMNS = ["level", "level_before", "level_after"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class AnalysisSettings(Settings):
-    view_only: ClassVar[tuple[str, ...]] = ()  # change what is shown, never the tables
+    def reason_to_leave_out(self, dataset: Dataset) -> str:
+        """Why one of several data sets cannot take part; empty if it can."""
+        return ""
 
     def shape(self, dataset: Dataset) -> Dataset:
         """The data set as it is analysed."""
@@ -36,87 +36,166 @@ class AnalysisSettings(Settings):
 
 
 S = TypeVar("S", bound=AnalysisSettings)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Analysis(Generic[S]):
-    name: str
-    question: str
-    settings: type[S]
-    compute: Callable[[Datasets, S], Tables]  # the first table is the main one
-    cost: Callable[[Datasets, S], float]  # rough seconds on one core
-    findings: Callable[["Result[S]"], list[str]]  # the first sentence is the answer
-    methods: Callable[["Result[S]"], str]  # for a paper's methods section
-    default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
-    several: bool = False
-
-    def ask(self, datasets: Datasets, given: Mapping[str, Any]) -> "Question[S]":
-        most = MOST_DATASETS if self.several else len(self.default_data)
-        if not bool(self.default_data) <= len(datasets) <= most:
-            raise InputError(f"The {self.name} analysis takes {f'1 to {most}' if most > 1 else most} data set(s).")
-        settings = self.settings.build(given)
-        shaped = distinctly_titled([settings.shape(dataset) for dataset in datasets])
-        suggested = {name: value for name, value in settings.suggested(shaped).items() if given.get(name) is None}
-        settings = replace(settings, **suggested)
-        settings.check(shaped)
-        return Question(self, shaped, settings)
-
-
-def distinctly_titled(datasets: Datasets) -> Datasets:
-    """Tables and legends tell data sets apart by title."""
-    titles = [dataset.title for dataset in datasets]
-    return [
-        replace(dataset, title=f"{dataset.title} ({number + 1})") if titles.count(dataset.title) > 1 else dataset
-        for number, dataset in enumerate(datasets)
-    ]
+R = TypeVar("R", bound="Result[Any]")
 
 
 @dataclass(frozen=True)
 class Question(Generic[S]):
-    analysis: Analysis[S]
+    analysis: "Analysis[S, Any]"
     datasets: Datasets
     settings: S
+    left_out: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the titles of other data sets, and why they are not here
 
     @property
     def dataset(self) -> Dataset:
         return self.datasets[0]
 
-    @property
-    def private(self) -> bool:
-        return any(dataset.private for dataset in self.datasets)
+    def answer(self) -> "Result[S]":
+        result: Result[S] = self.analysis.compute(self)
+        return result
 
-    def answer(self, tables: Tables | None = None) -> "Result[S]":
-        """Compute the tables, unless they are known already."""
-        tables = self.analysis.compute(self.datasets, self.settings) if tables is None else tables
-        return Result(self.analysis, self.datasets, self.settings, tables)
+    def recall(self, computed: Mapping[str, Any]) -> "Result[S]":
+        """The result from an earlier answer's `computed`."""
+        result: Result[S] = self.analysis.result(question=self, **computed)
+        return result
 
 
-@dataclass(frozen=True, repr=False)
-class Result(Question[S]):
-    """An answered question. Each table is also an attribute."""
+def shareable(names: str, *, table: str = "") -> Any:
+    """Declare the columns of a table, or the fields of a record, that may leave with private data.
 
-    tables: Tables
+    `table` is its name in exports, if that is not the field's.
+    """
+    return field(metadata={"shareable": names.split(), "table": table})
 
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        if name not in self.__dict__.get("tables", {}):
-            raise AttributeError(name)
-        return self.tables[name]
+
+def named(table: str) -> Any:
+    """Declare a record of simulated data, whose name in exports is not the field's."""
+    return field(metadata={"table": table})
+
+
+def as_table(record: Any) -> pd.DataFrame:
+    return pd.DataFrame([asdict(record)])
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Result(Generic[S]):
+    """An answered question. Each analysis adds its tables and records as fields, the main table first."""
+
+    question: Question[S]
 
     def __repr__(self) -> str:
         return "\n".join([*self.findings, f"Tables: {', '.join(self.tables)}"])
 
+    @property
+    def analysis(self) -> "Analysis[S, Any]":
+        return self.question.analysis
+
+    @property
+    def settings(self) -> S:
+        return self.question.settings
+
+    @property
+    def datasets(self) -> Datasets:
+        return self.question.datasets
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.question.dataset
+
+    @property
+    def private(self) -> bool:
+        return any(dataset.private for dataset in self.datasets)
+
+    @property
+    def computed(self) -> dict[str, Any]:
+        """Everything but the question, which is what a cache keeps."""
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "question"}
+
     @cached_property
     def findings(self) -> list[str]:
-        return self.analysis.findings(self)
+        """The result in sentences. The first is the answer."""
+        absent = [f"{title} is left out: {reason}." for title, reason in self.question.left_out.items()]
+        return self.analysis.findings(self) + absent + library.notices(self.datasets)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper's methods section."""
+        return self.analysis.methods(self)
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table by name. A record is a table of one row."""
+        tables = {}
+        for item in fields(self)[1:]:
+            value = getattr(self, item.name)
+            if isinstance(value, pd.DataFrame) or is_dataclass(value):
+                name = item.metadata.get("table") or item.name
+                tables[name] = value if isinstance(value, pd.DataFrame) else as_table(value)
+        return tables
 
     def table(self, name: str | None = None) -> pd.DataFrame:
         if name and name not in self.tables:
             raise InputError(f"There is no table “{name}”. Choose from: {', '.join(self.tables)}.")
         return self.tables[name or next(iter(self.tables))]
 
-    def for_export(self, counts: bool) -> "Result[S]":
-        """Private data leave without their raw values unless these are asked for: small counts identify people."""
+    def for_export(self, counts: bool) -> Self:
+        """Private data leave with only what is declared `shareable`, unless asked: small counts identify people."""
         if counts or not self.private:
             return self
-        kept = {name: table for name, table in self.tables.items() if name not in _RAW_TABLES}
-        return replace(self, tables={name: t.drop(columns=_RAW_COLUMNS, errors="ignore") for name, t in kept.items()})
+        allowed = {item.name: item.metadata.get("shareable", []) for item in fields(self)}
+        return replace(self, **{name: _only(value, allowed[name]) for name, value in self.computed.items()})
+
+
+def _only(value: Any, allowed: list[str]) -> Any:
+    if not allowed or value is None:
+        return None
+    if isinstance(value, pd.DataFrame):
+        return value[[name for name in value.columns if name in allowed]]
+    return replace(value, **{item.name: None for item in fields(value) if item.name not in allowed})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Generic[S, R]):
+    name: str
+    title: str  # the question that it answers
+    settings: type[S]
+    result: type[R]
+    compute: Callable[[Question[S]], R]
+    cost: Callable[[Question[S]], float]  # rough seconds on one core
+    findings: Callable[[R], list[str]]
+    methods: Callable[[R], str]
+    default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
+    several: bool = False
+
+    def ask(
+        self, datasets: Datasets, given: Mapping[str, Any], missing: Mapping[str, str] | None = None
+    ) -> Question[S]:
+        """A question that can be answered. `missing` names the data sets that could not be had, and why."""
+        most = MOST_DATASETS if self.several else len(self.default_data)
+        if not bool(self.default_data) <= len(datasets) <= most:
+            raise InputError(f"The {self.name} analysis takes {f'1 to {most}' if most > 1 else most} data set(s).")
+        question = self.draft(datasets, given)
+        question.settings.check(question.datasets)
+        return replace(question, left_out={**(missing or {}), **question.left_out})
+
+    def draft(self, datasets: Datasets, given: Mapping[str, Any]) -> Question[S]:
+        """The question with its data shaped and its defaults filled in, but not yet checked."""
+        settings = self.settings.build(given)
+        titled = _distinctly_titled(datasets)
+        left_out = {dataset.title: reason for dataset in titled if (reason := settings.reason_to_leave_out(dataset))}
+        if len(left_out) == len(titled):
+            left_out = {}  # the check will say what is wrong
+        shaped = [settings.shape(dataset) for dataset in titled if dataset.title not in left_out]
+        suggested = {name: value for name, value in settings.suggested(shaped).items() if given.get(name) is None}
+        return Question(self, shaped, replace(settings, **suggested), left_out)
+
+
+def _distinctly_titled(datasets: Datasets) -> Datasets:
+    """Tables and legends tell data sets apart by title."""
+    titles = [dataset.title for dataset in datasets]
+    return [
+        replace(dataset, title=f"{dataset.title} ({number + 1})") if titles.count(dataset.title) > 1 else dataset
+        for number, dataset in enumerate(datasets)
+    ]

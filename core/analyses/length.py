@@ -9,43 +9,62 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.periods import WEEK
 from ..engine import curves
-from ..engine.pool import in_parallel, in_stages, stage
-from ..engine.series import read_only
+from ..engine.pool import in_stages, stage
 from ..errors import InputError
-from ..findings import formats
+from ..findings import length as words
 from ..settings import Choice, Flag, Whole, Wholes, option
 from ..simulation.sir import reference_outbreaks
-from .definition import Analysis, Datasets, Result, Tables
-from .selection import WINDOW, Selection, show_option, too_short
+from .definition import Analysis, Datasets, Question, Result, shareable
+from .selection import WINDOW, Selection, show_option, too_short, years_of
 
+USUAL_STARTS = 1_000
+_USUAL_STARTS_IN_ALL = 500_000
 _MOST_LENGTHS = 200
 _MOST_WINDOWS = 100_000_000  # each is kept for the quartiles
-_USUAL_STARTS, _USUAL_STARTS_IN_ALL = 1_000, 500_000
+_CURVE_COLUMNS = "length predictability q25 median q75 windows chance above_chance"
+
+
+def usual_starts(places: int) -> int:
+    return int(np.clip(_USUAL_STARTS_IN_ALL // places, 10, USUAL_STARTS))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Length(Selection):
-    view_only = ("show",)
+    unused = ("keep_partial",)
 
-    window: int = option(104, WINDOW, "Longest window", "The curve runs from short windows up to this length.")
-    show: str = show_option("predictability")
-    walk: bool = option(False, Flag(), "Random-walk reference", "A drifting series with the same gaps and no seasons.")
-    sir: bool = option(False, Flag(), "SIR reference", "The median of 20,000 simulated outbreaks, week by week.")
-    starts: int = option(_USUAL_STARTS, Whole(10, 10_000), "Starts", "Random starting points in each place.")
-    lengths: tuple[int, ...] = option((), Wholes(WINDOW.low, WINDOW.high), "Lengths", "Exact lengths, such as 16,52.")
+    # It bears the name of other pages' window, but means something else.
+    window: int = Selection.inherit(
+        "window",
+        104,
+        label="Longest window",
+        help="The curve runs from short windows up to this length.",
+        carried=False,
+    )
+    show: str = show_option()
+    walk: bool = option(
+        False, Flag(), "Random-walk reference", "Add what a drifting series with the same gaps and no seasons scores."
+    )
+    sir: bool = option(False, Flag(), "SIR reference", "Add the median of 20,000 simulated outbreaks, week by week.")
+    starts: int = option(
+        USUAL_STARTS,
+        Whole(10, 10_000),
+        "Starts",
+        "How many windows of each length a place gives. With over 500 places the default is lower.",
+        follows_data=True,
+    )
+    lengths: tuple[int, ...] = option(
+        (), Wholes(WINDOW.low, WINDOW.high), "Lengths", "Measure only these window lengths, such as 16,52."
+    )
     group: str = option(
         "length",
         Choice({"length": "Length", "reported": "Periods reported"}),
         "Group windows by",
-        "The study groups by how many periods were reported.",
+        "Group windows by their length or, as the study does, by how many periods they report.",
     )
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
-        period, places = datasets[0].period, max(len(self.places(dataset)) for dataset in datasets)
-        return super().suggested(datasets) | {
-            "window": period.long_window,
-            "starts": int(np.clip(_USUAL_STARTS_IN_ALL // places, 10, _USUAL_STARTS)),
-        }
+        places = max(len(self.location or dataset.parts) for dataset in datasets)
+        return super().suggested(datasets) | {"window": datasets[0].period.long_window, "starts": usual_starts(places)}
 
     def check_length(self, datasets: Datasets) -> None:
         self.check_window(self.measured[-1])
@@ -53,9 +72,10 @@ class Length(Selection):
             raise InputError("The SIR reference is weekly. Switch it off, or choose weekly data.")
         if len(self.measured) > _MOST_LENGTHS:
             raise InputError(f"At most {_MOST_LENGTHS} lengths can be measured at once. Ask for fewer.")
+        needed = max(self.measured[0], self.shortest_window)
         for dataset in datasets:
-            if len(dataset.table) < max(self.measured[0], self.shortest_window):
-                raise too_short(dataset, self.measured[0], max(self.measured[0], self.shortest_window))
+            if len(dataset.table) < needed:
+                raise too_short(dataset, self.measured[0], needed)
             if self.windows_in(dataset) > _MOST_WINDOWS:
                 raise InputError(f"That is more than {_MOST_WINDOWS:,} windows. Ask for fewer starts or places.")
 
@@ -66,41 +86,47 @@ class Length(Selection):
     def windows_in(self, dataset: Dataset) -> int:
         return len(self.places(dataset)) * min(self.starts, len(dataset.table)) * len(self.measured)
 
-    def samples(self, dataset: Dataset, places: list[str]) -> list[curves.Sample]:
-        lengths, inside = np.array(self.measured), self.in_range(dataset)
-        drawn = (curves.Sample.draw(self.series(dataset, p), lengths, self.starts, inside, self.window) for p in places)
-        return [replace(sample, by_reported=self.group == "reported") for sample in drawn]
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class LengthResult(Result[Length]):
+    curve: pd.DataFrame = shareable(f"data {_CURVE_COLUMNS} low high random_walk random_walk_above_chance")
+    horizons: pd.DataFrame = shareable("data peak peak_above_chance low high half_length longest")
+    sir: pd.DataFrame | None = shareable(_CURVE_COLUMNS)
 
 
-def compute(datasets: Datasets, settings: Length) -> Tables:
-    parts = in_stages(lambda dataset: _one_dataset(dataset, settings), datasets)
-    tables = {name: pd.concat([part[name] for part in parts], ignore_index=True) for name in parts[0]}
-    if settings.sir:
-        tables["sir"] = _sir_curve(settings)
-    return tables
+def compute(question: Question[Length]) -> LengthResult:
+    settings = question.settings
+    measured = in_stages(lambda dataset: _one_dataset(dataset, settings), question.datasets)
+    return LengthResult(
+        question=question,
+        curve=pd.concat([curve for curve, _ in measured], ignore_index=True),
+        horizons=pd.DataFrame([horizon for _, horizon in measured]),
+        sir=_sir_curve(settings) if settings.sir else None,
+    )
 
 
-def _one_dataset(dataset: Dataset, settings: Length) -> Tables:
+def _one_dataset(dataset: Dataset, settings: Length) -> tuple[pd.DataFrame, dict[str, Any]]:
     places = settings.places(dataset)
-    samples = settings.samples(dataset, places)
+    panel = settings.panel(dataset, places)
+    lengths = np.array(settings.measured)
+    sample = curves.Sample.draw(
+        panel, years_of(dataset), settings.in_range(dataset), lengths, settings.starts, settings.window
+    )
+    sample = replace(sample, by_reported=settings.group == "reported")
     with stage(0, 0.8):
-        table = curves.with_chance(samples, settings)
-    if settings.group == "reported":  # its extremes are reached by a handful of windows
+        table = curves.curve(sample)
+    if sample.by_reported:  # its extremes are reached by a handful of windows
         table = table[table["windows"] >= table["windows"].median() / 20]
     if table.empty:
         raise settings.no_estimate(dataset, places)
-    if settings.walk:
-        table["random_walk"] = curves.observed(in_parallel(_walk, samples), settings)["predictability"][table["length"]]
-    table.insert(0, "data", dataset.title)
     with stage(0.8, 1):
-        horizon = curves.horizon(table["length"].to_numpy(), table["above_chance"].to_numpy(), samples, settings)
-    return {"curve": table, "horizons": pd.DataFrame([{"data": dataset.title, **horizon._asdict()}])}
-
-
-def _walk(sample: curves.Sample) -> curves.Sample:
-    steps = sample.series.draws("walk").normal(size=len(sample.series.values))
-    values = np.where(np.isnan(sample.series.values), np.nan, steps.cumsum())
-    return replace(sample, series=replace(sample.series, values=read_only(values)))
+        if settings.walk:
+            walks = curves.curve(replace(sample, panel=panel.random_walks()))
+            table["random_walk"] = walks["predictability"]
+            table["random_walk_above_chance"] = walks["above_chance"]
+        horizon = curves.horizon(table, sample)
+    table.insert(0, "data", dataset.title)
+    return table, {"data": dataset.title, **horizon._asdict()}
 
 
 def _sir_curve(settings: Length) -> pd.DataFrame:
@@ -109,59 +135,29 @@ def _sir_curve(settings: Length) -> pd.DataFrame:
     return curves.of_outbreaks(outbreaks, np.array(lengths), settings)
 
 
-def cost(datasets: Datasets, settings: Length) -> float:
-    longest, lengths = settings.measured[-1], len(settings.measured)
+def cost(question: Question[Length]) -> float:
+    settings = question.settings
+    longest = settings.measured[-1]
+    lengths = len(settings.measured)
 
-    def one(dataset: Dataset) -> float:
+    def of_dataset(dataset: Dataset) -> float:
         starts = settings.windows_in(dataset) / lengths
-        scanned = (2 + settings.walk) * starts + 19 * min(starts, 2_000) + (20_000 if starts < 20_000 else 0)
+        scanned = 2 * (1 + settings.walk) * starts + 19 * min(starts, 2_000) + (20_000 if starts < 20_000 else 0)
         encoded = 23 * len(dataset.table) * len(settings.places(dataset))
         return settings.scan_cost(scanned * longest / 2 + encoded, scanned * lengths)
 
-    return sum(map(one, datasets)) + settings.sir * (1 + settings.scan_cost(40_000 * longest, 40_000 * lengths))
-
-
-def findings(result: Result[Length]) -> list[str]:
-    sentences, period = [], result.dataset.period
-    for dataset, row in zip(result.datasets, result.horizons.to_dict("records"), strict=True):
-        subject = formats.subject(dataset, result.settings.chosen(dataset))
-        if np.isnan(row["peak"]):
-            sentences.append(f"{subject} showed no peak: no length was clearly more predictable than chance.")
-            continue
-        halved = (
-            f"had not halved by {period.count(row['longest'])}, the longest measured"
-            if np.isnan(row["half_length"])
-            else f"had halved by {period.count(row['half_length'])}"
-        )
-        sentences.append(
-            f"{subject} looked most predictable over {period.count(row['peak'])} "
-            f"({formats.score(row['peak_above_chance'])} above chance), and that {halved}."
-        )
-    if result.horizons["peak"].notna().any():
-        sentences.append(
-            "These are lengths of history, not how far ahead one can forecast. They move with the τ range, and a "
-            "random walk has a peak too: switch on that reference to compare."
-        )
-    return sentences
-
-
-def methods(result: Result[Length]) -> str:
-    settings, period = result.settings, result.dataset.period
-    return (
-        f"{formats.method_paragraph(settings, period)} From up to {settings.starts:,} random starts in each place, "
-        f"windows of {settings.measured[0]} to {period.count(settings.measured[-1])} were scored and grouped by "
-        f"{'length' if settings.group == 'length' else 'the number of periods reported'}. A peak was accepted if it "
-        f"reached {curves.SMALLEST_PEAK} above chance and exceeded the peaks of 19 shuffled copies."
-    )
+    outbreaks = 1 + settings.scan_cost(40_000 * longest, 40_000 * lengths) if settings.sir else 0
+    return sum(map(of_dataset, question.datasets)) + outbreaks
 
 
 LENGTH = Analysis(
     name="length",
-    question="Over how long a stretch is it most predictable?",
+    title="Over how long a stretch is it most predictable?",
     settings=Length,
+    result=LengthResult,
     compute=compute,
     cost=cost,
-    findings=findings,
-    methods=methods,
+    findings=words.findings,
+    methods=words.methods,
     several=True,
 )

@@ -1,117 +1,176 @@
 """Predictability through time: rolling or expanding windows (the study's Figs. 1 and 4a)."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
-from ..engine.chance import chance
-from ..engine.estimates import estimate
+from ..engine import changes, windows
 from ..engine.kernels import CONSTANT
+from ..engine.panel import Panel, draws_for
 from ..engine.pool import in_stages
-from ..engine.series import Series, Windows, stream_of
-from ..findings import formats
-from ..settings import Choice, Day, Flag, option
-from .definition import Analysis, Datasets, Result, Tables
-from .one_window import against_last_year, describe_window, window_tables
-from .selection import SIGNIFICANT, Selection, shuffles_option
+from ..engine.scoring import Scores, score
+from ..engine.significance import SIGNIFICANT
+from ..engine.summary import Yearly, mean_of
+from ..findings import rolling as words
+from ..settings import Choice, Day, Flag, Kind, option
+from . import one_window
+from .definition import Analysis, Datasets, Question, Result, shareable
+from .one_window import InspectedWindow
+from .selection import NEW_DATA, Selection, show_option, shuffles_option, years_of
+from .yearly import PLACE_COLUMNS, place_table, score_years
 
 MOST_DRAWN = 4
-_NOTABLE_STEP = 0.05
+_FEWEST_SHUFFLES = 19  # for a p to reach 0.05
+_WALKS = 39
 _REASONS = pd.CategoricalDtype(["too few complete patterns", "all reported values are equal"])
+_WINDOW_COLUMNS = "location period entropy predictability chance above_chance p_value chance_low chance_high"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rolling(Selection):
-    view_only = ("show",)
-
-    show: str = option(
-        "predictability",
-        Choice({"predictability": "Predictability", "above_chance": "Above chance", "entropy": "Entropy"}),
-        "Show",
-        "Predictability is 1 minus entropy. Above chance subtracts what shuffled data score.",
+    show: str = show_option(entropy="Entropy")
+    walk: bool = option(
+        False, Flag(), "Random-walk reference", "Add what a drifting series with the same gaps and no seasons scores."
     )
-    expanding: bool = option(False, Flag(), "Expanding window", "Each window reaches back to the first value.")
-    references: bool = option(False, Flag(), "Noise and sine references", "The two extremes, scored the same way.")
-    shuffles: int = shuffles_option(199, fewest=0)
-    at: str | None = option(None, Day("12-31"), "Window ending", "The window to look inside. Or click the chart.")
+    expanding: bool = option(False, Flag(), "Expanding window", "Let each window reach back to the first value.")
+    references: bool = option(
+        False, Flag(), "Noise and sine references", "Add the two extremes, noise and a sine wave, scored the same way."
+    )
+    shuffles: int = shuffles_option(fewest=0)
+    at: str | None = option(
+        None,
+        Day("12-31"),
+        "Window ending",
+        "The date on which the window to look inside ends. On the page, click the chart.",
+        reset_by=(*NEW_DATA, "period"),
+    )
+    at_location: str | None = option(
+        None, Kind(), "Window of", "Which of several places that window belongs to.", reset_by=(*NEW_DATA, "location")
+    )
     test: str = option(
         "blocks",
         Choice({"blocks": "Regroup blocks", "multinomial": "As in the study"}),
         "Test against the year before",
-        "The study’s multinomial test ignores serial order, so it fires too often.",
+        "How that window’s patterns are tested against the year before. The study’s test fires too often.",
     )
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
         named = self.location or self.combine or len(datasets[0].places) == 1
         return super().suggested(datasets) | ({} if named else {"location": self.focus(datasets[0])})
 
-    def windows(self, series: Series) -> Windows:
-        edges = np.arange(len(series.values) + 1, dtype=np.int32)
-        starts = edges[: -self.window]
-        return Windows(np.minimum(series.first, starts) if self.expanding else starts, edges[self.window :])
+    @property
+    def copies(self) -> int:
+        return max(self.shuffles, _FEWEST_SHUFFLES) if self.shuffles else 0
+
+    def score(self, dataset: Dataset, panel: Panel, copies: int) -> Scores:
+        """Every window of a panel whose places begin together."""
+        if not self.expanding:
+            return score(panel, windows.rolling(self.window, years_of(dataset)), copies, tested=True)
+        first = int(np.argmax(~np.isnan(panel.values[0])))
+        ends = np.arange(self.window, len(dataset.table) + 1)
+        return score(panel, windows.expanding(first, ends), copies, tested=True)
+
+    def rows_in_range(self, dataset: Dataset) -> slice:
+        """Of a table with a row for each window."""
+        inside = np.flatnonzero(self.in_range(dataset)[self.window - 1 :])
+        return slice(inside[0], inside[-1] + 1) if len(inside) else slice(0, 0)
 
 
-def score_windows(dataset: Dataset, place: str, settings: Rolling) -> tuple[pd.DataFrame, float]:
-    """Every window of one place, labelled by its last period, and p for their mean within the date range."""
-    series = settings.series(dataset, place)
-    windows = settings.windows(series)
-    found = estimate(series, windows, settings)
-    columns: dict[str, Any] = {"entropy": found.entropy, "predictability": 1 - found.entropy}
-    overall_p = np.nan
-    if settings.shuffles:
-        block = max(series.end - series.first, 1) if settings.expanding else settings.window
-        counted = settings.in_range(dataset)[settings.window - 1 :]
-        luck = chance(series, windows, settings, settings.shuffles, block, columns["predictability"], counted)
-        columns |= {"chance": luck.mean, "above_chance": columns["predictability"] - luck.mean}
-        columns |= {"p_value": luck.p_value, "chance_low": luck.low, "chance_high": luck.high}
-        overall_p = luck.overall_p
-    missing = found.pair < 0
-    for name, by_pair in zip(("d", "tau"), np.array(settings.pairs, np.int16).T, strict=True):
-        fixed = by_pair[0] == by_pair[-1]
-        values = np.full(len(missing), by_pair[0]) if fixed else by_pair.take(found.pair, mode="clip")
-        columns[name] = pd.arrays.IntegerArray(values, missing.copy())
-    columns["patterns"] = found.patterns
-    if settings.select == "observed":
-        columns["score"] = np.where(missing, np.nan, found.score)
-    reasons = (missing.view(np.int8) - 1) + (found.pair == CONSTANT)
-    columns["reason"] = pd.Categorical.from_codes(reasons, dtype=_REASONS, validate=False)
-    return pd.DataFrame(columns, dataset.table.index[settings.window - 1 :].rename("period"), copy=False), overall_p
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class RollingResult(Result[Rolling]):
+    windows: pd.DataFrame = shareable(f"{_WINDOW_COLUMNS} d tau patterns score reason partial")
+    places: pd.DataFrame = shareable(
+        f"{PLACE_COLUMNS} first_period last_period windows share_significant random_walk change_date change_earliest "
+        "change_latest change_p_value before before_low before_high after after_low after_high"
+    )
+    values: pd.DataFrame | None
+    years: pd.DataFrame = shareable("location period predictability chance above_chance")
+    references: pd.DataFrame | None = shareable("reference period entropy predictability above_chance")
+    inspected: InspectedWindow = shareable(one_window.WINDOW_FIELDS, table="window")
+    seasons: pd.DataFrame | None = shareable("period above_chance")
+    patterns: pd.DataFrame | None = shareable("pattern share share_before")
+    grid: pd.DataFrame | None = shareable("d tau entropy chosen")
+
+    @property
+    def window(self) -> pd.DataFrame:
+        """`inspected`, as a table of one row."""
+        return self.table("window")
+
+    @property
+    def drawn_places(self) -> pd.DataFrame:
+        return self.places.head(MOST_DRAWN)
 
 
-def score_places(dataset: Dataset, settings: Rolling) -> dict[str, tuple[pd.DataFrame, float]]:
-    """`score_windows` for each chosen place. It is an error if no window in the date range has an estimate."""
+def window_tables(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFrame]:
+    """Each chosen place's windows within the date range, labelled by their last period."""
     places = settings.places(dataset)
-    scored = dict(zip(places, in_stages(lambda place: score_windows(dataset, place, settings), places), strict=True))
-    inside = settings.in_range(dataset)[settings.window - 1 :]
-    if not any((inside & ~np.isnan(table["entropy"].to_numpy())).any() for table, _ in scored.values()):
+    rows = settings.rows_in_range(dataset)
+
+    def table(place: str) -> pd.DataFrame:
+        scores = settings.score(dataset, settings.panel(dataset, [place]), settings.copies)
+        whole = _window_table(scores, dataset.table.index[settings.window - 1 :].rename("period"))
+        return whole.iloc[rows] if settings.start or settings.end else whole
+
+    tables = dict(zip(places, in_stages(table, places), strict=True))
+    if all(np.isnan(table["entropy"].to_numpy()).all() for table in tables.values()):
         raise settings.no_estimate(dataset, places)
-    return scored
+    return tables
 
 
-def within_range(table: pd.DataFrame, settings: Rolling) -> pd.DataFrame:
-    return table.loc[settings.start : settings.end] if settings.start or settings.end else table
+def _window_table(scores: Scores, index: pd.Index) -> pd.DataFrame:
+    method = scores.panel.method
+    pair = scores.found.pair[0]
+    missing = pair < 0
+    columns: dict[str, Any] = {"entropy": scores.found.entropy[0], "predictability": scores.predictability[0]}
+    if scores.shuffles:
+        columns["chance"] = scores.chance[0]
+        columns["above_chance"] = scores.above_chance[0]
+        columns["p_value"] = scores.p_value[0]
+        columns["chance_low"] = scores.chance_low[0]
+        columns["chance_high"] = scores.chance_high[0]
+    for name, by_pair in zip(("d", "tau"), np.array(method.pairs, np.int16).T, strict=True):
+        fixed = by_pair[0] == by_pair[-1]
+        values = np.full(len(pair), by_pair[0]) if fixed else by_pair.take(pair, mode="clip")
+        columns[name] = pd.arrays.IntegerArray(values, missing.copy())
+    columns["patterns"] = scores.found.patterns[0]
+    if method.select == "observed":
+        columns["score"] = np.where(missing, np.nan, scores.found.selection_score[0])
+    reasons = (missing.view(np.int8) - 1) + (pair == CONSTANT)
+    columns["reason"] = pd.Categorical.from_codes(reasons, dtype=_REASONS, validate=False)
+    columns["partial"] = scores.partial[0]
+    return pd.DataFrame(columns, index, copy=False)
 
 
-def compute(datasets: Datasets, settings: Rolling) -> Tables:
-    dataset = datasets[0]
-    scored = score_places(dataset, settings)
-    shown = {place: within_range(table, settings) for place, (table, _) in scored.items()}
-    values = {place: within_range(dataset.table[[place]].set_axis(["value"], axis=1), settings) for place in shown}
-    tables = {
-        "windows": _stacked(shown, "location"),
-        "places": pd.DataFrame([_overview(place, shown[place], scored[place][1]) for place in shown]),
-        "values": _stacked(values, "location"),
-    }
-    if settings.references:
-        tables["references"] = _stacked(_references(dataset, settings), "reference")
-    place = next(place for place, table in shown.items() if table["entropy"].notna().any())
-    inspected = _inspected(shown[place], settings)
-    series = settings.series(dataset, place)
-    return tables | window_tables(
-        dataset, place, settings.windows(series), scored[place][0], inspected, settings, settings.test
+def compute(question: Question[Rolling]) -> RollingResult:
+    dataset = question.dataset
+    settings = question.settings
+    tables = window_tables(dataset, settings)
+    places = list(tables)
+    yearly = score_years(dataset, settings.panel(dataset, places), settings, settings.copies)
+    assert yearly is not None  # one closes with the range's last window
+    overview = place_table(yearly, places).assign(**_spans(dataset, yearly), **_window_counts(tables))
+    if settings.shuffles:
+        overview = overview.assign(**_changes(dataset, yearly))
+    references = _noise_and_sine(dataset, settings) if settings.references else {}
+    if settings.walk:
+        walks = [_random_walk(dataset, place, settings, yearly) for place in places[:MOST_DRAWN]]
+        references["Random walk"] = walks[0][0]
+        overview["random_walk"] = pd.Series([mean for _, mean in walks])
+    inside = dataset.table[settings.in_range(dataset)]
+    place, period = _inspected(tables, settings)
+    looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
+    return RollingResult(
+        question=question,
+        windows=_stacked(tables, "location"),
+        places=overview,
+        values=_stacked({place: inside[place].rename("value").to_frame() for place in places}, "location"),
+        years=_year_table(dataset, yearly, places),
+        references=_stacked(references, "reference") if references else None,
+        **looked_at._asdict(),
     )
 
 
@@ -119,116 +178,112 @@ def _stacked(tables: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
     return pd.concat(tables, names=[key, "period"]).reset_index()
 
 
-def _inspected(shown: pd.DataFrame, settings: Rolling) -> Any:
-    """The last period of the window asked for, or of the final one; if that is empty, of the last well-reported."""
-    if settings.at and isinstance(shown.index, pd.DatetimeIndex):
-        return shown.index[max(len(shown.loc[: settings.at]) - 1, 0)]
-    patterns = shown["patterns"].where(shown["entropy"].notna())
-    return shown.index[-1] if patterns.notna().iloc[-1] else patterns.index[patterns >= 0.9 * patterns.max()][-1]
+def _inspected(tables: dict[str, pd.DataFrame], settings: Rolling) -> tuple[str, Any]:
+    """The place and last period of the window asked for, or else of the final or last well-reported one."""
+    scored = [place for place, table in tables.items() if table["entropy"].notna().any()]
+    place = settings.at_location if settings.at_location in scored else scored[0]
+    table = tables[place]
+    if settings.at and isinstance(table.index, pd.DatetimeIndex):
+        reached = table.index.to_numpy("datetime64[D]") <= np.datetime64(settings.at)
+        return place, table.index[max(reached.sum() - 1, 0)]
+    patterns = table["patterns"].where(table["entropy"].notna())
+    if patterns.notna().iloc[-1]:
+        return place, table.index[-1]
+    return place, patterns.index[patterns >= 0.9 * patterns.max()][-1]
 
 
-def _overview(place: str, table: pd.DataFrame, overall_p: float) -> dict[str, Any]:
-    known = np.isfinite(table["entropy"].to_numpy())
-    row = {"location": place, "windows": known.sum(), "predictability": table["predictability"].mean()}
-    if "chance" not in table or not known.any():
-        return row
-    above, flagged = table["above_chance"].to_numpy()[known], table["p_value"].to_numpy()[known] <= SIGNIFICANT
-    row |= {"above_chance": np.nanmean(above), "share_significant": flagged.mean(), "p_value": overall_p}
-    # The split that explains most of the variation, with a tenth of the windows or more on each side.
-    sizes = np.arange(len(above) // 10 + 1, len(above) * 9 // 10)
-    if len(sizes):
-        excess = np.nancumsum(above - row["above_chance"])[sizes - 1]
-        split = sizes[np.argmax(excess**2 / (sizes * (len(above) - sizes)))]
-        row |= {"step": table.index[known][split], "before": above[:split].mean(), "after": above[split:].mean()}
-        row |= {"share_before": flagged[:split].mean(), "share_after": flagged[split:].mean()}
-    return row
+def _spans(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
+    """The periods that each place's counted windows run between."""
+    laid_out = yearly.scores.windows
+    first = laid_out.starts[yearly.counted.argmax(axis=1)]
+    last = laid_out.ends[::-1][yearly.counted[:, ::-1].argmax(axis=1)] - 1
+    return {"first_period": dataset.table.index[first], "last_period": dataset.table.index[last]}
 
 
-def _references(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFrame]:
+def _window_counts(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
+    counts: dict[str, Any] = {"windows": [table["entropy"].count() for table in tables.values()]}
+    if p_values := [table["p_value"].dropna() for table in tables.values() if "p_value" in table]:
+        counts["share_significant"] = [(column <= SIGNIFICANT).mean() for column in p_values]
+    return counts
+
+
+def _changes(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
+    """Each place's search for a change. A date, the first period of the new level, is given only if it is clear."""
+    dates, found = changes.searching(yearly.above_chance, yearly.scores.panel.method.seed)
+    clear = np.array([changes.verdict(*place) != "unclear" for place in zip(found.change, found.p_value, strict=True)])
+    columns = {
+        "change_date": dataset.table.index[yearly.starts[dates.best]],
+        "change_earliest": dataset.table.index[yearly.starts[dates.earliest]],
+        "change_latest": dataset.table.index[yearly.starts[dates.latest]],
+        **found.before.columns("before"),
+        **found.after.columns("after"),
+    }
+    return {"change_p_value": found.p_value} | {
+        name: pd.Series(column).where(clear) for name, column in columns.items()
+    }
+
+
+def _year_table(dataset: Dataset, yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:
+    """The separate windows that the places' means rest on."""
+    place, window = np.nonzero(yearly.counted)
+    scores = yearly.scores
+    columns = {
+        "location": np.array(places)[place],
+        "period": dataset.table.index[scores.windows.ends[window] - 1],
+        "predictability": scores.predictability[place, window],
+        "chance": scores.chance[place, window],
+        "above_chance": scores.above_chance[place, window],
+    }
+    return pd.DataFrame(columns)
+
+
+def _noise_and_sine(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFrame]:
     size = len(dataset.table)
-    noise = np.random.default_rng(stream_of(settings.seed, "references")).normal(size=size)
+    noise = draws_for(settings.seed, "references").normal(size=size)
     sine = np.sin(2 * np.pi * np.arange(size) / max(dataset.period.per_year, 12)) + 0.01 * noise
     tables = {}
     for name, values in {"White noise": noise, "Sine wave": sine}.items():
-        series = Series.prepare(values, name, dataset.days, settings)
-        entropy = estimate(series, settings.windows(series), settings).entropy
-        table = pd.DataFrame({"entropy": entropy, "predictability": 1 - entropy}, dataset.table.index[-len(entropy) :])
-        tables[name] = within_range(table, settings)
+        panel = Panel.prepare(values, [name], dataset.days, settings)
+        tables[name] = _reference_table(dataset, settings, settings.score(dataset, panel, settings.copies))
     return tables
 
 
-def cost(datasets: Datasets, settings: Rolling) -> float:
-    size = len(datasets[0].table) * len(settings.places(datasets[0]))
+def _random_walk(dataset: Dataset, place: str, settings: Rolling, yearly: Yearly) -> tuple[pd.DataFrame, float]:
+    """The mean of random walks with the place's gaps: in each window, and over the years that the place counts."""
+    walks = settings.panel(dataset, [place]).take([0] * _WALKS).random_walks()
+    copies = min(settings.copies, _FEWEST_SHUFFLES)
+    by_year = replace(yearly, scores=score(walks, yearly.scores.windows, copies))
+    quoted = by_year.above_chance if copies else by_year.by_year(by_year.scores.predictability)
+    return _reference_table(dataset, settings, settings.score(dataset, walks, copies)), float(mean_of(quoted))
+
+
+def _reference_table(dataset: Dataset, settings: Rolling, scores: Scores) -> pd.DataFrame:
+    columns = {
+        "entropy": mean_of(scores.found.entropy, axis=0),
+        "predictability": mean_of(scores.predictability, axis=0),
+        "above_chance": mean_of(scores.above_chance, axis=0),
+    }
+    return pd.DataFrame(columns, dataset.table.index[settings.window - 1 :]).iloc[settings.rows_in_range(dataset)]
+
+
+def cost(question: Question[Rolling]) -> float:
+    settings = question.settings
+    length = len(question.dataset.table)
+    places = len(settings.places(question.dataset))
+    series = (settings.copies + 3) * (2 * places + 2 * settings.references)
+    series += settings.walk * min(places, MOST_DRAWN) * _WALKS * _FEWEST_SHUFFLES
     # Copies of long windows are held together, so their memory is charged as time.
-    held = min(len(datasets[0].table), size if settings.expanding else 4 * settings.window) * settings.shuffles
-    return settings.scan_cost(size, size) * (settings.shuffles + 3) + 2e-6 * size + 1e-6 * held
-
-
-def findings(result: Result[Rolling]) -> list[str]:
-    sentences = [_verdict(result, row) for _, row in result.places.head(MOST_DRAWN).iterrows()]
-    if len(result.places) > MOST_DRAWN:
-        sentences.append(f"Only the first {MOST_DRAWN} places are drawn. The table of windows holds them all.")
-    if (first := notable_step(result)) is not None:
-        sentences.append(
-            f"The largest {'fall' if first['after'] < first['before'] else 'rise'} comes with the window ending "
-            f"{formats.last_day(result.dataset, first['step'])}: from {formats.score(first['before'])} above chance "
-            f"before it ({first['share_before']:.0%} of windows beat chance) to {formats.score(first['after'])} after "
-            f"({first['share_after']:.0%})."
-        )
-    window = result.window.iloc[0]
-    if window["period"] == result.dataset.table.index[-1] and (season := against_last_year(window)):
-        sentences.append(f"The latest window, to {formats.last_day(result.dataset, window['period'])}, is {season}")
-    return sentences
-
-
-def notable_step(result: Result[Rolling]) -> "pd.Series[Any] | None":
-    """The one place's row, if it is predictable and its level moves enough to speak of."""
-    first = result.places.iloc[0]
-    moved = abs(first.get("after", 0) - first.get("before", 0)) >= _NOTABLE_STEP
-    predictable = len(result.places) == 1 and first.get("p_value", 1) <= SIGNIFICANT
-    return first if predictable and moved and not result.settings.expanding else None
-
-
-def _verdict(result: Result[Rolling], row: "pd.Series[Any]") -> str:
-    subject = formats.subject(result.dataset, [row["location"]])
-    if not row["windows"]:
-        return str(result.settings.no_estimate(result.dataset, [row["location"]]))
-    if 1 / (1 + result.settings.shuffles) > SIGNIFICANT:
-        return (
-            f"{subject} scored {formats.score(row['predictability'])} on average. Noise scores above zero too: "
-            "use 19 shuffles or more to tell the two apart."
-        )
-    if row["p_value"] > SIGNIFICANT:
-        return (
-            f"{subject} cannot be told from noise: {formats.score(row['above_chance'])} above chance on average "
-            f"({formats.p_text(row['p_value'])})."
-        )
-    return (
-        f"{subject} looked more predictable than chance in {row['share_significant']:.0%} of windows (noise would in "
-        f"about 5%), and {formats.score(row['above_chance'])} above chance on average."
-    )
-
-
-def inside_window(result: Result[Rolling]) -> list[str]:
-    return describe_window(result.dataset, result.window.iloc[0])
-
-
-def methods(result: Result[Rolling]) -> str:
-    settings, period = result.settings, result.dataset.period
-    windows = "expanded from the first value, starting at" if settings.expanding else "rolled one period at a time over"
-    return (
-        f"{formats.method_paragraph(settings, period)} Windows {windows} {period.count(settings.window)} and are "
-        f"labelled by their last period. p-values rank each window among {settings.shuffles} copies, shuffled within "
-        "blocks as long as the longest window."
-    )
+    held = min(length, length if settings.expanding else 4 * settings.window) * settings.copies
+    return settings.scan_cost(length, length) * series / 2 + 2e-6 * length * places + 1e-6 * held
 
 
 ROLLING = Analysis(
     name="rolling",
-    question="When is it predictable?",
+    title="When is it predictable?",
     settings=Rolling,
+    result=RollingResult,
     compute=compute,
     cost=cost,
-    findings=findings,
-    methods=methods,
+    findings=words.findings,
+    methods=words.methods,
 )

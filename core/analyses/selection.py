@@ -1,49 +1,119 @@
 """The settings that every analysis of a data set shares: where, when and over what window."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools
 from ..data.dataset import Dataset
 from ..data.periods import DAY, PERIODS, WEEK
+from ..data.published import EXAMPLE_PLACES
 from ..data.summing import to_period, to_region
 from ..engine.method import Method
-from ..engine.series import Series
+from ..engine.panel import Panel
+from ..engine.windows import Years
 from ..errors import InputError
 from ..settings import Choice, Day, Flag, Names, Whole, option
 from .definition import AnalysisSettings, Datasets
 
 WINDOW = Whole(4, 100_000)
-MOST_SHUFFLES = 9_999
-LOW_COUNT = 5  # a median below this leaves mostly ties and sampling noise
-SIGNIFICANT = 0.05
+NEW_DATA = ("data",)
+_MOST_SHUFFLES = 9_999
 
 
-def shuffles_option(default: int, fewest: int) -> Any:
-    return option(default, Whole(fewest, MOST_SHUFFLES), "Shuffles", "Shuffled copies that show what chance gives.")
+def shuffles_option(fewest: int, default: int = 199) -> Any:
+    help = "The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them."
+    return option(default, Whole(fewest, _MOST_SHUFFLES), "Shuffles", help)
 
 
-def show_option(default: str) -> Any:
-    kind = Choice({"predictability": "Predictability", "above_chance": "Above chance"})
-    return option(default, kind, "Show", "Short windows score high even on noise. Above chance subtracts that.")
+def show_option(view_only: bool = True, **more: str) -> Any:
+    kind = Choice({"above_chance": "Above chance", "predictability": "Predictability", **more})
+    help = "What the chart draws. Even noise has some predictability; above chance subtracts that."
+    return option("above_chance", kind, "Show", help, view_only=view_only)
+
+
+def _places_in_any(places: tuple[str, ...], datasets: Datasets) -> tuple[str, ...]:
+    return tuple(place for place in places if any(place in dataset.places for dataset in datasets))
+
+
+def _if_weekly(window: int, datasets: Datasets) -> int | None:
+    """A window counts periods, so it keeps its meaning only among data of the usual period."""
+    return window if all(dataset.period in (DAY, WEEK) for dataset in datasets) else None
+
+
+def _if_covered(day: str, datasets: Datasets) -> str | None:
+    covered = all(dataset.years[0] <= int(day[:4]) <= dataset.years[-1] for dataset in datasets)
+    return day if covered else None
+
+
+def years_of(dataset: Dataset) -> Years:
+    return Years(dataset.years, dataset.period.per_year)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection(Method, AnalysisSettings):
-    location: tuple[str, ...] = option((), Names(), "Place", "A state, or another place in the data.")
-    window: int = option(52, WINDOW, "Window", "How many periods each estimate looks at.")
-    start: str | None = option(None, Day("01-01"), "From", "A year or a date. It selects windows and changes none.")
-    end: str | None = option(None, Day("12-31"), "To", "A year or a date.")
+    location: tuple[str, ...] = option(
+        (),
+        Names(),
+        "Place",
+        "A state, or another place in the data.",
+        carried=True,
+        reset_by=NEW_DATA,
+        survives=_places_in_any,
+    )
+    window: int = option(
+        52,
+        WINDOW,
+        "Window",
+        "How many periods each score looks at. The default follows the data’s period: 52 weeks, or 36 months.",
+        follows_data=True,
+        carried=True,
+        reset_by=(*NEW_DATA, "period"),
+        survives=_if_weekly,
+    )
+    start: str | None = option(
+        None,
+        Day("01-01"),
+        "From",
+        "The first year or date to use. It selects windows and changes none.",
+        carried=True,
+        reset_by=NEW_DATA,
+        survives=_if_covered,
+    )
+    end: str | None = option(
+        None, Day("12-31"), "To", "The last year or date to use.", carried=True, reset_by=NEW_DATA, survives=_if_covered
+    )
     period: str | None = option(
         None,
         Choice({name: period.adjective.capitalize() for name, period in PERIODS.items()}),
         "Period",
-        "Longer periods help with small counts. Daily data start out weekly.",
+        "Sum the data to longer periods, which helps with small counts. Daily data start out weekly.",
+        carried=True,
+        reset_by=NEW_DATA,
     )
-    combine: bool = option(False, Flag(), "Sum the places", "Add the chosen places, or all, into one region.")
+    combine: bool = option(
+        False,
+        Flag(),
+        "Sum the places",
+        "Add the chosen places, or all, into one region.",
+        carried=True,
+        reset_by=NEW_DATA,
+    )
+
+    keep_partial: bool = option(
+        False,
+        Flag(),
+        "Count partial windows",
+        "Let windows with one long gap count in a place’s mean. Such a gap tends to raise the score.",
+        carried=True,
+    )
+
+    def reason_to_leave_out(self, dataset: Dataset) -> str:
+        known = {place.casefold() for place in dataset.places} if self.location else set()
+        absent = [name for name in self.location if name.strip().casefold() not in known]
+        return f"it has no data for {absent[0]}" if absent else ""
 
     def shape(self, dataset: Dataset) -> Dataset:
         if self.combine:
@@ -69,52 +139,63 @@ class Selection(Method, AnalysisSettings):
 
     def check_length(self, datasets: Datasets) -> None:
         self.check_window(self.window)
-        for dataset in datasets:
-            if len(dataset.table) < self.window:
-                raise too_short(dataset, self.window, self.shortest_window)
+        shortest = min(datasets, key=lambda dataset: len(dataset.table))
+        if len(shortest.table) < self.window:
+            raise too_short(shortest, self.window, self.shortest_window)
 
     def chosen(self, dataset: Dataset) -> list[str]:
         """The places that were asked for by name."""
-        return dataset.places[:1] if self.combine else dataset.find(self.location)
+        if self.combine:
+            return dataset.places[:1]
+        return dataset.find(self.location) if self.location else []
 
     def places(self, dataset: Dataset) -> list[str]:
         """Those asked for, or else all."""
         return self.chosen(dataset) or dataset.parts
 
     def focus(self, dataset: Dataset) -> str:
-        """The one place to single out: the first asked for, the study's example, or else the best reported."""
+        """The one place to single out: the first asked for, the data's own example, or else the best reported."""
         if chosen := self.chosen(dataset):
             return chosen[0]
+        if (example := EXAMPLE_PLACES.get(dataset.name, "")) in dataset.places:
+            return example
         reported = (~np.isnan(dataset.values)).sum(axis=1)
-        if "Texas" in np.array(dataset.places)[reported > 0.8 * reported.max()] and dataset.parts == dataset.places:
-            return "Texas"
         return dataset.places[int(np.lexsort([np.nansum(dataset.values, axis=1), reported])[-1])]
 
-    def series(self, dataset: Dataset, place: str) -> Series:
-        return Series.prepare(dataset.values_of(place), place, dataset.days, self)
+    def panel(self, dataset: Dataset, places: Sequence[str]) -> Panel:
+        return Panel.prepare(values_of(dataset, places), places, dataset.days, self)
 
     def in_range(self, dataset: Dataset) -> Bools:
         """Which periods start within the date range."""
         inside = np.ones(len(dataset.table), bool)
-        if self.start:
-            inside &= dataset.table.index >= pd.Timestamp(self.start)
-        if self.end:
-            inside &= dataset.table.index <= pd.Timestamp(self.end)
+        if self.start and dataset.days is not None:
+            inside &= dataset.days >= np.datetime64(self.start).astype(int)
+        if self.end and dataset.days is not None:
+            inside &= dataset.days <= np.datetime64(self.end).astype(int)
         return inside
 
-    def no_estimate(self, dataset: Dataset, places: list[str], needs: str = "") -> InputError:
+    def no_estimate(self, dataset: Dataset, places: Sequence[str], needs: str = "") -> InputError:
         """Why these places gave no estimate, and what to change."""
-        values = np.array([dataset.values_of(place) for place in places])[:, self.in_range(dataset)]
-        subject = places[0] if len(places) == 1 else dataset.title
+        inside = self.in_range(dataset)
+        values = values_of(dataset, places)[:, inside]
+        subject = places[0] if len(places) == 1 and len(dataset.places) > 1 else dataset.title
         if np.isnan(values).all():
             remedy = "Widen the date range" if self.start or self.end else "Choose another place"
-            return InputError(f"{subject} has no reported values here. {remedy}.")
+            return InputError(f"There are no reported values here for {subject}. {remedy}.")
         if not (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)).any():
-            return InputError(f"{subject} has one constant value, which forms no pattern. Choose data that vary.")
+            return InputError(f"The values of {subject} are constant, and so form no pattern. Choose data that vary.")
         return InputError(
-            f"{subject} has no window with enough complete patterns of varying values{needs}. "
+            f"No window of {subject} has enough complete patterns of varying values{needs}. "
             "Try another window size or date range, lower d or τ, or count gaps as zero if that is what they mean."
         )
+
+
+def values_of(dataset: Dataset, places: Sequence[str]) -> np.ndarray[Any, Any]:
+    """One row a place."""
+    if places == dataset.places:
+        return dataset.values
+    rows = {place: row for row, place in enumerate(dataset.places)}
+    return dataset.values[[rows[place] for place in places]]
 
 
 def too_short(dataset: Dataset, needed: int, shortest: int) -> InputError:
@@ -123,17 +204,3 @@ def too_short(dataset: Dataset, needed: int, shortest: int) -> InputError:
     return InputError(
         f"The series is too short: it has {dataset.period.count(length)}, and the window is {needed:,}. {remedy}."
     )
-
-
-def yearly_starts(dataset: Dataset, window: int, from_end: bool = False) -> Ints:
-    """Starts of windows that never overlap and keep to one time of year: its beginning, or where the data end.
-
-    Steps of 52 weeks would drift against the seasons, and an unchanged annual cycle would then test as a shift.
-    """
-    size, step = len(dataset.table), -(-window // dataset.period.per_year)
-    year_starts = np.flatnonzero(np.diff(dataset.years, prepend=dataset.years[0] - 1))
-    if len(year_starts) > 1 and year_starts[1] < dataset.period.per_year:
-        year_starts[0] = year_starts[1] - dataset.period.per_year  # that year began before the data
-    starts = year_starts + (size - window - year_starts[-1] if from_end else 0)
-    starts = starts[(starts >= 0) & (starts + window <= size)]
-    return np.asarray(starts[::-1][::step][::-1] if from_end else starts[::step])

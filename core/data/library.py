@@ -39,13 +39,16 @@ def load_available(names: Sequence[str]) -> tuple[list[Dataset], dict[str, str]]
     return loaded, missing
 
 
-def load_named(names: Sequence[str], defaults: Sequence[str]) -> list[Dataset]:
-    """The named data sets. With no names: those of the defaults that can be had, or else the built-in ones."""
-    if names or len(defaults) < 2:
-        _update(names or defaults)
-        return [_at_hand(name) for name in names or defaults]
-    loaded, _ = load_available(defaults)
-    return loaded or [load(name) for name in BUILTIN]
+def load_named(names: Sequence[str], defaults: Sequence[str]) -> tuple[list[Dataset], dict[str, str]]:
+    """`load_available` for the names or else the defaults. If no default can be had, the built-in data stand in."""
+    wanted = names or defaults
+    for name in wanted:
+        if name not in SOURCES and not name.startswith("upload-"):
+            _at_hand(name)  # a wrong name is a mistake, not an outage
+    loaded, missing = load_available(wanted)
+    if loaded or not wanted:
+        return loaded, missing
+    return [_at_hand(name) for name in names or (BUILTIN if len(defaults) > 1 else defaults)], missing
 
 
 def notices(datasets: Sequence[Dataset]) -> list[str]:

@@ -214,3 +214,4 @@ _ALL = [
 SOURCES = {source.name: source for source in _ALL}
 BUILTIN = tuple(name for name, source in SOURCES.items() if not source.url)
 STUDY = tuple(name for name in SOURCES if name.startswith("study-"))
+EXAMPLE_PLACES = dict.fromkeys([*BUILTIN, "study-measles"], "Texas")  # the place that the study singles out

@@ -9,8 +9,8 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..engine.method import seed_option
+from ..engine.panel import draws_for
 from ..engine.pool import in_parallel
-from ..engine.series import stream_of
 from ..settings import Real, Whole, option
 from ..simulation.sir import DAYS_A_YEAR, Disease, Forces, infections, reported
 from .calendar import calendar
@@ -18,7 +18,8 @@ from .dataset import Dataset
 from .periods import WEEK
 
 NAME = "simulated"
-_FIRST_WEEK, _LAST_WEEK = pd.Timestamp("1970-01-04"), pd.Timestamp("2019-12-22")
+_FIRST_WEEK = pd.Timestamp("1970-01-04")
+_LAST_WEEK = pd.Timestamp("2019-12-22")
 _SETTLING_WEEKS = 1_565  # thirty years, run first and thrown away
 
 
@@ -40,9 +41,9 @@ class Scenario(Disease):
     @property
     def name(self) -> str:
         """For example "simulated:coverage=0.5:year=1990"."""
-        own = Scenario(**{key: getattr(self, key) for key in Scenario.options()}).query().items()
+        given = Scenario(**{key: getattr(self, key) for key in Scenario.options()}).query().items()
         usual = Scenario().query()
-        return ":".join([NAME, *(f"{key}={texts[0]}" for key, texts in own if texts != usual[key])])
+        return ":".join([NAME, *(f"{key}={texts[0]}" for key, texts in given if texts != usual[key])])
 
     @classmethod
     def named(cls, name: str) -> Self:
@@ -64,8 +65,8 @@ def simulate(scenario: Scenario) -> Dataset:
     start = int(susceptible), int((scenario.population - susceptible) * forces.births / forces.recovery)
 
     def region(name: str) -> Floats:
-        draws = np.random.default_rng(stream_of(scenario.seed, name))
-        weekly = infections(forces, start, 1, _SETTLING_WEEKS + len(weeks), draws)
+        draws = draws_for(scenario.seed, name)
+        weekly, _ = infections(forces, start, 1, _SETTLING_WEEKS + len(weeks), draws)
         return reported(weekly, scenario.reporting, draws)[0, _SETTLING_WEEKS:]
 
     names = [f"Region {number + 1}" for number in range(scenario.regions)]

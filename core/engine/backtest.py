@@ -6,6 +6,7 @@ from ..arrays import Floats, Ints, kernel
 
 MODELS = {"smoothing": "Exponential smoothing", "last": "Last value", "seasonal": "Same season last year"}
 MOST_AHEAD = 4
+REPORTED = 0.7  # the share needed of a window, and of the year after it
 _CONSTANTS = np.arange(1, 11) / 10
 
 
@@ -17,7 +18,8 @@ def log_scale(values: Floats) -> Floats:
 @kernel
 def _smooth(values: Floats, constant: float) -> Floats:
     """The level after each period. A gap leaves it as it was."""
-    levels, level = np.empty(len(values)), np.nan
+    levels = np.empty(len(values))
+    level = np.nan
     for i in range(len(values)):
         if not np.isnan(values[i]):
             level = values[i] if np.isnan(level) else level + constant * (values[i] - level)
@@ -42,22 +44,23 @@ def forecasts(values: Floats, start: int, end: int, span: int, year: int, ahead:
     as far as it was known when the first forecast was made.
     """
     known = values[start : end - ahead + 1]
-    best, lowest = 1.0, np.inf
+    best = 1.0
+    lowest = np.inf
     for constant in _CONSTANTS:
         error = _error(known, _smooth(known, constant), ahead)
         if error < lowest:
-            best, lowest = constant, error
-    smoothed, last = _smooth(values[start : end + span], best), _smooth(values[start : end + span], 1.0)
+            best = constant
+            lowest = error
+    smoothed = _smooth(values[start : end + span], best)
+    last = _smooth(values[start : end + span], 1.0)
     made = np.full((4, span), np.nan)
     for step in range(span):
         origin = end + step - ahead
         if origin >= start:
-            made[0, step], made[1, step] = smoothed[origin - start], last[origin - start]
+            made[0, step] = smoothed[origin - start]
+            made[1, step] = last[origin - start]
             made[2, step] = values[end + step - year] if ahead <= year <= end + step else np.nan
-            total = count = 0.0
-            for value in values[max(origin - max(year, 12) + 1, 0) : origin + 1]:
-                total, count = (total, count) if np.isnan(value) else (total + value, count + 1)
-            made[3, step] = total / count
+            made[3, step] = np.nanmean(values[max(origin - max(year, 12) + 1, 0) : origin + 1])
     return made
 
 
@@ -70,25 +73,25 @@ def skills(values: Floats, starts: Ints, window: int, span: int, year: int) -> F
         for ahead in range(1, MOST_AHEAD + 1):
             made = forecasts(values, starts[number], end, span, year, ahead)
             for model in range(3):
-                own = trailing = 0.0
+                missed = missed_by_mean = 0.0
                 for step in range(span):
-                    error, baseline = (
-                        abs(values[end + step] - made[model, step]),
-                        abs(values[end + step] - made[3, step]),
-                    )
+                    error = abs(values[end + step] - made[model, step])
+                    baseline = abs(values[end + step] - made[3, step])
                     if not np.isnan(error + baseline):
-                        own, trailing = own + error, trailing + baseline
-                if trailing > 1e-9:
-                    table[number, model, ahead - 1] = 1 - own / trailing
+                        missed += error
+                        missed_by_mean += baseline
+                if missed_by_mean > 1e-9:
+                    table[number, model, ahead - 1] = 1 - missed / missed_by_mean
     return table
 
 
 def spectral_predictability(windows: Floats) -> Floats:
     """1 − the normalised entropy of each row's periodogram, with its gaps interpolated."""
-    filled, positions = np.empty(windows.shape), np.arange(windows.shape[1])
-    for row, values in zip(filled, windows, strict=True):
-        known = ~np.isnan(values)
-        row[:] = np.interp(positions, positions[known], values[known])
+    filled = windows.copy()
+    positions = np.arange(windows.shape[1])
+    for row in np.flatnonzero(np.isnan(windows).any(axis=1)):
+        known = ~np.isnan(windows[row])
+        filled[row] = np.interp(positions, positions[known], windows[row, known])
     power = np.abs(np.fft.rfft(filled, axis=1)[:, 1:]) ** 2
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = power / power.sum(axis=1, keepdims=True)

@@ -6,9 +6,8 @@ from math import log2
 import numpy as np
 
 from ..arrays import Floats, Ints, kernel
-from .chance import p_among
+from .significance import ROUNDING, p_among
 
-ROUNDING = 1e-12  # statistics this close count as equal
 _BLOCKS = 4
 _GROUPS = np.array(
     [[block in group for block in range(2 * _BLOCKS)] for group in combinations(range(2 * _BLOCKS), _BLOCKS)]
@@ -18,7 +17,8 @@ _GROUPS = np.array(
 @kernel
 def divergences(frequencies: Floats, first: Ints, second: Ints) -> Floats:
     """JS divergence in bits between rows first[i] and second[i], which need not sum to one."""
-    shares, entropy = np.zeros(frequencies.shape), np.zeros(len(frequencies))
+    shares = np.zeros(frequencies.shape)
+    entropy = np.zeros(len(frequencies))
     for row in range(len(frequencies)):
         total = frequencies[row].sum()
         for code in range(frequencies.shape[1]):
@@ -26,7 +26,9 @@ def divergences(frequencies: Floats, first: Ints, second: Ints) -> Floats:
             entropy[row] -= 0.0 if share == 0 else share * log2(share)
     result = np.empty(len(first))
     for i in range(len(first)):
-        p, q, mixed = shares[first[i]], shares[second[i]], 0.0
+        p = shares[first[i]]
+        q = shares[second[i]]
+        mixed = 0.0
         for code in range(len(p)):
             share = (p[code] + q[code]) / 2
             mixed -= 0.0 if share == 0 else share * log2(share)
@@ -45,9 +47,9 @@ def block_test(codes: list[Ints], weights: list[Floats], bins: int) -> float:
     """p for two windows' complete patterns, regrouping consecutive blocks so that their serial order survives."""
     blocks = np.array(
         [
-            np.bincount(own[part], own_weights[part], bins)
-            for own, own_weights in zip(codes, weights, strict=True)
-            for part in np.array_split(np.arange(len(own)), _BLOCKS)
+            np.bincount(window_codes[block], window_weights[block], bins)
+            for window_codes, window_weights in zip(codes, weights, strict=True)
+            for block in np.array_split(np.arange(len(window_codes)), _BLOCKS)
         ]
     )
     regrouped = row_divergences(_GROUPS @ blocks, ~_GROUPS @ blocks)

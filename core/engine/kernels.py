@@ -1,4 +1,4 @@
-"""Encoding, counting and shuffling. These kernels call each other, so they share a file (see `kernel`).
+"""Encoding, counting and copying. These kernels call each other, so they share a file (see `kernel`).
 
 A pattern's code is its Lehmer code, from 0 to d! − 1. The code d! marks a pattern that is not counted.
 Hot loops index with unsigned numbers or from zero, which spares numba's negative-index test.
@@ -10,24 +10,54 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from ..arrays import Bools, Floats, Ints, kernel
+from ..arrays import Floats, Ints, kernel
 
-TOO_FEW, CONSTANT = -1, -2  # in place of a pair's number
+# In place of a pair's number.
+TOO_FEW = -1
+CONSTANT = -2
+
 _FACTORIAL = (1, 1, 2, 6, 24, 120, 720, 5040)
 _PER_LOG = 1 / np.log(np.arange(_FACTORIAL[-1] + 1).clip(2))
 _EQUAL = 1e-13  # scores this close differ by rounding alone
 _CHUNK = 2048  # values encoded at a time, to stay in the first-level cache
+_GOLDEN = uint64(0x9E3779B97F4A7C15)
+# Six counts of ten bits fit in one number.
+_PACKED_BINS = 6
+_PACKED_BITS = 10
+_PACKED_MOST = 2**_PACKED_BITS - 1
 
 
 class Rules(NamedTuple):
+    """A method, as the kernels take it."""
+
+    pairs: Ints  # one (d, τ) a row
     skip_gaps: bool
     by_observed: bool
+    reports_selection_score: bool
     weighted: bool
     differences: bool
+    n_log_n: Ints  # in fixed point, with its unit last, so that equal histograms give exactly equal sums
+
+
+class Entropies(NamedTuple):
+    """What the search over (d, τ) finds in each window."""
+
+    entropy: Floats  # NaN where there is no estimate
+    selection_score: Floats  # what the pair was chosen by
+    pair: Ints  # a position in `Method.pairs`, or TOO_FEW or CONSTANT
+    patterns: Ints
+
+
+class _Counted(NamedTuple):
+    """Each window at one pair."""
+
+    nats: Floats
+    patterns: Ints
+    distinct: Ints
 
 
 @kernel
-def mix(state: np.uint64) -> np.uint64:
+def _mix(state: np.uint64) -> np.uint64:
     """The SplitMix64 finaliser: a random number that depends on its input alone."""
     state = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
     state = (state ^ (state >> uint64(27))) * uint64(0x94D049BB133111EB)
@@ -35,10 +65,14 @@ def mix(state: np.uint64) -> np.uint64:
 
 
 @kernel
-def tie_keys(stream: int, days: Ints) -> Ints:
-    keys = np.empty(len(days), np.int32)
-    for i in range(len(days)):
-        keys[i] = mix(uint64(stream) + uint64(days[i]) * uint64(0x9E3779B97F4A7C15)) >> uint64(33)
+def tie_keys(streams: Ints, days: Ints) -> Ints:
+    """A random number for each place and day."""
+    keys = np.empty((len(streams), len(days)), np.int32)
+    for place in range(len(streams)):
+        row = keys[place]
+        stream = uint64(streams[place])
+        for i in range(len(days)):
+            row[i] = _mix(stream + uint64(days[i]) * _GOLDEN) >> uint64(33)
     return keys
 
 
@@ -51,18 +85,21 @@ def encode(values: Floats, keys: Ints, d: int, tau: int, skip_gaps: bool) -> Int
     codes = np.zeros(max(len(values) - (d - 1) * tau, 0), np.uint16)
     smaller_later = np.zeros(len(values), np.uint16)
     for step in range(1, d):
-        later, later_keys = values[step * tau :], keys[step * tau :]
+        later = values[step * tau :]
+        later_keys = keys[step * tau :]
         if len(keys):
             for i in range(len(later)):
                 smaller_later[i] += (values[i] > later[i]) | ((values[i] == later[i]) & (keys[i] > later_keys[i]))
         else:
             for i in range(len(later)):
                 smaller_later[i] += values[i] > later[i]
-        digits, radix = smaller_later[(d - 1 - step) * tau :], _FACTORIAL[step]
+        digits = smaller_later[(d - 1 - step) * tau :]
+        radix = _FACTORIAL[step]
         for i in range(len(codes)):
             codes[i] += radix * digits[i]
     if skip_gaps:
-        gap, uncounted = smaller_later, np.uint16(_FACTORIAL[d])
+        gap = smaller_later  # its memory is free again
+        uncounted = np.uint16(_FACTORIAL[d])
         for i in range(len(values)):
             gap[i] = uncounted if np.isnan(values[i]) else 0
         for step in range(d):
@@ -75,15 +112,19 @@ def encode(values: Floats, keys: Ints, d: int, tau: int, skip_gaps: bool) -> Int
 @kernel
 def pattern_weights(values: Floats, d: int, tau: int) -> Floats:
     """The population variance of each pattern's values; 0 where one is missing."""
-    weights = np.zeros(max(len(values) - (d - 1) * tau, 0))
-    for i in range(len(weights)):
-        total = squares = 0.0
-        for step in range(1, d):
+    size = max(len(values) - (d - 1) * tau, 0)
+    totals = np.zeros(size)
+    weights = np.zeros(size)
+    for step in range(1, d):
+        later = values[step * tau :]
+        for i in range(size):
             # Measured from the first value, so that a high level cancels exactly.
-            rise = values[i + step * tau] - values[i]
-            total += rise
-            squares += rise * rise
-        variance = (squares - total * total / d) / d
+            rise = later[i] - values[i]
+            totals[i] += rise
+            weights[i] += rise * rise
+    share = 1 / d
+    for i in range(size):
+        variance = (weights[i] - totals[i] * totals[i] * share) * share
         weights[i] = variance if variance > 0 else 0.0
     return weights
 
@@ -91,7 +132,8 @@ def pattern_weights(values: Floats, d: int, tau: int) -> Floats:
 @kernel
 def count_patterns(values: Floats, keys: Ints, d: int, tau: int, skip_gaps: bool) -> Ints:
     """How often each pattern occurs. Empty if a value is infinite."""
-    bins, span = _FACTORIAL[d] + 1, (d - 1) * tau
+    bins = _FACTORIAL[d] + 1
+    span = (d - 1) * tau
     # Few patterns are counted two at a time, which halves the dependent writes.
     paired = d <= 4 and len(values) > _CHUNK
     counts = np.zeros(bins, np.int64)
@@ -101,12 +143,12 @@ def count_patterns(values: Floats, keys: Ints, d: int, tau: int, skip_gaps: bool
         unusual = 0
         for i in range(len(chunk)):
             unusual += not abs(chunk[i]) < np.inf
-        for i in range(len(chunk) if unusual else 0):
-            if np.isinf(chunk[i]):
-                return counts[:0]
+        if unusual and np.isinf(chunk).any():
+            return counts[:0]
         codes = encode(chunk, keys[start : start + _CHUNK + span], d, tau, skip_gaps and unusual > 0)
         half = len(codes) // 2 if paired else 0
-        second, rest = codes[half:], codes[2 * half :]
+        second = codes[half:]
+        rest = codes[2 * half :]
         for i in range(half):
             codes[i] = codes[i] * bins + second[i]
         for i in range(half):
@@ -122,7 +164,8 @@ def count_patterns(values: Floats, keys: Ints, d: int, tau: int, skip_gaps: bool
 @kernel
 def shannon(frequencies: Floats) -> float:
     """Entropy in nats of unnormalised frequencies; NaN if there are none."""
-    total, entropy = frequencies.sum(), 0.0
+    total = frequencies.sum()
+    entropy = 0.0
     for frequency in frequencies:
         if frequency > 0:
             entropy -= frequency / total * log(frequency / total)
@@ -130,19 +173,16 @@ def shannon(frequencies: Floats) -> float:
 
 
 @kernel
-def _sweep(
-    codes: Ints, bins: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, nats: Floats, held: Ints, seen: Ints
-) -> None:
-    """Each window's n·entropy, its n and its distinct patterns, updating the counts as the window moves.
-
-    `n_log_n` is in fixed point, with its unit last, so equal histograms give exactly equal sums.
-    """
+def _count_any(codes: Ints, bins: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, counted: _Counted) -> None:
+    """Each window's n·entropy, its n and its distinct patterns, updating the counts as the window moves."""
+    nats, patterns, seen = counted
     counts = np.zeros(bins + 1, np.uint32)
-    one, gap = uint64(1), uint64(bins)
+    one = uint64(1)
     low = high = uint64(0)
     total = distinct = 0
     for window in range(len(starts)):
-        start, end = uint64(starts[window]), uint64(max(ends[window] - span, starts[window]))
+        start = uint64(starts[window])
+        end = uint64(max(ends[window] - span, starts[window]))
         if start < low or end < high or start >= high:
             if bins < 256:
                 counts[:] = 0
@@ -165,212 +205,404 @@ def _sweep(
             total -= n_log_n[count + one] - n_log_n[count]
             distinct -= count == 0
             low += one
-        uncounted = uint64(counts[gap])
+        uncounted = uint64(counts[uint64(bins)])
         complete = high - low - uncounted
         nats[window] = n_log_n[complete] + n_log_n[uncounted] - total
-        held[window] = complete
+        patterns[window] = complete
         seen[window] = distinct - (uncounted > 0)
 
 
 @kernel
-def _slide(codes: Ints, bins: int, width: int, n_log_n: Ints, nats: Floats, held: Ints) -> None:
-    """`_sweep` for windows of `width` patterns that move one step at a time, in half the instructions."""
-    counts, gap = np.zeros(bins + 1, np.uint32), uint64(bins)
-    steps = np.empty(width, np.int64)
-    for count in range(width):
-        steps[count] = n_log_n[count + 1] - n_log_n[count]
+def _count_sliding(codes: Ints, bins: int, width: int, n_log_n: Ints, counted: _Counted) -> None:
+    """`_count_any` for windows of `width` patterns that move one step at a time, in half the instructions."""
+    nats, patterns, _ = counted
+    counts = np.zeros(bins + 1, np.uint32)
+    steps = n_log_n[1 : width + 1] - n_log_n[:width]
     total = 0
     for code in codes[: width - 1]:
         total += steps[counts[code]]
         counts[code] += 1
     entering = codes[width - 1 :]
     for window in range(len(nats)):
-        new, old = entering[window], codes[window]
+        new = entering[window]
         new_count = counts[new]
         counts[new] = new_count + 1
         total += steps[new_count]
-        uncounted = uint64(counts[gap])
+        uncounted = uint64(counts[uint64(bins)])
         complete = uint64(width) - uncounted
-        nats[window], held[window] = n_log_n[complete] + n_log_n[uncounted] - total, complete
+        nats[window] = n_log_n[complete] + n_log_n[uncounted] - total
+        patterns[window] = complete
+        old = codes[window]
         old_count = np.uint32(counts[old] - 1)
         counts[old] = old_count
         total -= steps[old_count]
 
 
 @kernel
-def _keep_lowest(number: int, scores: Floats, held: Ints, score: Floats, pair: Ints, patterns: Ints) -> None:
+def _count_packed(
+    codes: Ints, bins: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, counted: _Counted
+) -> None:
+    """`_count_any` for few patterns in short windows: the running counts share one number."""
+    nats, patterns, _ = counted
+    running = np.empty(len(codes) + 1, np.uint64)
+    total = running[0] = uint64(0)
+    following = running[1:]
+    for i in range(len(codes)):
+        total += uint64(codes[i] < bins) << (uint64(_PACKED_BITS) * uint64(codes[i]))
+        following[i] = total
+    for window in range(len(starts)):
+        end = max(ends[window] - span, 0)
+        packed = running[uint64(end)] - running[uint64(min(starts[window], end))]
+        complete = uint64(0)
+        terms = 0
+        for code in range(_PACKED_BINS):
+            count = (packed >> uint64(_PACKED_BITS * code)) & uint64(_PACKED_MOST)
+            complete += count
+            terms += n_log_n[count]
+        nats[window] = n_log_n[complete] - terms
+        patterns[window] = complete
+
+
+@kernel
+def _times_log(x: float) -> float:
+    """x·log x, and 0 at 0. The library's logarithm cannot be vectorised; this series for it can."""
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits - 0x3FE6A09E667F3BCD) >> 52  # leaves a mantissa between √½ and √2
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    square = ratio * ratio
+    series = 1 / 15
+    for odd in (13, 11, 9, 7, 5, 3, 1):
+        series = series * square + 1 / odd
+    return float(x * (exponent * log(2) + 2 * ratio * series))
+
+
+@kernel
+def _weigh_any(codes: Ints, weights: Floats, bins: int, span: int, starts: Ints, ends: Ints, nats: Floats) -> None:
+    """Each window's weighted entropy. A window grows or starts afresh, so no weight is subtracted."""
+    mass = np.zeros(bins + 1)
+    term = np.zeros(bins + 1)
+    changed = np.zeros(bins + 1, np.bool_)
+    low = high = uint64(0)
+    total = terms = 0.0
+    for window in range(len(starts)):
+        start = uint64(starts[window])
+        end = uint64(max(ends[window] - span, starts[window]))
+        if start != low or end < high:
+            for i in range(low, high):
+                mass[codes[i]] = term[codes[i]] = 0.0
+            low = high = start
+            total = terms = 0.0
+        for i in range(high, end):
+            mass[codes[i]] += weights[i]
+            changed[codes[i]] = True
+            total += weights[i]
+        for code in codes[high:end]:
+            if changed[code]:
+                changed[code] = False
+                grown = _times_log(mass[code])
+                terms += grown - term[code]
+                term[code] = grown
+        high = end
+        nats[window] = (_times_log(total) - terms) / total
+
+
+@kernel
+def _set_leaf(tree: Floats, code: int, term: float) -> float:
+    """Change one term in a tree of partial sums, and return the new sum of all."""
+    node = uint64(len(tree) // 2) + uint64(code)
+    while node > 1:
+        tree[node] = term
+        term += tree[node ^ uint64(1)]
+        node >>= uint64(1)
+    return term
+
+
+@kernel
+def _add_terms(codes: Ints, bins: int, width: int, entered: Floats, exited: Floats, sums: Floats) -> None:
+    """Each sliding window's sum over the patterns of their latest terms, again without subtracting."""
+    few = bins <= _PACKED_BINS
+    terms = np.zeros(_PACKED_BINS + 1 if few else 2 * (bins + 1))
+    for i in range(len(entered)):
+        old = codes[uint64(i - width if i >= width else i)]
+        if few:
+            terms[old] = exited[i]
+            terms[codes[i]] = entered[i]
+            total = (terms[0] + terms[1]) + (terms[2] + terms[3]) + (terms[4] + terms[5])
+        else:
+            _set_leaf(terms, old, exited[i])
+            total = _set_leaf(terms, codes[i], entered[i])
+        sums[uint64(max(i - width + 1, 0))] = total
+
+
+@kernel
+def _weigh_sliding(codes: Ints, weights: Floats, bins: int, width: int, nats: Floats) -> None:
+    """`_weigh_any` for windows of `width` patterns that move one step at a time.
+
+    No weight is ever subtracted: after a large peak that would leave rounding error. Instead each run of `width`
+    windows adds what is left of its first window, summed from the right, to what has entered since.
+    """
+    size = len(nats)
+    # At each step one pattern leaves and one enters. These are their masses afterwards.
+    exited = np.empty(size + width - 1)
+    entered = np.empty(size + width - 1)
+    totals = np.empty(size + width - 1)
+    left = np.zeros(bins + 1)
+    right = np.zeros(bins + 1)
+    left_after = np.zeros(width)
+    total_after = np.zeros(width)
+    for begin in range(0, len(entered), width):
+        arriving = codes[begin : min(begin + width, len(entered))]
+        arriving_weights = weights[begin:]
+        leaving = codes[max(begin - width, 0) :]
+        run_entered = entered[begin:]
+        run_exited = exited[begin:]
+        run_totals = totals[begin:]
+        total = 0.0
+        for i in range(len(arriving)):
+            old = leaving[i]
+            left[old] = left_after[i]
+            run_exited[i] = left_after[i] + right[old]
+            new = arriving[i]
+            right[new] += arriving_weights[i]
+            run_entered[i] = left[new] + right[new]
+            total += arriving_weights[i]
+            run_totals[i] = total_after[i] + total
+        total = 0.0
+        for back in range(len(arriving)):
+            i = uint64(len(arriving) - 1 - back)  # type: ignore[assignment]
+            code = arriving[i]
+            left_after[i] = left[code]
+            total_after[i] = total
+            left[code] += arriving_weights[i]
+            right[code] = 0.0
+            total += arriving_weights[i]
+    for i in range(len(entered)):
+        entered[i] = _times_log(entered[i])
+        exited[i] = _times_log(exited[i])
+    _add_terms(codes, bins, width, entered, exited, nats)
+    totals = totals[width - 1 :]
+    for w in range(size):
+        nats[w] = (_times_log(totals[w]) - nats[w]) / totals[w]
+
+
+@kernel
+def _keep_lowest(number: int, scores: Floats, held: Ints, lowest: Floats, pair: Ints, patterns: Ints) -> None:
     """Take this pair where it beats the best so far. Written without branches, so that it vectorises."""
     for w in range(len(scores)):
-        new, old, old_pair, old_patterns = scores[w], score[w], pair[w], patterns[w]
+        new = scores[w]
+        old = lowest[w]
         better = np.int32(new < old - _EQUAL)
-        score[w] = new if better else old
-        pair[w] = old_pair + better * (number - old_pair)
-        patterns[w] = old_patterns + better * (held[w] - old_patterns)
+        lowest[w] = new if better else old
+        pair[w] += better * (number - pair[w])
+        patterns[w] += better * (held[w] - patterns[w])
 
 
 @kernel
-def _sweep_weighted(codes: Ints, weights: Floats, bins: int, span: int, starts: Ints, ends: Ints, nats: Floats) -> None:
-    """Each window's weighted entropy, with no subtraction: after a large peak that would leave rounding error.
+def _keep_by_observed(number: int, bins: int, counted: _Counted, reports_score: bool, found: Entropies) -> None:
+    """The study's rule: the lowest entropy relative to the number of patterns seen."""
+    nats, held, distinct = counted
+    entropy, lowest, pair, patterns = found
+    for w in range(len(nats)):
+        score = nats[w] * _PER_LOG[distinct[w]]
+        if distinct[w] > 1 and score < lowest[w] - _EQUAL:
+            lowest[w] = score
+            entropy[w] = score if reports_score else nats[w] * _PER_LOG[bins]
+            pair[w] = number
+            patterns[w] = held[w]
 
-    A pattern's weight is a suffix sum left of `middle` plus a prefix sum right of it. A tree adds up the patterns.
-    """
-    left, right, left_after = np.zeros(bins + 1), np.zeros(bins + 1), np.empty(len(codes))
-    mass, mass_log = np.zeros(2 * bins), np.zeros(2 * bins)
-    low = middle = high = 0
+
+@kernel
+def _mark_constant(values: Floats, starts: Ints, ends: Ints, entropy: Floats, pair: Ints) -> None:
+    """Withdraw the estimate of windows whose reported values are all equal."""
+    first_change = np.empty(len(values) + 1, np.int32)  # the first value unlike the first reported one, from here on
+    following = np.nan
+    following_at = change = first_change[-1] = len(values)
+    for back in range(len(values)):
+        i = uint64(len(values) - 1 - back)
+        if not np.isnan(values[i]):
+            change = change if values[i] == following else following_at
+            following = values[i]
+            following_at = len(values) - 1 - back
+        first_change[i] = change
     for window in range(len(starts)):
-        start, end = starts[window], max(ends[window] - span, starts[window])
-        if start < low or end < high or start >= high:
-            for i in range(low, high):
-                if left[codes[i]] + right[codes[i]] > 0:
-                    left[codes[i]] = right[codes[i]] = 0.0
-                    _set_mass(mass, mass_log, codes[i], 0.0)
-            low = middle = high = start
-        while high < end or low < start:
-            if high < end:
-                code = codes[high]
-                right[code] += weights[high]
-                high += 1
-            else:
-                if low == middle:
-                    for i in range(high - 1, low - 1, -1):
-                        left_after[i] = left[codes[i]]
-                        left[codes[i]] += weights[i]
-                        right[codes[i]] = 0.0
-                    middle = high
-                code = codes[low]
-                left[code] = left_after[low]
-                low += 1
-            _set_mass(mass, mass_log, code, left[code] + right[code])
-        nats[window] = (mass[1] * log(mass[1]) - mass_log[1]) / mass[1] if mass[1] > 0 else np.nan
+        if first_change[uint64(starts[window])] >= ends[window] and pair[window] >= 0:
+            entropy[window] = np.nan
+            pair[window] = CONSTANT
 
 
 @kernel
-def _set_mass(mass: Floats, mass_log: Floats, code: int, weight: float) -> None:
-    node = uint64(len(mass) // 2 + code)
-    if node < len(mass):
-        weight_log = weight * log(weight) if weight > 0 else 0.0
-        while node > 1:
-            mass[node], mass_log[node] = weight, weight_log
-            weight += mass[node ^ uint64(1)]
-            weight_log += mass_log[node ^ uint64(1)]
-            node >>= uint64(1)
-        mass[1], mass_log[1] = weight, weight_log
+def _count(
+    values: Floats, codes: Ints, d: int, tau: int, starts: Ints, ends: Ints, rules: Rules, counted: _Counted
+) -> None:
+    """Each window's entropy in nats at one pair, by the fastest kernel that suits the windows."""
+    nats, patterns, _ = counted
+    bins = _FACTORIAL[d]
+    span = (d - 1) * tau
+    width = ends[0] - starts[0] - span
+    sliding = width > 0 and len(starts) > 1
+    longest = np.int32(0)
+    for w in range(len(starts)):
+        sliding &= (starts[w] == starts[0] + w) & (ends[w] == ends[0] + w)
+        longest = max(longest, np.int32(ends[w] - starts[w]))
+    if not rules.by_observed and sliding:
+        _count_sliding(codes[starts[0] :], bins, width, rules.n_log_n, counted)
+    elif not rules.by_observed and bins <= _PACKED_BINS and longest <= _PACKED_MOST:
+        _count_packed(codes, bins, span, starts, ends, rules.n_log_n, counted)
+    else:
+        _count_any(codes, bins, span, starts, ends, rules.n_log_n, counted)
+    if not rules.weighted:
+        unit = float(rules.n_log_n[-1])
+        for w in range(len(starts)):
+            nats[w] /= patterns[w] * unit
+    elif sliding:
+        _weigh_sliding(codes[starts[0] :], pattern_weights(values, d, tau)[starts[0] :], bins, width, nats)
+    else:
+        _weigh_any(codes, pattern_weights(values, d, tau), bins, span, starts, ends, nats)
 
 
 @kernel
-def _shuffle(values: Floats, reported: Ints, block_ends: Ints, first_block: int, stream: np.uint64) -> None:
-    """Shuffle each block's reported values. A block's draws depend on its number alone."""
+def _search(values: Floats, keys: Ints, starts: Ints, ends: Ints, rules: Rules, found: Entropies) -> None:
+    """Search the pairs in every window of one series. Its values may be overwritten."""
+    size = len(starts)
+    if rules.differences:
+        for i in range(len(values) - 1, 0, -1):
+            values[i] -= values[i - 1]
+        values[:1] = np.nan
+    missing = 0
+    for i in range(len(values)):
+        missing += np.isnan(values[i])
+    entropy, selection_score, pair, patterns = found
+    entropy[:] = np.inf
+    selection_score[:] = np.inf
+    pair[:] = TOO_FEW
+    patterns[:] = 0
+    counted = _Counted(np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
+    nats, held, _ = counted
+    for number in range(len(rules.pairs)):
+        d, tau = rules.pairs[number]
+        bins = _FACTORIAL[d]
+        codes = encode(values, keys, d, tau, rules.skip_gaps and missing > 0)
+        _count(values, codes, d, tau, starts, ends, rules, counted)
+        if rules.by_observed:
+            _keep_by_observed(number, bins, counted, rules.reports_selection_score, found)
+            continue
+        scale = _PER_LOG[bins]
+        for w in range(size):
+            enough = (held[w] > bins) & (2 * held[w] >= ends[w] - starts[w] - (d - 1) * tau)
+            nats[w] = nats[w] * scale + (0.0 if enough else np.inf)
+        _keep_lowest(number, nats, held, entropy, pair, patterns)
+    for w in range(size):
+        entropy[w] = min(max(entropy[w], 0.0), 1.0) + (0.0 if pair[w] >= 0 else np.nan)
+    # Two successive values that are equal, or not both there, are the least that a constant window needs.
+    alike = 0
+    following = values[1:]
+    for i in range(len(following)):
+        alike += not abs(following[i] - values[i]) > 0
+    if alike:
+        _mark_constant(values, starts, ends, entropy, pair)
+
+
+@kernel
+def _from_zero(positions: Ints, origin: int) -> Ints:
+    shifted = np.empty(len(positions), np.int32)
+    for i in range(len(positions)):
+        shifted[i] = positions[i] - origin
+    return shifted
+
+
+@kernel
+def search_places(
+    values: Floats,
+    keys: Ints,
+    starts: Ints,
+    ends: Ints,
+    rules: Rules,
+    part: tuple[int, int, int, int],
+    found: Entropies,
+) -> None:
+    """Fill one `part` of `found`: (first place, last place + 1, first window, last window + 1).
+
+    Every array has a row a place, but places that share their windows share one row of `starts` and `ends`.
+    """
+    top, bottom, left, right = part
+    for place in range(top, bottom):
+        place_starts = starts[place % len(starts), left:right]
+        place_ends = ends[place % len(ends), left:right]
+        low = place_starts[0]
+        high = place_ends[0]
+        for w in range(len(place_starts)):
+            low = min(low, place_starts[w])
+            high = max(high, place_ends[w])
+        origin = max(low - rules.differences, 0)  # a window's first change needs the value before it
+        row = Entropies(
+            found.entropy[place, left:right],
+            found.selection_score[place, left:right],
+            found.pair[place, left:right],
+            found.patterns[place, left:right],
+        )
+        _search(
+            values[place, origin:high].copy(),
+            keys[place, origin:high],
+            _from_zero(place_starts, origin),
+            _from_zero(place_ends, origin),
+            rules,
+            row,
+        )
+
+
+@kernel
+def _shuffle(values: Floats, reported: Ints, block_ends: Ints, block_starts: Ints, stream: np.uint64) -> None:
+    """Shuffle each block's reported values. A block's draws depend on where it starts, and not on other blocks."""
     begin = 0
     for block in range(len(block_ends)):
-        places = reported[begin : block_ends[block]]
-        state = mix(stream + uint64(first_block + block))
-        for i in range(1, len(places)):
+        positions = reported[begin : block_ends[block]]
+        state = _mix(stream + uint64(block_starts[block]))
+        for i in range(1, len(positions)):
             state = state * uint64(6364136223846793005) + uint64(1442695040888963407)
-            here, there = places[i], places[((state >> uint64(32)) * uint64(i + 1)) >> uint64(32)]
+            here = positions[i]
+            there = positions[((state >> uint64(32)) * uint64(i + 1)) >> uint64(32)]
             values[here], values[there] = values[there], values[here]
         begin = block_ends[block]
 
 
 @kernel
-def _mark_constant(values: Floats, starts: Ints, ends: Ints, entropy: Floats, score: Floats, pair: Ints) -> None:
-    """Withdraw the estimate of windows whose reported values are all equal."""
-    first_change = np.empty(len(values), np.int32)  # the first value unlike the first reported one, from here on
-    following, following_at, change = np.nan, len(values), len(values)
-    for back in range(len(values)):
-        i = uint64(len(values) - 1 - back)
-        if not np.isnan(values[i]):
-            change = change if values[i] == following else following_at
-            following, following_at = values[i], len(values) - 1 - back
-        first_change[i] = change
-    for window in range(len(starts)):
-        if first_change[uint64(starts[window])] >= ends[window] and pair[window] >= 0:
-            entropy[window], score[window], pair[window] = np.nan, np.nan, CONSTANT
-
-
-@kernel
-def scan(
+def search_copies(
     source: Floats,
     keys: Ints,
-    dropped: Bools,
+    origin: int,
     starts: Ints,
     ends: Ints,
-    pairs: Ints,
     rules: Rules,
-    n_log_n: Ints,
-    shuffling: tuple[int, int, int, int],
+    blocks: Ints,
+    stream: int,
+    first_copy: int,
     predictability: Floats,
-) -> tuple[Floats, Floats, Ints, Ints]:
-    """Search the pairs in every window of one copy for each row of `predictability`, and fill that row.
+) -> None:
+    """Fill each row of `predictability` from one copy of `source`, which begins at position `origin` of its series.
 
-    `shuffling` is (stream, first copy, block length, position of `source` after the first block's start).
-    Copy 0 is the data. Returns the last copy's entropy, selection score, pair number and pattern count.
+    A copy shuffles the values between each two edges in `blocks`. With no blocks it takes only the gaps from
+    `source`, and puts a random order around them.
     """
-    stream, first_copy, block, position = shuffling
     size = len(starts)
-    entropy, score, nats = np.empty(size), np.empty(size), np.empty(size)
-    pair, patterns = np.empty(size, np.int32), np.empty(size, np.int32)
-    held, seen = np.empty(size, np.int32), np.empty(size, np.int32)
+    found = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
+    starts = _from_zero(starts, origin)
+    ends = _from_zero(ends, origin)
+    reported = np.flatnonzero(~np.isnan(source)).astype(np.uint32)
+    block_ends = np.searchsorted(reported, blocks[1:] - origin)
     values = np.empty(len(source))
-    reported, block_ends = np.empty(len(source), np.uint32), np.zeros(len(source) // block + 2, np.int64)
-    found = missing = 0
-    for i in range(len(source) if first_copy else 0):
-        reported[found] = i
-        found += not np.isnan(source[i])
-        block_ends[max(position + i, 0) // block - max(position, 0) // block] = found
-    for i in range(len(source)):
-        missing += np.isnan(source[i])
-    gappy = rules.skip_gaps and (missing > 0 or rules.differences)
-    sliding, unit = not rules.by_observed, float(n_log_n[-1])
-    for w in range(size):
-        sliding &= (starts[w] == starts[0] + w) & (ends[w] == ends[0] + w)
-
+    entropy = found.entropy
     for row in range(len(predictability)):
-        for i in range(len(source)):
-            values[i] = source[i]
-        if first_copy:
-            copy_stream = mix(uint64(stream) + uint64(first_copy + row))
-            _shuffle(values, reported, block_ends, max(position, 0) // block, copy_stream)
-        if rules.differences:
-            for i in range(len(values) - 1, 0, -1):
-                values[i] -= values[i - 1]
-            values[0] = np.nan
-        score[:], pair[:], patterns[:] = np.inf, TOO_FEW, 0
-        for number in range(len(pairs)):
-            d, tau = pairs[number, 0], pairs[number, 1]
-            bins, span = _FACTORIAL[d], (d - 1) * tau
-            codes = encode(values, keys, d, tau, gappy)
-            for i in range(min(len(dropped), len(codes))):
-                codes[i] = bins if dropped[i] else codes[i]
-            if sliding and ends[0] - starts[0] > span:
-                _slide(codes[starts[0] :], bins, ends[0] - starts[0] - span, n_log_n, nats, held)
-            else:
-                _sweep(codes, bins, span, starts, ends, n_log_n, nats, held, seen)
-            for w in range(size):
-                nats[w] /= held[w] * unit
-            if rules.weighted:
-                _sweep_weighted(codes, pattern_weights(values, d, tau), bins, span, starts, ends, nats)
-            scale = 1 / log(bins)
-            if rules.by_observed:
-                for w in range(size):
-                    if seen[w] > 1 and nats[w] * _PER_LOG[seen[w]] < score[w] - _EQUAL:
-                        score[w], entropy[w] = nats[w] * _PER_LOG[seen[w]], nats[w] * scale
-                        pair[w], patterns[w] = number, held[w]
-            else:
-                for w in range(size):
-                    enough = (held[w] > bins) & (2 * held[w] >= ends[w] - starts[w] - span)
-                    nats[w] = nats[w] * scale + (0.0 if enough else np.inf)
-                _keep_lowest(number, nats, held, score, pair, patterns)
-        for w in range(size):
-            reported_h, lowest_h = entropy[w], score[w]
-            clipped = min(max(reported_h if rules.by_observed else lowest_h, 0.0), 1.0)
-            entropy[w] = clipped + (0.0 if pair[w] >= 0 else np.nan)
-        # Two successive values that are equal, or not both there, are the least that a constant window needs.
-        alike, following = 0, values[1:]
-        for i in range(len(following)):
-            alike += not abs(following[i] - values[i]) > 0
-        if alike:
-            _mark_constant(values, starts, ends, entropy, score, pair)
+        copy_stream = _mix(uint64(stream) + uint64(first_copy + row))
+        if len(blocks):
+            for i in range(len(source)):
+                values[i] = source[i]
+            _shuffle(values, reported, block_ends, blocks, copy_stream)
+        else:
+            for i in range(len(source)):
+                draw = np.int64(_mix(copy_stream + uint64(origin + i) * _GOLDEN) >> uint64(11))
+                values[i] = np.nan if np.isnan(source[i]) else draw
+        _search(values, keys, starts, ends, rules, found)
         out = predictability[row]
         for w in range(size):
             out[w] = 1 - entropy[w]
-    return entropy, score, pair, patterns

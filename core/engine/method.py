@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from math import factorial
-from typing import Any
+from typing import Any, ClassVar
 
 from ..errors import InputError
 from ..settings import Choice, Flag, Settings, Span, Whole, option
@@ -12,33 +12,52 @@ AS_PUBLISHED: dict[str, Any] = {"gaps": "compare", "ties": "order", "select": "o
 
 
 def seed_option() -> Any:
-    return option(0, Whole(-(2**63), 2**64), "Seed", "Fixes every random draw, so results repeat.")
+    return option(0, Whole(-(2**63), 2**64), "Seed", "Fixes every random draw, so results repeat.", carried=True)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Method(Settings):
-    d: tuple[int, int] = option((3, 3), Span(2, 7), "Pattern length d", "How many values make one pattern.")
-    tau: tuple[int, int] = option((1, 4), Span(1, 26), "Delay τ", "How many periods apart those values lie.")
+    reports_selection_score: ClassVar[bool] = False  # in place of the entropy
+
+    d: tuple[int, int] = option(
+        (3, 3), Span(2, 7), "Pattern length d", "How many values make one pattern.", carried=True
+    )
+    tau: tuple[int, int] = option(
+        (1, 4),
+        Span(1, 26),
+        "Delay τ",
+        "How many periods apart a pattern’s values lie. The default is 1–4, or 7 for daily values.",
+        follows_data=True,
+        carried=True,
+        reset_by=("period",),
+    )
     gaps: str = option(
         "skip",
         Choice({"skip": "Skip them", "zero": "Count as zero", "compare": "As in the study"}),
         "Gaps",
-        "Skipping is safe. The study’s rule reads a gap as steady growth.",
+        "What to do with missing periods. Skipping is safe; the study’s rule reads a gap as steady growth.",
+        carried=True,
     )
     ties: str = option(
         "random",
         Choice({"random": "Break at random", "order": "Earlier is smaller"}),
         "Ties",
-        "Ranking equal values by position makes a run of zeros look like growth.",
+        "How to rank equal values. Ranking them by position makes a run of zeros look like growth.",
+        carried=True,
     )
     select: str = option(
         "entropy",
         Choice({"entropy": "Lowest entropy", "observed": "As in the study"}),
         "Choice of d and τ",
-        "The study divides by the number of patterns seen, and sets no minimum count.",
+        "How a window picks its d and τ. The study divides by the number of patterns seen, and sets no minimum count.",
+        carried=True,
     )
-    weighted: bool = option(False, Flag(), "Weight by size", "Large swings count for more than small wobbles.")
-    differences: bool = option(False, Flag(), "Analyse changes", "Use the change from one period to the next.")
+    weighted: bool = option(
+        False, Flag(), "Weight by size", "Let large swings count for more than small wobbles.", carried=True
+    )
+    differences: bool = option(
+        False, Flag(), "Analyse changes", "Use the change from one period to the next, not the value.", carried=True
+    )
     seed: int = seed_option()
 
     @cached_property
@@ -46,8 +65,17 @@ class Method(Settings):
         """Every (d, τ) in range, in the order that settles equal scores."""
         return [(d, tau) for tau in range(self.tau[0], self.tau[1] + 1) for d in range(self.d[0], self.d[1] + 1)]
 
+    @property
+    def depends_on_values(self) -> bool:
+        """Whether chance depends on more than a window's length and gaps."""
+        return self.weighted or self.differences or self.ties == "order"
+
+    @property
+    def method_keywords(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in Method.options()}
+
     def at_pair(self, d: int, tau: int) -> "Method":
-        return Method.build({name: getattr(self, name) for name in Method.options()} | {"d": d, "tau": tau})
+        return Method.build(self.method_keywords | {"d": d, "tau": tau})
 
     @property
     def shortest_window(self) -> int:
@@ -64,5 +92,11 @@ class Method(Settings):
 
     def scan_cost(self, values: float, windows: float) -> float:
         """Rough seconds to encode so many values and score so many windows, at every pair."""
-        per_step = 60 + 10 * self.d[1] if self.weighted else 12 if self.select == "observed" else 3
+        per_step = 6 * self.d[1] if self.weighted else 12 if self.select == "observed" else 3
         return 1e-9 * (6 * values + len(self.pairs) * (values * self.d[1] + (values + windows) * per_step))
+
+
+class SelectionScore(Method):
+    """The study's Fig. 3 plots the score that picked d, and not the entropy."""
+
+    reports_selection_score = True

@@ -8,12 +8,11 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
-from numba.core.config import NUMBA_NUM_THREADS as CORES  # type: ignore[attr-defined]
+from .. import environment
+from ..arrays import Ints
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-
-__all__ = ["CORES", "in_parallel", "in_stages", "reporting", "serially", "stage"]
 
 _report: ContextVar[Callable[[float], object]] = ContextVar("report", default=lambda share: None)
 _serial = ContextVar("serial", default=False)
@@ -22,14 +21,15 @@ _serial = ContextVar("serial", default=False)
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool a process: threads do not survive a fork."""
-    return ThreadPoolExecutor(max(CORES - 1, 1), "engine")
+    return ThreadPoolExecutor(max(environment.cores() - 1, 1), "engine")
 
 
 def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """`work` on every item, in order. The caller works too, so a busy pool never makes a small job wait."""
     if len(items) < 2 or _serial.get():
         return [work(item) for item in items]
-    report, waiting = _report.get(), iter(range(len(items)))
+    report = _report.get()
+    waiting = iter(range(len(items)))
     outcomes: dict[int, Outcome] = {}
 
     def drain() -> None:
@@ -41,12 +41,18 @@ def in_parallel(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[
         finally:
             list(waiting)  # after an error, leave nothing for the other threads
 
-    helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(CORES, len(items)) - 1)]
+    helpers = [_pool(os.getpid()).submit(drain) for _ in range(min(environment.cores(), len(items)) - 1)]
     drain()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
     return [outcomes[number] for number in range(len(items))]
+
+
+def in_parts(items: Ints, size: int) -> list[Ints]:
+    """Pieces of work of at most this size, and at least one item."""
+    size = max(size, 1)
+    return [items[begin : begin + size] for begin in range(0, len(items), size)]
 
 
 @contextmanager

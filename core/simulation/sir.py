@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, kernel
+from ..arrays import Bools, Floats, Ints, kernel
+from ..engine.panel import draws_for
 from ..engine.pool import in_parallel
-from ..engine.series import stream_of
 from ..settings import Real, Settings, Whole, option
 
 DAYS_A_YEAR = 365.25
-REFERENCE_OUTBREAKS, REFERENCE_WEEKS = 20_000, 104
+REFERENCE_OUTBREAKS = 20_000
+REFERENCE_WEEKS = 104
 _EXACT_BELOW = 20  # infectious people
 _BATCH = 1_000  # outbreaks that share a random stream, whatever the number of threads
 
@@ -47,7 +48,8 @@ def _one_day(
     susceptible: int, infectious: int, contact: float, recovery: float, draws: np.random.Generator
 ) -> tuple[int, int]:
     """New infections and recoveries. While cases are few each event is drawn, so that extinction is exact."""
-    infected, recovered, remaining = 0, 0, 1.0
+    infected = recovered = 0
+    remaining = 1.0
     while 0 < infectious + infected - recovered < _EXACT_BELOW:
         pressure = contact * (susceptible - infected)
         remaining -= draws.standard_exponential() / ((pressure + recovery) * (infectious + infected - recovered))
@@ -67,8 +69,9 @@ def _one_day(
 @kernel
 def infections(
     forces: Forces, start: tuple[int, int], runs: int, weeks: int, draws: np.random.Generator
-) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
-    """New infections in each week of each run, from `start` = (susceptible, infectious)."""
+) -> tuple[Ints, Bools]:
+    """New infections in each week of each run from `start` = (susceptible, infectious), and which runs go on."""
+    running = np.zeros(runs, np.bool_)
     weekly = np.zeros((runs, weeks), np.int64)
     for run in range(runs):
         susceptible, infectious = start
@@ -76,37 +79,37 @@ def infections(
             contact = forces.transmission / forces.population
             if forces.births:
                 contact *= 1 + forces.seasonality * cos(2 * pi * day / DAYS_A_YEAR)
-                unprotected = 1 - forces.coverage * (day >= 7 * forces.vaccine_week)
+                unprotected = 1 - forces.coverage if day >= 7 * forces.vaccine_week else 1.0
                 susceptible -= draws.binomial(susceptible, forces.births)
                 susceptible += draws.poisson(forces.births * forces.population * unprotected)
                 infectious += draws.poisson(forces.imports)
             elif not infectious:
                 break
             infected, recovered = _one_day(susceptible, infectious, contact, forces.recovery, draws)
-            susceptible, infectious = susceptible - infected, infectious + infected - recovered
+            susceptible -= infected
+            infectious += infected - recovered
             weekly[run, day // 7] += infected
-    return weekly
+        running[run] = infectious > 0
+    return weekly, running
 
 
-def reported(
-    weekly: np.ndarray[tuple[int, int], np.dtype[np.int64]], share: float, draws: np.random.Generator
-) -> Floats:
+def reported(weekly: Ints, share: float, draws: np.random.Generator) -> Floats:
     cases = np.zeros(weekly.shape)
     cases[weekly > 0] = draws.binomial(weekly[weekly > 0], share)
     return cases
 
 
-def outbreaks(disease: Disease, first_cases: int, runs: int, weeks: int, seed: int) -> tuple[Floats, Floats]:
-    """Weekly reported cases (one row an outbreak), and how many people each outbreak infected."""
+def outbreaks(disease: Disease, first_cases: int, runs: int, weeks: int, seed: int) -> tuple[Floats, Floats, Bools]:
+    """Weekly reported cases (one row an outbreak), how many people each infected, and which have not ended."""
 
-    def batch(first: int) -> tuple[Floats, Floats]:
-        draws = np.random.default_rng(stream_of(seed, f"outbreaks {first}"))
+    def batch(first: int) -> tuple[Floats, Floats, Bools]:
+        draws = draws_for(seed, f"outbreaks {first}")
         start = disease.population - first_cases, first_cases
-        weekly = infections(Forces.of(disease), start, min(_BATCH, runs - first), weeks, draws)
-        return reported(weekly, disease.reporting, draws), first_cases + weekly.sum(axis=1, dtype=float)
+        weekly, running = infections(Forces.of(disease), start, min(_BATCH, runs - first), weeks, draws)
+        return reported(weekly, disease.reporting, draws), first_cases + weekly.sum(axis=1, dtype=float), running
 
-    cases, sizes = zip(*in_parallel(batch, range(0, runs, _BATCH)), strict=True)
-    return np.vstack(cases), np.concatenate(sizes)
+    cases, sizes, running = zip(*in_parallel(batch, range(0, runs, _BATCH)), strict=True)
+    return np.vstack(cases), np.concatenate(sizes), np.concatenate(running)
 
 
 def reference_outbreaks(seed: int) -> Floats:

@@ -1,0 +1,92 @@
+"""A figure with the words that go around it."""
+
+import textwrap
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.analyses.definition import Result
+from ...core.engine.method import Method
+from ...core.findings import formats
+from .theme import INK, MUTED, PlotSpec, text
+
+# 6.5 inches at 300 dpi.
+WORD_PAGE_WIDTH = 780
+WORD_PAGE_SCALE = 2.5
+
+METHOD_SETTINGS = tuple(name for name in Method.options() if name != "seed")
+_NEVER_IN_FOOTER = ("location", "show", "at", "at_location", "lengths", "references", "walk", "sir", "part")
+_ALWAYS_IN_FOOTER = ("d", "tau", "window")
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str  # names the disease and place, so that it stands alone
+    reading: str  # how to read it
+    plot: PlotSpec
+    table: str  # holds its numbers
+    half: bool = False  # fits beside another
+    trivial: bool = False  # says nothing on these data, so pages and reports leave it out
+    settings: str = ""  # by default, all of the result's
+    source: str = ""
+
+    @property
+    def footer(self) -> str:
+        return " ".join(filter(None, [self.source, self.settings]))
+
+    def titled(self) -> PlotSpec:
+        """The plot with its title and source inside, for use away from the page."""
+        title = _wrapped(self.title, 78)
+        footer = _wrapped(f"{self.reading} {self.footer}", 112)
+        layout = self.plot["layout"]
+        top = 24 + 21 * len(title)
+        bottom = 16 + 14 * len(footer)
+        heading = {"text": "<br>".join(title), "font": {"size": 16, "color": INK, "weight": 600}, "x": 0.012}
+        heading |= {"xref": "container", "yref": "container", "y": 1, "yanchor": "top", "pad": {"t": 26, "b": 8}}
+        note = {"text": "<br>".join(footer), "font": {"size": 10, "color": MUTED}, "align": "left", "showarrow": False}
+        note |= {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "yshift": -62}
+        framed = {
+            "title": heading | {"automargin": True},
+            "height": layout["height"] + top + bottom,
+            "margin": layout["margin"] | {"t": top, "b": 62 + bottom},
+            "annotations": [*layout.get("annotations", []), note],
+        }
+        return {"data": self.plot["data"], "layout": layout | framed}
+
+
+def _wrapped(words: str, width: int) -> list[str]:
+    return [text(line) for line in textwrap.wrap(words, width)]
+
+
+FigureBuilder = Callable[[Any], Figure | None]  # takes a result, and gives None if that has nothing for it
+
+
+def source_line(result: Result[Any]) -> str:
+    if not result.datasets:
+        return "Simulated by EpiHorizon, not real data."
+    sources = dict.fromkeys(part for dataset in result.datasets for part in dataset.source.split("; ") if part)
+    last_days = [dataset.last_day for dataset in result.datasets if dataset.last_day]
+    parts = [f"Source: {'; '.join(sources)}."] if sources else []
+    if last_days:
+        parts.append(f"Data to {formats.day(max(last_days))}.")
+    return " ".join(parts)
+
+
+def settings_line(result: Result[Any], without: Collection[str] = (), **instead: Any) -> str:
+    """The settings that a figure used: the result's, `without` those that it ignores and with some others `instead`."""
+    settings = result.settings
+    parts = []
+    for name, spec in settings.options().items():
+        value = instead.get(name, getattr(settings, name))
+        usual = value in (spec.default, None) and name not in _ALWAYS_IN_FOOTER
+        if usual or name in without or name in _NEVER_IN_FOOTER:
+            continue
+        if name in ("d", "tau"):
+            parts.append(f"{'τ' if name == 'tau' else name}\u00a0=\u00a0{formats.span(value)}")
+        elif name == "window":
+            parts.append(f"{spec.label.lower()} {result.dataset.period.count(value)}")
+        elif value is True:
+            parts.append(name.replace("_", " "))
+        else:
+            parts.append(f"{name.replace('_', ' ')} {spec.kind.text(value)[0]}")
+    return ", ".join(parts or [f"seed {settings.seed}"]) + "."

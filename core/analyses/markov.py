@@ -1,0 +1,99 @@
+"""Does a Markov chain on the patterns give the same entropy as the data (the study's Supp. Fig. 6)?"""
+
+from dataclasses import dataclass
+from math import factorial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..engine.entropy import normalised_entropy
+from ..engine.panel import Panel, within_reports
+from ..engine.pool import in_parallel
+from ..errors import InputError
+from ..findings import simulations as words
+from ..settings import Whole, option
+from ..simulation.markov import chain_histograms
+from .definition import Analysis, Datasets, Question, Result, shareable
+from .selection import Selection
+
+
+@dataclass(frozen=True, kw_only=True)
+class Markov(Selection):
+    unused = ("window", "select", "weighted", "keep_partial")
+
+    d: tuple[int, int] = Selection.inherit("d", (4, 4), carried=False)
+    tau: tuple[int, int] = Selection.inherit("tau", (1, 1), carried=False)
+    chains: int = option(99, Whole(10, 999), "Chains", "How many synthetic series are drawn for each place.")
+
+    def suggested(self, datasets: Datasets) -> dict[str, Any]:
+        return {"tau": super().suggested(datasets)["tau"][0]}
+
+    def check_length(self, datasets: Datasets) -> None:
+        if len(self.pairs) > 1:
+            raise InputError("A Markov chain needs one d and one τ. Narrow both ranges to a single value.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    places: int
+    within: int  # places whose entropy lies in their chains' 5–95% range
+    difference: float  # the chains' entropy minus the data's, on average
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class MarkovResult(Result[Markov]):
+    places: pd.DataFrame = shareable("location observed synthetic low high")
+    agreement: Agreement = shareable("places within difference")
+
+
+def compute(question: Question[Markov]) -> MarkovResult:
+    dataset = question.dataset
+    settings = question.settings
+    places = settings.places(dataset)
+    panel = settings.panel(dataset, places)
+    inside = within_reports(panel.values) & settings.in_range(dataset)
+    found = in_parallel(lambda row: _place(panel, row, np.flatnonzero(inside[row]), settings), range(len(places)))
+    table = pd.DataFrame([{"location": place, **row} for place, row in zip(places, found, strict=True) if row])
+    if table.empty:
+        raise settings.no_estimate(dataset, places)
+    agreement = Agreement(
+        places=len(table),
+        within=int(table["observed"].between(table["low"], table["high"]).sum()),
+        difference=(table["synthetic"] - table["observed"]).mean(),
+    )
+    return MarkovResult(question=question, places=table, agreement=agreement)
+
+
+def _place(panel: Panel, row: int, positions: Ints, settings: Markov) -> dict[str, float] | None:
+    d, tau = settings.pairs[0]
+    codes = panel.patterns(row)[0][positions[: -(d - 1) * tau]]
+    counts = np.bincount(codes, minlength=factorial(d) + 1)[:-1].astype(float)
+    if counts.sum() <= factorial(d):
+        return None
+    values = panel.values[row, positions]
+    if not np.fmax.reduce(values) > np.fmin.reduce(values):
+        return None
+    chains = chain_histograms(codes, factorial(d), settings.chains, panel.draws(row, "markov"))
+    synthetic = [normalised_entropy(chain, d) for chain in chains]
+    low, high = np.quantile(synthetic, [0.05, 0.95])
+    return {"observed": normalised_entropy(counts, d), "synthetic": float(np.mean(synthetic)), "low": low, "high": high}
+
+
+def cost(question: Question[Markov]) -> float:
+    settings = question.settings
+    size, places = question.dataset.table.shape
+    return places * (3e-4 + settings.chains * (1.5e-8 * size + 1e-8 * factorial(settings.d[0]) + 2e-6))
+
+
+MARKOV = Analysis(
+    name="markov",
+    title="Could a memoryless chain of patterns explain the data?",
+    settings=Markov,
+    result=MarkovResult,
+    compute=compute,
+    cost=cost,
+    findings=words.markov_findings,
+    methods=words.markov_methods,
+)

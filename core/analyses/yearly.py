@@ -1,0 +1,80 @@
+"""A place's score over a span of years. Every page takes it from here, so that they agree."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..engine import windows
+from ..engine.panel import Panel
+from ..engine.scoring import score
+from ..engine.summary import Yearly, mean_of, summarise
+from .selection import Selection, years_of
+
+PLACE_COLUMNS = "location above_chance low high chance_band predictability chance p_value q_value years partial"
+
+
+def score_years(
+    dataset: Dataset,
+    panel: Panel,
+    settings: Selection,
+    shuffles: int,
+    *,
+    by_calendar: bool = False,
+    shared: bool = True,
+) -> Yearly | None:
+    """Separate windows that end within the date range, or None if none does.
+
+    They are counted back from the range's last period, so that the latest season counts, or end with calendar years.
+    """
+    inside = settings.in_range(dataset)
+    if not inside.any():
+        return None
+    years = years_of(dataset)
+    last = int(np.flatnonzero(inside)[-1])
+    year_ends = years.starts + years.per_year - 1
+    year_end = int(year_ends[max(int(np.searchsorted(year_ends, last, side="right")) - 1, 0)])
+    # A range that ends with a year may take in a week that counts as the next year's first.
+    ends_with_year = str(settings.end).endswith("-12-31") and 0 <= last - year_end <= 1 and inside[year_end]
+    if by_calendar or ends_with_year:
+        last = year_end
+    laid_out, groups = windows.yearly(settings.window, years, last)
+    kept = inside[laid_out.ends - 1]
+    if not kept.any():
+        return None
+    return Yearly(score(panel, laid_out.take(kept), shuffles, shared=shared), groups[kept], settings.keep_partial)
+
+
+def place_table(yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:
+    """One row a place, with the PLACE_COLUMNS. With no shuffles, `low` and `high` are those of the predictability."""
+    scores = yearly.scores
+    predictability = summarise(yearly.by_year(scores.predictability))
+    above = summarise(yearly.above_chance)
+    quoted = above if scores.shuffles else predictability
+    tested = yearly.against_chance()
+    columns = {
+        "location": places,
+        "above_chance": above.mean,
+        "low": quoted.low,
+        "high": quoted.high,
+        "chance_band": _single_window_band(yearly),
+        "predictability": predictability.mean,
+        "chance": mean_of(yearly.by_year(scores.chance), axis=1),
+        "p_value": tested.p_value,
+        "q_value": tested.q_value,
+        "years": quoted.years,
+        "partial": yearly.only_partial,
+    }
+    return pd.DataFrame(columns)
+
+
+def _single_window_band(yearly: Yearly) -> np.ndarray:
+    """A lone window has no interval. It has instead the score above chance that noise stays under, 19 times in 20."""
+    band = np.full(len(yearly.counted), np.nan)
+    lone = yearly.counted.sum(axis=1) == 1
+    if lone.any():
+        scores = yearly.scores
+        again = score(scores.panel.take(lone), scores.windows, scores.shuffles, tested=True)
+        band[lone] = again.band_above_chance[1][yearly.counted[lone]]
+    return band

@@ -1,0 +1,87 @@
+"""An analyst may quote any sentence: its numbers are in the tables, and the same on every page."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import seasonal_counts
+
+import epihorizon as eh
+from epihorizon.components.catalog import ENTRIES
+
+NUMBER = re.compile(r"(?<![\w.])−?\d+\.\d+")
+CONSTANTS = {"0.001", "0.01"}  # the smallest p that is written, and the smallest change that counts
+ON_DATA = [name for name, entry in ENTRIES.items() if entry.analysis.default_data and name != "study"]
+ASKED = [
+    *((name, data) for name in ON_DATA for data in ["measles", "pertussis", "study-influenza", "cdc-flu", "counts"]),
+    *((name, None) for name in ENTRIES if name not in ON_DATA),
+]
+TOO_SHORT = {("vaccine", "cdc-flu")}
+
+
+def data_for(name):
+    return seasonal_counts(1_040, [f"District {letter}" for letter in "ABCDEFGHI"]) if name == "counts" else name
+
+
+@pytest.mark.parametrize(("analysis", "data"), [pair for pair in ASKED if pair not in TOO_SHORT])
+def test_each_number_in_a_sentence_is_in_a_table(mirror, analysis, data):
+    result = eh.analyse(analysis, data_for(data), **({"runs": 4} if analysis == "network" else {}))
+    # Tables with a row for every window would hold any number by accident.
+    summaries = [table for table in result.tables.values() if len(table) <= 250]
+    held = np.concatenate(
+        [table.select_dtypes("number").to_numpy(float, na_value=np.nan).ravel() for table in summaries]
+    )
+    for text in set(NUMBER.findall(" ".join(result.findings))) - CONSTANTS:
+        digits = len(text.partition(".")[2])
+        assert (np.abs(np.abs(held) - abs(float(text.replace("−", "-")))) <= 0.5001 * 10**-digits).any(), text
+    if data:
+        title = result.dataset.title.lower()
+        assert title in result.findings[0].lower()
+        assert all(title in figure.title.lower() for figure in ENTRIES[analysis].figures(result).values())
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        ("measles", {"start": 1940, "end": 1962}),
+        ("measles", {"window": 26, "tau": 2}),
+        ("pertussis", {"weighted": True, "end": 1950, "shuffles": 39}),
+        ("cdc-flu", {"start": "2025-10-01", "end": "2026-04-30"}),
+        ("counts", {"period": "2-week"}),
+    ],
+    ids=str,
+)
+def test_a_place_scores_the_same_on_its_own_page_and_among_all(mirror, data, options):
+    columns = ["above_chance", "low", "high", "predictability", "chance", "years"]
+    compared = eh.compare(data_for(data), **options).places.dropna(subset="above_chance").set_index("location")
+    places = compared.index[:: len(compared) // 4]
+    for place in places:
+        alone = eh.analyse("rolling", data_for(data), location=place, **options).places.iloc[0]
+        assert alone[columns].tolist() == pytest.approx(compared.loc[place, columns].tolist(), nan_ok=True)
+
+
+def test_the_years_before_score_as_those_dates_do_through_time():
+    before = eh.vaccine_shift("measles", 1963).locations.set_index("location")["before"]
+    compared = eh.compare("measles", end=1962).places.set_index("location")["above_chance"]
+    pd.testing.assert_series_equal(before, compared[before.index], check_names=False)
+
+
+def test_a_states_sentence_follows_its_adjusted_p():
+    locations = eh.vaccine_shift("measles", 1950).locations
+    disputed = locations[(locations["change_p_value"] <= 0.05) & (locations["change_q_value"] > 0.05)]
+    assert len(disputed)
+    for place in disputed["location"]:
+        assert f"Measles in {place} showed no clear change" in " ".join(
+            eh.vaccine_shift("measles", 1950, location=place).findings
+        )
+
+
+def test_a_place_that_cannot_be_tested_gets_no_other_places_figure():
+    result = eh.vaccine_shift("measles", 1950, location="Alaska")
+    assert "Measles in Alaska cannot be tested" in " ".join(result.findings)
+    assert not any("Alabama" in figure.title for figure in ENTRIES["vaccine"].figures(result).values())
+
+
+def test_a_methods_paragraph_without_shuffles_speaks_of_no_copies():
+    assert "copies" not in eh.analyse("rolling", "measles", shuffles=0).methods
