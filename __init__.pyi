@@ -18,6 +18,7 @@ from .core.analyses.compare import CompareResult
 from .core.analyses.definition import Result
 from .core.analyses.diseases import DiseasesResult
 from .core.analyses.forecast import ForecastResult
+from .core.analyses.horizon import HowFarAheadResult
 from .core.analyses.length import LengthResult
 from .core.analyses.markov import MarkovResult
 from .core.analyses.network import NetworksResult
@@ -37,6 +38,7 @@ __all__ = [
     "compare",
     "figure",
     "forecast_check",
+    "horizon",
     "js_divergence",
     "load",
     "markov_surrogates",
@@ -59,6 +61,8 @@ def analyse(analysis: Literal["vaccine"], data: Any = None, **options: Any) -> V
 def analyse(analysis: Literal["compare"], data: Any = None, **options: Any) -> CompareResult: ...
 @overload
 def analyse(analysis: Literal["diseases"], data: Any = None, **options: Any) -> DiseasesResult: ...
+@overload
+def analyse(analysis: Literal["horizon"], data: Any = None, **options: Any) -> HowFarAheadResult: ...
 @overload
 def analyse(analysis: Literal["forecast"], data: Any = None, **options: Any) -> ForecastResult: ...
 @overload
@@ -270,6 +274,67 @@ def forecast_check(
     ahead : a whole number from 1 to 4
         How far ahead each forecast looks.
     shuffles : a whole number from 1 to 9999
+        The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them.
+    """
+
+def horizon(
+    data: Any,
+    *,
+    forecasts: str | Path | DataFrame | None = None,
+    forecasts_where: Mapping[str, object] | None = None,
+    d: int | Sequence[int] | str = (3, 3),
+    tau: int | Sequence[int] | str | None = None,
+    gaps: Literal["skip", "zero", "compare"] = "skip",
+    ties: Literal["random", "order"] = "random",
+    select: Literal["entropy", "observed"] = "entropy",
+    weighted: bool = False,
+    differences: bool = False,
+    seed: int = 0,
+    location: str | Iterable[str] = (),
+    window: int | None = None,
+    start: int | str | date | None = None,
+    end: int | str | date | None = None,
+    period: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
+    combine: bool = False,
+    shuffles: int = 199,
+) -> HowFarAheadResult:
+    """How far ahead do recent data help to forecast each place, and by how much do simple forecasts miss?
+
+    `forecasts` is a hubverse model-output file, folder or table, to compare with the simple forecasts. If it holds
+    several targets or models, `forecasts_where` picks one, as in {"target": "wk inc flu hosp"}.
+
+    Parameters
+    ----------
+    d : a whole number or a rising range within 2-7
+        How many values make one pattern.
+    tau : a whole number or a rising range within 1-26
+        How many periods apart a pattern’s values lie. The default is 1–4, or 7 for daily values.
+    gaps : one of skip, zero, compare
+        What to do with missing periods. Skipping is safe; the study’s rule reads a gap as steady growth.
+    ties : one of random, order
+        How to rank equal values. Ranking them by position makes a run of zeros look like growth.
+    select : one of entropy, observed
+        How a window picks its d and τ. The study divides by the number of patterns seen, and sets no
+        minimum count.
+    weighted : yes or no
+        Let large swings count for more than small wobbles.
+    differences : yes or no
+        Use the change from one period to the next, not the value.
+    seed : a whole number from -9223372036854775808 to 18446744073709551616
+        Fixes every random draw, so results repeat.
+    location : text
+        A state, or another place in the data.
+    window : a whole number from 4 to 100000
+        How many periods each score looks at. The default follows the data’s period: 52 weeks, or 36 months.
+    start : a year or a date such as 1963-03-21
+        The first year or date that is drawn. The track record still uses all earlier data.
+    end : a year or a date such as 1963-03-21
+        The horizon is stated as it stood on this year or date.
+    period : one of day, week, 2-week, 4-week, month, quarter, year
+        Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
+    combine : yes or no
+        Add the chosen places, or all, into one region.
+    shuffles : a whole number from 19 to 9999
         The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them.
     """
 

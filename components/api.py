@@ -10,16 +10,18 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import pandas as pd
 
+from ..core.analyses import own_model
 from ..core.analyses.compare import Compare, CompareResult
 from ..core.analyses.definition import Result
 from ..core.analyses.forecast import Forecast, ForecastResult
+from ..core.analyses.horizon import HowFarAhead, HowFarAheadResult
 from ..core.analyses.length import Length, LengthResult
 from ..core.analyses.markov import Markov, MarkovResult
 from ..core.analyses.network import Networks, NetworksResult
 from ..core.analyses.rolling import ROLLING, Rolling, window_tables
 from ..core.analyses.sir import Outbreaks, OutbreaksResult
 from ..core.analyses.vaccine import Vaccine, VaccineResult
-from ..core.data import frames, library, reader, simulated
+from ..core.data import frames, hub_forecasts, library, reader, simulated
 from ..core.data.dataset import Dataset
 from ..core.engine.divergence import row_divergences
 from ..core.engine.entropy import textbook_entropy
@@ -135,6 +137,25 @@ def vaccine_shift(data: Any, year: int | None = None, **options: Any) -> Vaccine
 def compare(data: Any, **options: Any) -> CompareResult:
     """Which places, years and periods of one data set are more predictable?"""
     return cast(CompareResult, analyse("compare", data, **options))
+
+
+@takes(HowFarAhead)
+def horizon(
+    data: Any,
+    *,
+    forecasts: str | Path | pd.DataFrame | None = None,
+    forecasts_where: Mapping[str, object] | None = None,
+    **options: Any,
+) -> HowFarAheadResult:
+    """How far ahead do recent data help to forecast each place, and by how much do simple forecasts miss?
+
+    `forecasts` is a hubverse model-output file, folder or table, to compare with the simple forecasts. If it holds
+    several targets or models, `forecasts_where` picks one, as in {"target": "wk inc flu hosp"}.
+    """
+    result = cast(HowFarAheadResult, analyse("horizon", data, **options))
+    if forecasts is None:
+        return result
+    return own_model.compared(result, hub_forecasts.read(forecasts, forecasts_where or {}))
 
 
 @takes(Forecast)

@@ -10,6 +10,7 @@ from ..core.analyses.compare import COMPARE
 from ..core.analyses.definition import MOST_DATASETS, Analysis, Question, Result
 from ..core.analyses.diseases import DISEASES
 from ..core.analyses.forecast import FORECAST
+from ..core.analyses.horizon import HOW_FAR_AHEAD
 from ..core.analyses.length import LENGTH
 from ..core.analyses.markov import MARKOV
 from ..core.analyses.network import NETWORK
@@ -21,7 +22,7 @@ from ..core.analyses.vaccine import VACCINE
 from ..core.data import library
 from ..core.errors import InputError
 from ..core.settings import Query
-from .figures import compare, diseases, forecast, length, rolling, simulations, study, vaccine
+from .figures import compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
 from .figures.figure import Figure, FigureBuilder, settings_line, source_line
 from .figures.listing import Listing
 
@@ -77,6 +78,7 @@ _ALL = [
     Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
     Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS),
     Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS),
+    Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS),
     Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
     Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS),
     Entry(SIR, "simulate", simulations.SIR_FIGURES),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 AWKWARD_NAMES = ["<b>x</b>", "=1+1", "Zürich, Süd"]
 
@@ -17,6 +18,12 @@ def season(weeks):
 def seasonal_counts(weeks=520, places=("North", "South"), seed=0):
     counts = np.random.default_rng(seed).poisson(60 + 50 * season(weeks), (weeks, len(places)))
     return weekly(counts.astype(float), list(places))
+
+
+def drifting(phi, weeks=520, places=1, seed=0):
+    """Counts that are AR(1) on the log scale."""
+    steps = np.random.default_rng(seed).normal(size=(weeks, places))
+    return weekly(np.exp(8 + 0.3 * lfilter([1], [1, -phi], steps, axis=0)).round())
 
 
 def long_csv(frame):

@@ -20,7 +20,7 @@ from epihorizon.core.data import frames, summing
 from epihorizon.core.data.periods import FOUR_WEEKS, MONTH, WEEK
 from epihorizon.core.settings import Choice, Day, Flag, Names, Real, Span, Whole, Wholes
 
-ON_DATA = ["rolling", "length", "vaccine", "compare", "diseases", "forecast", "markov"]
+ON_DATA = ["rolling", "length", "vaccine", "compare", "diseases", "horizon", "forecast", "markov"]
 
 
 def test_texas_measles_matches_the_prototype():

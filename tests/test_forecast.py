@@ -46,7 +46,7 @@ def test_later_values_never_change_an_earlier_window(window):
     changed = frame.copy()
     changed["1998-03-01":] = np.random.default_rng(1).poisson(3, changed["1998-03-01":].shape)
     first, second = (eh.forecast_check(row, window=window).windows for row in (frame, changed))
-    before, measures = first["period"] < "1998-03-01", ["above_chance", "spectral", "published"]
+    before, measures = first["period"] < "1998-03-01", ["above_chance", "track_record", "spectral", "published"]
     pd.testing.assert_frame_equal(first.loc[before, measures], second.loc[before, measures])
     checked = first["period"] < "1997-03-01"
     pd.testing.assert_series_equal(first.loc[checked, "skill"], second.loc[checked, "skill"])
@@ -55,12 +55,15 @@ def test_later_values_never_change_an_earlier_window(window):
 
 def test_noise_shows_no_relation():
     result = eh.forecast_check(weekly(np.random.default_rng(0).poisson(20, (1_300, 100))))
-    assert result.correlations.query("measure != 'size'")["correlation"].abs().max() < 0.06
+    found = result.correlations.set_index("measure")["correlation"]
+    assert found[["above_chance", "spectral", "published"]].abs().max() < 0.06
+    # A lucky run can mislead the choice of smoothing constant, so this one may fall a little below zero.
+    assert found["track_record"] < 0.06
     assert not result.findings[0].startswith("Yes")
 
 
 def test_little_history_is_said_to_be_little():
-    assert "too little history" in eh.forecast_check(seasonal_counts(420)).findings[2]
+    assert "too little history" in eh.forecast_check(seasonal_counts(420)).findings[3]
     with pytest.raises(eh.InputError, match="too little history"):
         eh.forecast_check(seasonal_counts(120))
 
@@ -75,6 +78,28 @@ def test_spectral_measure_separates_a_sine_from_noise():
 def test_correlations_match_the_prototype(mirror, window, expected):
     found = eh.forecast_check(STUDY, window=window).correlations.set_index("measure")["correlation"]
     assert found[["above_chance", "spectral", "published"]].tolist() == pytest.approx(expected, abs=0.05)
+
+
+def test_the_track_record_foretells_skill_as_in_the_prototype(mirror):
+    found = eh.forecast_check(STUDY).correlations.set_index("measure")["correlation"]
+    assert found["track_record"] == pytest.approx(0.80, abs=0.05) and found.idxmax() == "track_record"
+
+
+@pytest.mark.parametrize(("model", "lag"), [("last", 2), ("seasonal", 52)])
+def test_the_track_record_is_the_weighted_skill_so_far(model, lag):
+    frame = seasonal_counts(780)
+    logs = np.log1p(frame["North"])
+    missed = (logs - logs.shift(lag)).abs()
+    missed_by_mean = (logs - logs.rolling(52, 1).mean().shift(2)).abs().where(missed.notna())
+    expected = 1 - missed.ewm(halflife=104).mean() / missed_by_mean.ewm(halflife=104).mean()
+    found = eh.forecast_check(frame, model=model, ahead=2).windows.query("location == 'North'")[1:]
+    np.testing.assert_allclose(found["track_record"], expected[found["period"]])
+
+
+def test_data_too_coarse_for_a_track_record_are_still_checked():
+    quarters = pd.period_range("1960", periods=200, freq="Q")
+    result = eh.forecast_check(pd.Series(np.random.default_rng(0).poisson(50, 200), quarters))
+    assert result.windows["track_record"].isna().all() and "track record" not in " ".join(result.findings)
 
 
 def test_one_season_that_size_explains_is_no_yes(mirror):

@@ -20,8 +20,10 @@ _MOST_BINS = 12
 _X_TITLES = MEASURES | theme.LABELS | {"size": "Rank of the window’s mean value, from smallest to largest"}
 
 
-def against_skill(measure: str, result: ForecastResult) -> Figure:
+def against_skill(measure: str, result: ForecastResult) -> Figure | None:
     cases = result.windows.dropna(subset=measure)
+    if cases.empty:
+        return None
     colours = theme.colours(result.datasets)
     found = result.correlations.set_index("measure").loc[measure].to_dict()
     every = max(ceil(len(cases) / _MOST_DOTS), 1)

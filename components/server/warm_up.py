@@ -16,6 +16,7 @@ _SMALL_RUNS = {
     "length": {"starts": 10, "lengths": 20},
     "vaccine": {"year": 5},
     "forecast": {"shuffles": 1, "window": 26},
+    "horizon": {},
     "markov": {"chains": 10},
     "sir": {"runs": 10, "weeks": 10},
     "network": {"runs": 3, "steps": 200, "nodes": 100},

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..data.dataset import Dataset
-from ..engine import backtest, windows
+from ..engine import backtest, track_record, windows
 from ..engine.correlation import rank_correlation
 from ..engine.method import AS_PUBLISHED, Method
 from ..engine.panel import Panel
@@ -23,6 +23,7 @@ from .yearly import score_years
 
 MEASURES = {
     "above_chance": "Above chance",
+    "track_record": "Track record",
     "spectral": "1 − spectral entropy",
     "published": "The study’s measure",
     "size": "Size of the series",
@@ -47,7 +48,9 @@ class Forecast(Selection):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ForecastResult(Result[Forecast]):
-    windows: pd.DataFrame = shareable("data location period season above_chance spectral published size skill")
+    windows: pd.DataFrame = shareable(
+        "data location period season above_chance track_record spectral published size skill"
+    )
     correlations: pd.DataFrame = shareable(
         "measure correlation low high adjusted adjusted_low adjusted_high windows places seasons"
     )
@@ -75,7 +78,7 @@ def compute(question: Question[Forecast]) -> ForecastResult:
         raise InputError(
             f"There is too little history to check forecasts: {cases['above_chance'].count()} windows are followed by "
             f"a year with {backtest.REPORTED:.0%} reported, and {_FEWEST_CASES} are needed. Use more places or years, "
-            "or a shorter window."
+            "or a shorter window. How far ahead (horizon) needs only a year and a half of weekly data."
         )
     return ForecastResult(
         question=question,
@@ -104,12 +107,17 @@ def _backtest(dataset: Dataset, settings: Forecast) -> tuple[pd.DataFrame, Float
     place, window = np.nonzero(kept)
     logs = backtest.log_scale(values)
     in_window = place[:, None], laid_out.positions()[window]
+
+    def records(row: int) -> Floats:
+        return track_record.of_one_model(logs[row], settings.model, settings.ahead, dataset.period.per_year)
+
     columns = {
         "data": dataset.title,
         "location": pd.Index(dataset.parts)[place],
         "period": dataset.table.index[laid_out.ends[window] - 1],
         "season": dataset.years[laid_out.ends[window] - 1],
         "above_chance": score(panel, laid_out, settings.shuffles).above_chance[kept],
+        "track_record": np.array(in_parallel(records, range(len(panel))))[:, laid_out.ends - 1][kept],
         "spectral": backtest.spectral_predictability(logs[in_window]),
         "published": score(as_published, laid_out, 0).predictability[kept],
         # A rank, so that diseases in different units can be pooled.

@@ -7,7 +7,8 @@ from ..arrays import Floats, Ints, kernel
 MODELS = {"smoothing": "Exponential smoothing", "last": "Last value", "seasonal": "Same season last year"}
 MOST_AHEAD = 4
 REPORTED = 0.7  # the share needed of a window, and of the year after it
-_CONSTANTS = np.arange(1, 11) / 10
+FEWEST_IN_MEAN = 12  # periods, where a year has fewer
+CONSTANTS = np.arange(1, 11) / 10
 
 
 def log_scale(values: Floats) -> Floats:
@@ -16,7 +17,7 @@ def log_scale(values: Floats) -> Floats:
 
 
 @kernel
-def _smooth(values: Floats, constant: float) -> Floats:
+def smoothed(values: Floats, constant: float) -> Floats:
     """The level after each period. A gap leaves it as it was."""
     levels = np.empty(len(values))
     level = np.nan
@@ -24,6 +25,15 @@ def _smooth(values: Floats, constant: float) -> Floats:
         if not np.isnan(values[i]):
             level = values[i] if np.isnan(level) else level + constant * (values[i] - level)
         levels[i] = level
+    return levels
+
+
+@kernel
+def smoothed_by_each(values: Floats, constants: Floats) -> Floats:
+    """One row of levels for each constant."""
+    levels = np.empty((len(constants), len(values)))
+    for row, constant in enumerate(constants):
+        levels[row] = smoothed(values, constant)
     return levels
 
 
@@ -46,21 +56,21 @@ def forecasts(values: Floats, start: int, end: int, span: int, year: int, ahead:
     known = values[start : end - ahead + 1]
     best = 1.0
     lowest = np.inf
-    for constant in _CONSTANTS:
-        error = _error(known, _smooth(known, constant), ahead)
+    for constant in CONSTANTS:
+        error = _error(known, smoothed(known, constant), ahead)
         if error < lowest:
             best = constant
             lowest = error
-    smoothed = _smooth(values[start : end + span], best)
-    last = _smooth(values[start : end + span], 1.0)
+    levels = smoothed(values[start : end + span], best)
+    last = smoothed(values[start : end + span], 1.0)
     made = np.full((4, span), np.nan)
     for step in range(span):
         origin = end + step - ahead
         if origin >= start:
-            made[0, step] = smoothed[origin - start]
+            made[0, step] = levels[origin - start]
             made[1, step] = last[origin - start]
             made[2, step] = values[end + step - year] if ahead <= year <= end + step else np.nan
-            made[3, step] = np.nanmean(values[max(origin - max(year, 12) + 1, 0) : origin + 1])
+            made[3, step] = np.nanmean(values[max(origin - max(year, FEWEST_IN_MEAN) + 1, 0) : origin + 1])
     return made
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..engine import backtest
 from ..engine.correlation import FEWEST_SEASONS, RESAMPLES
+from ..engine.replay import HALF_LIFE
 from ..phrases import counted, listed
 from . import formats
 from .formats import Row, p_text, score
@@ -30,6 +31,7 @@ def findings(result: ForecastResult) -> list[str]:
         f"Size alone gives {score(rows['size']['correlation'])}, spectral entropy "
         f"{score(rows['spectral']['correlation'])}, and the study’s published measure "
         f"{score(rows['published']['correlation'])}.",
+        *_track_record(result, rows["track_record"]),
     ]
     checked = set(result.windows["data"])
     for dataset in result.datasets:
@@ -70,6 +72,16 @@ def _verdict(result: ForecastResult, row: Row) -> str:
     )
 
 
+def _track_record(result: ForecastResult, row: Row) -> list[str]:
+    if np.isnan(row["correlation"]):
+        return []
+    correlation = formats.estimate(row["correlation"], row["low"], row["high"], "with the next year’s skill")
+    return [
+        f"For {subject(result)}, a place’s own track record, which is the skill of its forecasts until then, has a "
+        f"rank correlation of {correlation}."
+    ]
+
+
 def _latest(result: ForecastResult, dataset: Dataset) -> str:
     place = result.settings.focus(dataset)
     who = formats.subject(dataset, [place])
@@ -98,6 +110,7 @@ def methods(result: ForecastResult) -> str:
         f"kept if they and the following year were {backtest.REPORTED:.0%} reported. Forecasts "
         f"({backtest.MODELS[settings.model].lower()}) of log(1 + x), {period.count(settings.ahead)} ahead, were scored "
         "out of sample on revised data. Skill is one minus their mean absolute error over that of the trailing mean. "
+        f"The track record is the same skill up to the window’s end, weighted with a half-life of {HALF_LIFE} years. "
         "Size is the rank of a window’s mean value within its disease, and was allowed for by partial correlation. "
         f"Intervals for Spearman’s correlation come from {RESAMPLES} resamples of whole places and whole seasons."
     )

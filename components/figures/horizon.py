@@ -1,0 +1,294 @@
+"""The miss at each lead, the horizon through the years and across places, and a model beside the simple forecasts."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.analyses.horizon import QUOTED_LEADS, HowFarAheadResult
+from ...core.data.states import state_named
+from ...core.engine.track_record import MOVED_OVER, RECENT_YEARS
+from ...core.findings import formats
+from ...core.findings import horizon as words
+from ...core.findings.formats import Row
+from . import listing, theme
+from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
+from .listing import Column, Listing
+from .rolling import time_axis
+from .theme import Trace, along, axis, band, dots, line, numbers, plot, value_axis
+from .tiles import Tile, state_tiles
+
+_FACTOR_TICKS = np.array([1, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 20, 50, 100, 1_000, 10_000])
+_LOWEST_TICK = 0.1  # of the axis, above the tick at 1
+_LOWEST_TOP = 8  # periods, of the map's colours
+_ENTROPY_SETTINGS = [*(name for name in METHOD_SETTINGS if name != "gaps"), "window", "shuffles", "start"]
+_LAST_VALUE = "#3d4654"
+
+
+def _miss_axis(misses: Any, title: str = "Typical miss (factor)") -> dict[str, Any]:
+    """A log axis from a factor of 1, which is no miss at all."""
+    top = 1.12 * np.log10(np.nanmax(np.asarray(misses, float), initial=_FACTOR_TICKS[2]))
+    ticks = _FACTOR_TICKS[(_FACTOR_TICKS == 1) | (np.log10(_FACTOR_TICKS) >= _LOWEST_TICK * top)]
+    labels = [f"×{tick:,g}" for tick in ticks]
+    return axis(title, type="log", range=[0, top], tickvals=ticks.tolist(), ticktext=labels)
+
+
+def _miss_line(
+    table: pd.DataFrame, column: str, name: str, colour: str, dash: str = "solid", width: float = 2
+) -> Trace:
+    written = ["" if np.isnan(miss) else f"×{words.factor(miss)}" for miss in table[column]]
+    x = {"x": table["lead"].to_numpy()}
+    return line(x, table[column], name, colour, dash, width, text=written, hovertemplate="%{text}")
+
+
+def _lead_axis(result: HowFarAheadResult, longest: int) -> dict[str, Any]:
+    step = next(step for step in (1, 2, 4, 28) if longest / step <= 7)
+    ticks = sorted({1, *range(step, longest + 1, step)})
+    return axis(f"{result.dataset.period.nouns.capitalize()} ahead", tickvals=ticks, range=[0.5, longest + 0.5])
+
+
+def _subject(result: HowFarAheadResult) -> str:
+    return formats.subject(result.dataset, [result.place])
+
+
+def _track_settings(result: HowFarAheadResult) -> str:
+    return settings_line(result, without=_ENTROPY_SETTINGS)
+
+
+def by_lead(result: HowFarAheadResult) -> Figure | None:
+    row = result.place_row
+    if np.isnan(row["horizon"]):
+        return None
+    table = result.leads
+    colour = theme.colour_of(result.dataset)
+    quoted = table[table["lead"].isin(QUOTED_LEADS)].dropna(subset="simple")
+    labels = [f"×{words.factor(miss)}" for miss in quoted["simple"]]
+    labelled = dots(quoted["lead"].to_numpy(), numbers(quoted["simple"]), "", colour, labels, showlegend=False)
+    labelled |= {"mode": "markers+text", "textposition": "bottom right", "hoverinfo": "skip", "cliponaxis": False}
+    labelled["textfont"] = {"color": colour, "weight": 600}
+    traces = [
+        _miss_line(table, "reference", "Usual level", theme.REFERENCE, "dash") | {"legendrank": 3},
+        _miss_line(table, "last_value", "Last value", _LAST_VALUE, "dot", 1.5) | {"legendrank": 2},
+        _miss_line(table, "simple", "Simple forecasts", colour, width=2.8) | {"legendrank": 1},
+        labelled,
+    ]
+    yaxis = _miss_axis(table[["simple", "reference", "last_value"]])
+    marks = _horizon_marks(result, colour)
+    return Figure(
+        f"{_subject(result)}: how far forecasts missed",
+        f"Eight forecasts in ten fell within this factor of the reported value, over the last {RECENT_YEARS} years; "
+        "×2 is between half and double. The usual level needs no recent data. Up to the horizon, the simple forecasts’ "
+        "average error was at least a tenth below its error.",
+        plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=marks, hovermode="x unified"),
+        "leads",
+        half=True,
+        settings=_track_settings(result),
+    )
+
+
+def _horizon_marks(result: HowFarAheadResult, colour: str) -> list[Trace]:
+    row = result.place_row
+    label = f"Horizon: {words.horizon_length(row, result.dataset.period)}"
+    mark = theme.marker_line(max(row["horizon"], 0.5), label)
+    if row["horizon"] > len(result.leads) / 2:
+        mark["label"]["xanchor"] = "right"
+    if row["horizon_low"] == row["horizon_high"]:
+        return [mark]
+    name = f"Likely range, {words.horizon_range(row)}"
+    return [theme.shade(row["horizon_low"], row["horizon_high"], theme.faded(colour, 0.12), name), mark]
+
+
+def by_stretch(result: HowFarAheadResult) -> Figure | None:
+    table = result.stretches
+    if np.isnan(result.place_row["horizon"]) or table["miss"].isna().all():
+        return None
+    period = result.dataset.period
+    colour = theme.colour_of(result.dataset)
+    traces = []
+    for lead, fill in zip(QUOTED_LEADS, [theme.faded(colour, 0.4), colour], strict=True):
+        rows = table[table["lead"] == lead]
+        bars = {"type": "bar", "x": rows["stretch"].str.capitalize().tolist(), "y": numbers(rows["miss"])}
+        bars["text"] = ["" if np.isnan(miss) else f"×{words.factor(miss)}" for miss in rows["miss"]]
+        bars |= {"name": words.ahead(period, lead).capitalize(), "marker": {"color": fill}, "textposition": "outside"}
+        bars |= {"customdata": rows["forecasts"].tolist(), "hovertemplate": "%{text}, from %{customdata} forecasts"}
+        traces.append(bars | {"cliponaxis": False, "showlegend": True})
+    absent = " A stretch with too few forecasts has no bar." if table["miss"].isna().any() else ""
+    xaxis = axis("When the forecast was made", type="category", range=[-0.5, 2.5])
+    return Figure(
+        f"{_subject(result)}: the miss when rising, falling and steady",
+        f"The simple forecasts’ typical miss. Rising or falling means that the level had moved by a quarter in "
+        f"{period.count(MOVED_OVER)}. Differences between the stretches are not tested.{absent}",
+        plot(traces, xaxis, _miss_axis(table["miss"]), 400, bargap=0.3),
+        "stretches",
+        half=True,
+        settings=_track_settings(result),
+    )
+
+
+def through_the_years(result: HowFarAheadResult) -> Figure | None:
+    drawn = np.flatnonzero(result.history[["horizon", "above_chance"]].notna().any(axis=1))
+    if not len(drawn):
+        return None
+    table = result.history[drawn[0] : drawn[-1] + 1]
+    period = result.dataset.period
+    colour = theme.colour_of(result.dataset)
+    x = along(table["period"])
+    horizon = line(x, table["horizon"], "Horizon", colour, width=1.8, yaxis="y2")
+    horizon["line"]["shape"] = "hv"
+    partial = table["partial"].to_numpy()
+    touching = np.convolve(partial, [1, 1, 1])[1:-1] > 0  # so that the two lines meet
+    traces = [
+        horizon,
+        *band(x, table["chance_low"], table["chance_high"], "Chance (5–95%)", legendrank=2000),
+        line(x, table["above_chance"].where(touching), "Partial window", theme.faded(theme.INK, 0.3), showlegend=False),
+        line(x, table["above_chance"].where(~partial), theme.LABELS["above_chance"], theme.INK, width=1.3),
+    ]
+    top = 1.05 * np.nanmax(table["horizon"].to_numpy(), initial=4)
+    upper = value_axis(f"Horizon ({period.nouns})", domain=[0.56, 1], hoverformat="d", range=[-top / 30, top], nticks=5)
+    lower = value_axis("Above chance", domain=[0, 0.46], hoverformat=".2f")
+    faint = " Faint stretches have one long gap." if table["above_chance"][partial].notna().any() else ""
+    return Figure(
+        f"{_subject(result)}: the horizon and predictability through the years",
+        "Above, the horizon as it would have been stated on each date. Below, the permutation-entropy score of the "
+        f"{period.count(result.settings.window)} up to that date, which measures pattern and is no lead time.{faint}",
+        plot(traces, time_axis(result.dataset), lower, 440, yaxis2=upper, hovermode="x unified", hoversubplots="axis"),
+        "history",
+    )
+
+
+def horizon_map(result: HowFarAheadResult) -> Figure | None:
+    def tile(row: Row) -> Tile:
+        length = f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
+        unclear = row["horizon"] and not words.helps(row)
+        return Tile(
+            row["location"], row["horizon"], "{postal}<br>" + (f"({length})" if unclear else f"<b>{length}</b>")
+        )
+
+    nouns = result.dataset.period.nouns
+    tiles = map(tile, result.places.to_dict("records"))
+    drawn = state_tiles(tiles, theme.colour_of(result.dataset), f"Horizon ({nouns})", _LOWEST_TOP, f"%{{z}} {nouns}")
+    if drawn is None:
+        return None
+    others = "" if all(map(state_named, result.places["location"])) else " Other places are in the table."
+    as_of = formats.last_day(result.dataset, result.places["period"].max())
+    return Figure(
+        f"{result.dataset.title}: the horizon by state, as of {as_of}",
+        f"Each number is a horizon in {nouns}. Horizons are noisy: the table gives each one’s range. One in brackets "
+        f"could be 0 or rests on very few cases, and white states have none.{others}",
+        drawn,
+        "places",
+        settings=_track_settings(result),
+    )
+
+
+def model_by_lead(result: HowFarAheadResult) -> Figure | None:
+    table = result.model_leads
+    if result.model is None or table is None:
+        return None
+    traces = [
+        _miss_line(table, "model", result.model.model, theme.INK, width=2.8),
+        _miss_line(table, "simple", "Simple forecasts", theme.colour_of(result.dataset), width=2.8),
+        _miss_line(table, "last_value", "Last value", theme.CHANCE, "dot", 1.5),
+    ]
+    xaxis = _lead_axis(result, table["lead"].max())
+    yaxis = _miss_axis(table[["model", "simple", "last_value"]])
+    when = formats.stretch(result.dataset, result.model.first_period, result.model.last_period)
+    return Figure(
+        f"{words.model_subject(result)}: {result.model.model} beside simple forecasts",
+        f"Eight forecasts in ten fell within this factor of the reported value, on the same places and dates {when}. "
+        "The simple forecasts start from revised data, which favours them.",
+        plot([trace | {"mode": "lines+markers"} for trace in traces], xaxis, yaxis, 400, hovermode="x unified"),
+        "model_leads",
+        half=True,
+        settings=_track_settings(result),
+    )
+
+
+def model_by_place(result: HowFarAheadResult) -> Figure | None:
+    table = result.model_places
+    if result.model is None or table is None or len(table) < 2:
+        return None
+    top = 1.08 * table[["model_error", "simple_error"]].to_numpy().max()
+    traces = [line({"x": [0, top]}, [0, top], "Equal errors", theme.CHANCE, "dash", 1, hoverinfo="skip")]
+    larger = table["relative_error"] > 1
+    for name, rows, colour in [
+        ("Model’s error smaller", table[~larger], theme.PALETTE[0]),
+        ("Model’s error larger", table[larger], theme.PALETTE[1]),
+    ]:
+        marker = {"size": 8, "symbol": np.where(rows["verdict"] == "unclear", "circle-open", "circle").tolist()}
+        trace = dots(
+            numbers(rows["simple_error"]), numbers(rows["model_error"]), name, colour, rows["location"], marker
+        )
+        traces.append(trace | {"hovertemplate": "%{text}: %{y:.2f} against %{x:.2f}<extra></extra>"})
+    xaxis = axis("Average error of simple forecasts (log scale)", range=[0, top])
+    return Figure(
+        f"{result.dataset.title}: {result.model.model} against simple forecasts, place by place",
+        "One dot a place. Far to the right, simple forecasts miss too, which points to the data. Above the line, the "
+        "model missed by more than they did. Open dots are no clear difference.",
+        plot(traces, xaxis, value_axis("Average error of the model", range=[0, top]), 400),
+        "model_places",
+        half=True,
+        settings=_track_settings(result),
+    )
+
+
+def miss(row: Row, name: str) -> str:
+    return f"×{words.factor(row[name])}"
+
+
+def horizon_with_range(row: Row, name: str) -> str:
+    length = f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
+    return length if row["horizon_low"] == row["horizon_high"] else f"{length} ({words.horizon_range(row)})"
+
+
+def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFrame:
+    def remark(row: Row) -> str:
+        if pd.notna(row["period"]) and row["period"] < latest:
+            return f"Reports end on {formats.last_day(result.dataset, row['period'])}"
+        explained = row["horizon"] == 0 or (row["mostly_zero"] and row["horizon"] > 0)
+        return words.character(row).removeprefix("is ").capitalize() if explained else ""
+
+    latest = table["period"].max()
+    remarks = [remark(row) for row in table.to_dict("records")]
+    table = table.assign(remark=remarks) if any(remarks) else table
+    return table.sort_values("horizon", ascending=False, kind="stable")
+
+
+FIGURES: dict[str, FigureBuilder] = {
+    "model": model_by_lead,
+    "model-places": model_by_place,
+    "leads": by_lead,
+    "stretches": by_stretch,
+    "history": through_the_years,
+    "map": horizon_map,
+}
+LISTINGS = [
+    Listing(
+        "The model in each place",
+        "model_places",
+        {
+            "location": Column("Place"),
+            "model": Column("Model’s typical miss", miss),
+            "simple": Column("Simple forecasts’", miss),
+            "relative_error": Column("Relative error", listing.number(".2f")),
+            "q_value": Column("p, adjusted", listing.p_value),
+            "verdict": Column("Verdict"),
+            "forecasts": Column("Forecasts", listing.number(",d")),
+        },
+        "Over all leads. The relative error is the model’s average error over that of the simple forecasts.",
+    ),
+    Listing(
+        "Every place",
+        "places",
+        {
+            "location": Column("Place"),
+            "horizon": Column("Horizon (likely range)", horizon_with_range),
+            "miss_1": Column("Miss, 1 ahead", miss),
+            "miss_4": Column("Miss, 4 ahead", miss),
+            "remark": Column("Remark"),
+        },
+        "Horizons and leads count the data’s periods, such as weeks. The range holds eight resamples in ten, and + "
+        "means that no longer lead was tried. A miss is the factor within which eight forecasts in ten fell.",
+        adapt=_with_remarks,
+    ),
+]

@@ -1,0 +1,178 @@
+import horizon_oracle as oracle
+import numpy as np
+import pandas as pd
+import pytest
+from samples import drifting, season, seasonal_counts, weekly
+from scipy.signal import lfilter
+
+import epihorizon as eh
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.core.data import library
+from epihorizon.core.engine.track_record import Track
+from epihorizon.core.findings import horizon as words
+
+WEEKS_A_YEAR = 365.25 / 7
+
+
+@pytest.mark.parametrize(
+    ("year", "length", "counts", "leads"),
+    [(12.0, 90, True, range(1, 7)), (12.0, 150, False, [1, 6]), (WEEKS_A_YEAR, 180, True, [1, 4, 26])],
+)
+def test_the_kernels_match_the_oracle(year, length, counts, leads):
+    draws = np.random.default_rng(length)
+    level = np.sin(2 * np.pi * np.arange(length) / year) + lfilter([1], [1, -0.85], draws.normal(0, 0.4, length))
+    values = draws.poisson(8 * np.exp(level)) / (1 if counts else 7.0)
+    values[[0, 1, 20, 21, 22, 23, 24, 25, 50]] = np.nan
+    values[40] = -3
+    track = Track(values, counts, year)
+    logs = oracle.to_logs(values, counts)
+    np.testing.assert_allclose(track.logs, logs)
+    for lead in leads:
+        simple, reference = oracle.errors(logs, lead, year)
+        np.testing.assert_allclose(track.errors.simple[lead - 1], simple, atol=1e-9)
+        np.testing.assert_allclose(track.errors.reference[lead - 1], reference, atol=1e-9)
+        last_value = np.where(np.isnan(simple), np.nan, pd.Series(logs).diff(lead).abs())
+        np.testing.assert_allclose(track.errors.last_value[lead - 1], last_value)
+        records = [oracle.track_record(simple[:end], reference[:end], year) for end in range(1, length + 1)]
+        np.testing.assert_allclose(track.records[lead - 1], records, atol=1e-9)
+        assert track.recent_miss(simple) == pytest.approx(oracle.typical_miss(simple, year))
+    np.testing.assert_array_equal(track.horizons, [oracle.horizon(column) for column in track.records.T])
+    assert np.nanmax(track.horizons) > 0
+
+
+def test_the_range_matches_an_independent_resampling():
+    track = Track(drifting(0.9)[0].to_numpy(), True, WEEKS_A_YEAR)
+    weighted = np.nan_to_num(np.array(track.errors[:2])) * oracle.weights_at(519, WEEKS_A_YEAR)
+    quarters = weighted[:, :, 52:].reshape(2, 26, -1, 13).sum(axis=3)
+    sums = quarters[:, :, np.random.default_rng(0).integers(36, size=(2_000, 36))].sum(axis=3)
+    horizons = [oracle.horizon(records) for records in (1 - sums[0] / sums[1]).T]
+    assert track.horizon_range(0) == pytest.approx(np.quantile(horizons, [0.1, 0.9]), abs=1)
+
+
+@pytest.mark.parametrize("scale", [1, 0.37])
+@pytest.mark.parametrize("end", ["1992-02-01", "1996-08-15"])
+def test_later_values_never_change_an_earlier_statement(scale, end):
+    frame = drifting(0.9, places=3) * scale
+    frame.iloc[150:170, 0] = np.nan
+    changed = frame.copy()
+    changed[end:] = np.random.default_rng(1).poisson(2, changed[end:].shape) * scale
+    stated = eh.horizon(frame, end=end, location="0")
+    for other in (eh.horizon(changed, end=end, location="0"), eh.horizon(frame[:end], location="0")):
+        assert other.findings == stated.findings
+        for name, table in stated.tables.items():
+            pd.testing.assert_frame_equal(other.tables[name], table)
+    history = eh.horizon(changed, location="0").history
+    pd.testing.assert_frame_equal(history[: len(stated.history)], stated.history)
+    assert stated.history["horizon"].iloc[-1] == stated.place_row["horizon"] > 0
+
+
+def unforecastable(kind, weeks):
+    draws = np.random.default_rng(weeks)
+    shape = (weeks, 200)
+    values = {
+        "gaussian": lambda: draws.normal(100, 10, shape),
+        "sparse": lambda: draws.poisson(0.3, shape),
+        "rare": lambda: draws.poisson(0.03, shape),
+        "sparse rates": lambda: draws.poisson(0.5, shape) * draws.uniform(0.1, 0.3, shape),
+        "season": lambda: draws.poisson(60 + 50 * season(weeks), shape),
+        "growing gaps": lambda: np.where(
+            draws.random(shape) < np.linspace(0, 0.3, weeks)[:, None], np.nan, draws.poisson(20, shape)
+        ),
+    }
+    return weekly(values[kind]().astype(float))
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "sparse", "season"])
+def test_noise_and_a_fixed_season_have_no_horizon(kind):
+    assert (eh.horizon(unforecastable(kind, 520)).places["horizon"] == 0).mean() >= 0.98
+
+
+@pytest.mark.parametrize("weeks", [78, 104, 156, 520])
+@pytest.mark.parametrize("kind", ["gaussian", "sparse", "rare", "sparse rates", "season", "growing gaps"])
+def test_recent_data_are_rarely_said_to_help_when_they_cannot(kind, weeks):
+    unscored = {"growing gaps": 40, "sparse rates": 8}.get(kind, 0)  # rates have no scale before a positive value
+    places = eh.horizon(unforecastable(kind, weeks + unscored)).places.dropna(subset="horizon")
+    assert len(places) >= 180
+    assert np.mean([words.helps(row) for row in places.to_dict("records")]) <= 0.1
+
+
+@pytest.mark.parametrize(("phi", "expected"), [(0.7, 2), (0.9, 7)])
+def test_autocorrelated_series_have_their_known_horizon(phi, expected):
+    places = eh.horizon(drifting(phi, places=200)).places
+    assert places["horizon"].median() == pytest.approx(expected, abs=1)
+    assert (places["horizon_low"] > 0).mean() > 0.9
+    assert ((places["horizon_low"] <= expected) & (expected <= places["horizon_high"])).mean() >= 0.7
+
+
+def test_a_horizon_of_zero_says_why():
+    draws = np.random.default_rng(0)
+    assert "keeps to its usual level" in eh.horizon(seasonal_counts()).findings[0]
+    assert "is erratic" in eh.horizon(weekly(draws.lognormal(5, 1, 520).round())).findings[0]
+    assert "nearly all zero" in eh.horizon(weekly(draws.poisson(0.05, 520))).findings[0]
+
+
+def test_measles_matches_the_prototype():
+    assert eh.horizon("measles", end=1962).places["horizon"].median() == pytest.approx(9, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "horizon", "misses"),
+    [("cdc-flu", 4, [1.76, 3.39]), ("cdc-covid", 9, [1.45, 2.09]), ("cdc-rsv-visits", 7, [1.56, 2.63])],
+)
+def test_current_data_match_the_prototype(mirror, name, horizon, misses):
+    places = eh.horizon(name).places.query("location != 'United States'")
+    assert places["horizon"].notna().all()
+    assert places["horizon"].median() == pytest.approx(horizon, abs=2)
+    assert places[["miss_1", "miss_4"]].median().tolist() == pytest.approx(misses, rel=0.1)
+
+
+def test_the_sentence_chart_and_table_give_one_number():
+    result = eh.horizon("measles", location="Ohio", end=1962)
+    row = result.place_row
+    assert f"measles in Ohio up to about {row['horizon']:.0f} weeks ahead" in result.findings[0]
+    chart = ENTRIES["horizon"].figure(result).plot
+    assert chart["layout"]["shapes"][-1]["x0"] == row["horizon"]
+    assert chart["data"][-1]["text"] == [f"×{words.factor(row[name])}" for name in ("miss_1", "miss_4")]
+    assert all(label[1:] in result.findings[0] for label in chart["data"][-1]["text"])
+    assert "revised data" in result.findings[-1] and "good models" in result.findings[-1]
+
+
+def test_a_place_has_the_same_horizon_alone_and_the_same_score_as_through_time():
+    frame = library.load("measles").table
+    among_all = eh.horizon("measles", location="Utah", end=1970)
+    assert eh.horizon(frame["Utah"], end=1970).place_row == among_all.place_row
+    through_time = eh.rolling(frame["Utah"], end=1970)["above_chance"]
+    np.testing.assert_array_equal(among_all.history["above_chance"][51:], through_time)
+
+
+def test_a_stretch_is_named_by_the_time_of_the_forecast():
+    values = np.concatenate([np.full(100, 1e3), 1e3 * 1.2 ** np.arange(30), np.full(40, 1e3 * 1.2**29)]).round()
+    stretches = eh.horizon(weekly(values)).stretches.query("lead == 1").set_index("stretch")
+    assert stretches["forecasts"].tolist() == pytest.approx([33, 0, 85], abs=3)
+    assert stretches.loc["steady", "miss"] < 1.01 < stretches.loc["rising", "miss"]
+
+
+@pytest.mark.parametrize(("frequency", "length", "period"), [("D", 600, "day"), ("D", 600, None), ("MS", 60, None)])
+def test_daily_to_monthly_data_are_answered(frequency, length, period):
+    values = drifting(0.97, length)[0].to_numpy()
+    result = eh.horizon(pd.Series(values, pd.date_range("2020-01-01", periods=length, freq=frequency)), period=period)
+    assert len(result.leads) == result.dataset.period.per_year // 2
+    assert f"One {result.dataset.period.noun} ahead" in result.findings[0]
+
+
+def test_too_little_data_get_the_cause():
+    assert len(eh.horizon(seasonal_counts(78)).places.dropna(subset="horizon")) == 2
+    with pytest.raises(eh.InputError, match="77 weeks, and 78 are needed"):
+        eh.horizon(seasonal_counts(77))
+    with pytest.raises(eh.InputError, match="later end date"):
+        eh.horizon(seasonal_counts(), end=1990)
+    with pytest.raises(eh.InputError, match="daily to monthly"):
+        eh.horizon(pd.Series(range(80), pd.period_range("1990", periods=80, freq="Q")))
+
+
+def test_a_track_record_does_not_outlive_the_reports():
+    frame = seasonal_counts()
+    frame.loc["1995":, "South"] = np.nan
+    result = eh.horizon(frame, location="South")
+    assert result.places["horizon"].isna().tolist() == [False, True]
+    assert "no horizon" in result.findings[0] and "31 Dec 1994" in result.findings[0]
