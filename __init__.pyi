@@ -426,13 +426,14 @@ def permutation_entropy(
     """
 
 def read(
-    file: str | Path | bytes,
+    file: str | Path | bytes | DataFrame,
     *,
     time: str | Iterable[str] = (),
     location: str | Iterable[str] = (),
     value: str | Iterable[str] = (),
     where: Mapping[str, object] | str | Iterable[str] = (),
     rows: Literal["values", "cases"] | None = None,
+    absent: Literal["zero", "missing"] | None = None,
     measure: Literal["counts", "rates"] | None = None,
     per: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
     dates: Literal["day-first", "month-first"] | None = None,
@@ -444,23 +445,25 @@ def read(
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> DataFrame:
-    """A CSV, TSV, Excel or Parquet file as a frame like `load`'s.
+    """A CSV, TSV, Excel or Parquet file, or a frame in any layout, as a frame like `load`'s.
 
-    Keywords such as time=, location=, value= and where= correct a guess. What was guessed or left out is
-    announced in one warning, and kept in the frame's attrs["notes"].
+    Keywords such as time=, location=, value= and where= answer a question or correct a guess. What was guessed or
+    left out is announced in one warning, and kept in the frame's attrs["notes"].
 
     Parameters
     ----------
     time : text
         A date column, or year and week (or month) columns.
     location : text
-        The column or columns that name the place.
+        The columns that name the place, or none.
     value : text
         One column, or one for each place.
     where : column=value
         A filter, as column=value.
     rows : one of values, cases
         The rows of a line list are counted.
+    absent : one of zero, missing
+        What a blank, a dash or an absent row stands for.
     measure : one of counts, rates
         Counts can be added; rates never are.
     per : one of day, week, 2-week, 4-week, month, quarter, year

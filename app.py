@@ -19,7 +19,7 @@ from epihorizon.components.server.warm_up import warm_up
 from epihorizon.core import environment
 from epihorizon.core.data import refreshing
 from epihorizon.pages import shell
-from epihorizon.pages.data import show_reading
+from epihorizon.pages.reading import show_reading
 
 platforms.prepare()
 security.start_logging()

@@ -1,15 +1,16 @@
 // The browser keeps the file, and sends it again whenever a guess is corrected.
-const upload = { file: null, query: null, replacing: null, turn: 0 };
+const upload = { file: null, query: null, replacing: null, preview: null, shown: false };
 const HEADERS = { "X-EpiHorizon": "1" };
 
-async function send(path) {
+async function send(path, signal) {
   const title = document.getElementById("upload-title")?.value;
-  if (title && upload.turn) upload.query.set("title", title);
+  if (title && upload.shown) upload.query.set("title", title);
   document.body.classList.add("sending");
   try {
-    return await (await request(`${path}?${upload.query}`, { method: "POST", body: upload.file, headers: HEADERS })).json();
+    const response = await request(`${path}?${upload.query}`, { method: "POST", body: upload.file, headers: HEADERS, signal });
+    return await response.json();
   } finally {
-    document.body.classList.remove("sending");
+    if (!signal?.aborted) document.body.classList.remove("sending");
   }
 }
 
@@ -18,32 +19,44 @@ function showMessage(message, className) {
   setProps("reading", { children: { namespace: "dash_html_components", type: "P", props } });
 }
 
+// Only the latest preview is wanted.
 async function preview() {
-  const sent = send("uploads/preview");
-  const turn = ++upload.turn;
+  upload.preview?.abort();
+  upload.preview = new AbortController();
+  const { signal } = upload.preview;
   try {
-    const children = await sent;
-    if (turn === upload.turn) setProps("reading", { children });
+    setProps("reading", { children: await send("uploads/preview", signal) });
+    upload.shown = true;
   } catch (error) {
-    showMessage(error.message, "problem");
+    if (!signal.aborted) showMessage(error.message, "problem");
   }
+}
+
+// Empty text asks for a guess again, even where an earlier upload's choice would apply.
+function choose(name, texts) {
+  upload.query = withSetting(upload.query, name, texts.length ? texts : [""]);
 }
 
 function take(file, replacing) {
   const limit = document.getElementById("drop")?.dataset.limit;
   if (!file || !limit) return;
   if (file.size > limit) return showMessage(`The file is larger than ${limit >> 20} MB. Remove columns that are not needed.`, "problem");
-  const query = new URLSearchParams(replacing ? { replacing } : { title: file.name.replace(/\.\w+$/, "") });
-  Object.assign(upload, { file, query, turn: 0 });
+  const query = new URLSearchParams(replacing ? { replacing } : { title: file.name.replace(/\.\w+(\.gz)?$/, "") });
+  Object.assign(upload, { file, query, shown: false });
   showMessage(`Reading ${file.name}…`, "card");
   preview();
 }
 
+// What a control means when it is emptied.
+const CLEARED = { location: ["none"], cumulative: ["no"] };
+
 epihorizon.correctReading = () => {
   const [name, texts] = changedControl();
   if (!name) return;
-  // Empty text asks for a guess again, even where an earlier upload's choice would apply.
-  upload.query = withSetting(upload.query, name, texts.length ? texts : [name === "cumulative" ? "no" : ""]);
+  // A column that is picked takes the place of a guessed one, and joins those picked before.
+  const shown = JSON.parse(document.getElementById("choices").dataset.columns)[name] ?? [];
+  const picked = upload.query.get(name) ? [] : texts.filter((text) => !shown.includes(text));
+  choose(name, picked.length ? picked : texts.length ? texts : (CLEARED[name] ?? []));
   preview();
 };
 
@@ -52,7 +65,17 @@ Object.assign(actions, {
     upload.replacing = id;
     document.getElementById("file").click();
   },
-  accept: async () => go(`rolling?data=${(await send("uploads")).id}`),
+  answer({ choices }) {
+    Object.entries(JSON.parse(choices)).forEach(([name, texts]) => choose(name, texts));
+    return preview();
+  },
+  async accept() {
+    // While a request is under way, what is on the page may not be what would be stored.
+    if (document.body.classList.contains("sending")) return;
+    const { id } = await send("uploads");
+    go(`rolling?data=${id}`);
+  },
+  cancel: () => setProps("reading", { children: null }),
   async remove({ id, title }) {
     if (!confirm(`Delete “${title}”? Its links and embeds will stop working.`)) return;
     await request(`uploads?id=${id}`, { method: "DELETE", headers: HEADERS });

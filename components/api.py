@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -40,13 +41,14 @@ def load(name: str) -> pd.DataFrame:
 
 
 @takes(reader.Choices)
-def read(file: str | Path | bytes, **choices: Any) -> pd.DataFrame:
-    """A CSV, TSV, Excel or Parquet file as a frame like `load`'s.
+def read(file: str | Path | bytes | pd.DataFrame, **choices: Any) -> pd.DataFrame:
+    """A CSV, TSV, Excel or Parquet file, or a frame in any layout, as a frame like `load`'s.
 
-    Keywords such as time=, location=, value= and where= correct a guess. What was guessed or left out is
-    announced in one warning, and kept in the frame's attrs["notes"].
+    Keywords such as time=, location=, value= and where= answer a question or correct a guess. What was guessed or
+    left out is announced in one warning, and kept in the frame's attrs["notes"].
     """
-    dataset, notes = reader.read_file(file, reader.Choices.build(choices))
+    source = file if isinstance(file, str | bytes | PathLike) else frames.as_file(file)
+    dataset, notes = reader.read_file(source, reader.Choices.build(choices))
     if notes:
         warnings.warn(" ".join(notes), stacklevel=2)
     frame = frames.to_frame(dataset)

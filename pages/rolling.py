@@ -2,13 +2,13 @@
 
 from typing import Any, cast
 
-import pandas as pd
 from dash import ClientsideFunction, Input, clientside_callback, html
 
 from ..components.cards import View, address
 from ..components.figures.rolling import with_window_shaded
 from ..components.sidebar import Places
 from ..core.analyses.rolling import RollingResult
+from ..core.data.calendar import days_later
 from ..core.findings.rolling import inside_window
 from .page import USUAL, analysis_page
 
@@ -21,7 +21,7 @@ def _body(view: View) -> list[Any]:
     steps = [
         html.A(label, href=address(view.entry.path, view.query, at=str(day.date())), className="button")
         for label, days in (("‹ A year earlier", -362), ("A year later ›", 368))
-        if periods.min() <= (day := last + pd.Timedelta(days=days)) <= periods.max() + pd.Timedelta(days=6)
+        if periods.min() <= (day := days_later(last, days)) <= days_later(periods.max(), 6)
     ]
     heading = html.H2("Inside one window")
     detail = html.Div(

@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from samples import long_csv, seasonal_counts
 
 import epihorizon as eh
-from epihorizon.core.data import reader
+from epihorizon.core.data import frames, reader, uploads
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -134,7 +135,7 @@ def test_any_table_gives_data_or_a_sentence(rows, header, choices):
         "\n".join(header + [",".join(row) for row in rows]).encode(), reader.Choices(**choices)
     ).outcome
     assert (
-        str(outcome).endswith(".")
+        str(outcome).endswith((".", "?"))
         if isinstance(outcome, eh.InputError)
         else outcome.table.index.is_monotonic_increasing
     )
@@ -165,6 +166,15 @@ def test_any_bytes_give_a_sentence(start, rest):
         ("year,n\n2019,1\n2021,2", {}, "2019-01-01", 3),
         ("date,n\n46023,1\n46024,2", {}, "2026-01-01", 2),
         ("date,n\n01/02/2024,1\n01/03/2024,2", {"dates": "day-first"}, "2024-02-01", 2),
+        ("week,n\n2026-01-05 to 2026-01-11,1\n2026-01-19 to 2026-01-25,2", {"per": "week"}, "2026-01-05", 3),
+        ('week,n\n"Dec 28 - Jan 3, 2026",1\n"Jan 4-10, 2026",2', {}, "2025-12-28", 2),
+        ("Woche,n\n29.12.2025 - 04.01.2026,1\n05.01.2026 - 11.01.2026,2", {}, "2025-12-29", 2),
+        ("mois,n\nfévrier 2025,1\naoût 2025,2", {}, "2025-02-01", 7),
+        ("Datum,n\n3. März 2025,1\n10. März 2025,2", {}, "2025-03-03", 2),
+        ("año,mes,n\n2025,enero,1\n2025,Abril,2", {}, "2025-01-01", 4),
+        ("data,n\n5 de outubro de 2025,1\n12 de outubro de 2025,2", {}, "2025-10-05", 2),
+        ("week ending,n\n2026-01-09,1\n2026-01-16,2", {}, "2026-01-03", 2),
+        ("week_end_date,n\n2026-01-05,1\n2026-01-12,2", {}, "2025-12-30", 2),
         ("2026-01-04,5\n2026-01-11,7", {}, "2026-01-04", 2),
     ],
 )
@@ -188,7 +198,7 @@ MIXED = "start,end,kind,n\n2019-01-01,2019-12-31,Year,90\n2020-01-01,2020-01-31,
         ("date,n\n2024-01-01,1\n2024-01-02,3\n2024-01-03,1O", {}, "“1O” in row 4"),
         (AGES, {}, "differ in “age”"),
         (AGES.replace("cases", "rate"), {"add_rows": True}, "never added"),
-        (AGES.replace("young", "Total"), {"add_rows": True}, "twice"),
+        (AGES.replace("young,3", "Total,9"), {"add_rows": True}, "twice"),
         (AGES, {"where": {"age": "middle"}}, "holds “young”, “old”"),
         (AGES, {"value": "count"}, "no column “count”"),
         (MIXED, {}, "different lengths.*“kind”"),
@@ -211,10 +221,10 @@ def test_repeated_rows_are_filtered_or_added_on_request():
     assert repeated["A"].tolist() == [3, 2] and "1 exact repeat" in notes(repeated)
 
 
-def test_totals_and_empty_places_are_left_out_aloud():
+def test_totals_are_kept_and_empty_places_left_out_aloud():
     frame = read("County,2020,2021,Total\nA,1,2,3\nB,-,-,-\nC,3,1,4\nTotal,4,3,7\nSource: somewhere")
-    assert frame.to_dict("list") == {"A": [1, 2], "C": [3, 1]}
-    assert all(words in notes(frame) for words in ("rows of “Total”", "no values: “B”", "footnotes"))
+    assert frame.to_dict("list") == {"A": [1, 2], "C": [3, 1], "Total": [4, 3]}
+    assert all(words in notes(frame) for words in ("pooled results: “Total”", "no values: “B”", "footnotes"))
 
 
 def test_places_in_two_columns_stay_apart():
@@ -268,7 +278,7 @@ def test_merged_labels_belong_to_each_of_their_rows():
 def test_subtotals_missing_codes_and_grouped_headers():
     assert read(
         "year,area,n\n2020,A,1\n2021,A*,-99\n2022,A,2\n2020,North subtotal,1\n2020,Statewide,1"
-    ).count().to_dict() == {"A": 2}
+    ).count().to_dict() == {"A": 2, "North subtotal": 1, "Statewide": 1}
     assert list(read(",North,,South,\nYear,Cases,Deaths,Cases,Deaths\n2020,5,1,7,0", value="South Cases").sum()) == [7]
 
 
@@ -287,10 +297,64 @@ def test_oversized_files_are_refused_before_they_are_unpacked(monkeypatch):
     workbook.save(saved)
     with pytest.raises(eh.InputError, match="30,000,000 cells"):
         read(saved.getvalue())
-    monkeypatch.setattr(reader.cells, "MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr(reader.limits, "MAX_UNPACKED_BYTES", 2**20)
     with zipfile.ZipFile(saved, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(2**21))
     with pytest.raises(eh.InputError, match="unpacks to more than 1 MB"):
         read(saved.getvalue())
     with pytest.raises(eh.InputError, match="larger than 100 MB"):
-        read(bytes(reader.cells.MAX_FILE_BYTES + 1))
+        read(bytes(reader.limits.MAX_FILE_BYTES + 1))
+
+
+@pytest.mark.parametrize("first", ["1500-01-07", "1665-01-04", "2188-01-06"])
+@pytest.mark.parametrize("step", [1, 7])
+def test_dates_from_1500_to_2200_work_everywhere(first, step, home):
+    days = np.datetime64(first) + np.arange(0, 4_400, step).astype("timedelta64[D]")
+    counts = np.random.default_rng(0).poisson(50, len(days))
+    frame = read("date,n\n" + "".join(f"{day},{count}\n" for day, count in zip(days, counts, strict=True)))
+    assert frame["n"].tolist() == counts.tolist() and str(frame.index[0].date()) == first
+    stored = uploads.save(frames.to_dataset(frame), "Bills", {}, "someone")
+    assert_same(eh.load(stored.id), frame)
+    for analysis in ("rolling", "length", "compare", "vaccine", "forecast"):
+        result = eh.analyse(analysis, stored.id, start=first[:4])
+        assert result.findings and eh.figure(result).to_json()
+    assert len(eh.rolling(frame, period="2-week")) > 200
+
+
+def test_a_compressed_csv(monkeypatch):
+    assert_same(read(gzip.compress(long_csv(TRUTH))), TRUTH)
+    with pytest.raises(eh.InputError, match="damaged"):
+        read(gzip.compress(long_csv(TRUTH))[:-20])
+    monkeypatch.setattr(reader.limits, "MAX_UNPACKED_BYTES", 2**20)
+    with pytest.raises(eh.InputError, match="unpacks to more than 1 MB"):
+        read(gzip.compress(bytes(2**21)))
+
+
+def test_a_wide_file_at_the_limit_of_places():
+    names = [f"The United Parishes of Upper and Lower Something-on-the-Wold, number {n}" for n in range(5_000)]
+    table = seasonal_counts(3, names)
+    assert_same(read(table.to_csv(index_label="date")), table)
+
+
+@pytest.mark.parametrize("months_in_columns", [True, False])
+def test_a_grid_of_years_for_several_places(months_in_columns):
+    months = ["janv.", "févr.", "mars", "avr.", "mai", "juin", "juil.", "août", "sept.", "oct.", "nov.", "déc."]
+    counts = np.random.default_rng(0).poisson(30, (2, 36))
+    index = pd.MultiIndex.from_product([["A", "B"], [2019, 2020, 2021], months], names=["pays", "année", "mois"])
+    grid = pd.Series(counts.ravel(), index).unstack("mois" if months_in_columns else "année", sort=False)
+    frame = read(grid.assign(Total=grid.sum(axis=1)).to_csv())
+    assert frame.to_dict("list") == {"A": counts[0].tolist(), "B": counts[1].tolist()}
+    assert str(frame.index[0].date()) == "2019-01-01"
+
+
+def test_a_grid_that_starts_in_mid_year_is_asked_about():
+    text = "Year,Nov,Dec,Jan,Feb\n2020,1,2,3,4\n2021,5,6,8,7"
+    with pytest.raises(eh.InputError, match="season_start=11"):
+        read(text)
+    assert read(text, season_start=11).squeeze().dropna().tolist() == [1, 2, 3, 4, 5, 6, 8, 7]
+
+
+def test_a_grid_of_weeks_has_a_week_53_only_where_the_year_does():
+    rows = [f"{week},{week % 7 + 1 if week < 53 else 0},{week % 5 + 1}" for week in range(1, 54)]
+    frame = read("\n".join(["Week,2019,2020", *rows]))
+    assert len(frame) == frame.count().sum() == 105 and frame.iloc[-1, 0] == 4

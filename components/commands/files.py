@@ -1,6 +1,8 @@
 """Reading a file, and managing stored uploads."""
 
+import shlex
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -8,15 +10,32 @@ import pandas as pd
 
 from ...core.data import reader, uploads
 from ...core.data.dataset import Dataset
+from ...core.errors import InputError
 from .. import exports
 from .flags import flags_for, given
 
 
 def read_dataset(file: str, choices: dict[str, Any]) -> Dataset:
-    dataset, notes = reader.read_file(sys.stdin.buffer.read() if file == "-" else file, reader.Choices.build(choices))
+    content = sys.stdin.buffer.read() if file == "-" else file
+    try:
+        dataset, notes = reader.read_file(content, reader.Choices.build(choices))
+    except reader.UnclearError as question:
+        raise InputError(question.with_answers(_as_flags)) from None
     for note in notes:
         click.echo(note, err=True)
     return dataset
+
+
+def _as_flags(name: str, value: Any) -> str:
+    """A choice as it is typed after the running command, which may have renamed it."""
+    flags = {parameter.name: parameter.opts[0] for parameter in click.get_current_context().command.params}
+    flag = flags.get(f"{name}_column") or flags[name]
+    if value is ...:
+        return f"{flag} VALUE"
+    if value is True:
+        return flag
+    texts = reader.Choices.as_texts(name, value)
+    return " ".join(f"{flag} {shlex.quote(text)}" for text in texts) or f"no {flag}"
 
 
 @click.command(params=[click.Argument(["file"]), *flags_for(reader.Choices.options().values())])
@@ -34,10 +53,11 @@ def uploads_commands() -> None:
 @uploads_commands.command("list")
 def list_uploads() -> None:
     """Print every upload as CSV."""
-    rows = [
-        (upload.id, upload.header["title"], upload.header["saved"], upload.path.stat().st_size)
-        for upload in uploads.every()
-    ]
+    rows = []
+    for upload in uploads.every():
+        header = upload.header if upload.is_readable else {"title": "(cannot be read)", "saved": ""}
+        with suppress(FileNotFoundError):  # deleted just now
+            rows.append((upload.id, header["title"], header["saved"], upload.path.stat().st_size))
     click.echo(exports.to_csv(pd.DataFrame(rows, columns=["id", "title", "saved", "bytes"])), nl=False)
 
 

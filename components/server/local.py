@@ -7,7 +7,7 @@ import waitress
 from flask import Flask
 from waitress.adjustments import Adjustments
 
-from ...core.data.reader.cells import MAX_FILE_BYTES
+from ...core.data.reader.limits import MAX_FILE_BYTES
 from ...core.environment import base_path
 from ...core.errors import InputError
 

@@ -1,22 +1,23 @@
 """Previewing, storing and deleting uploads. The file arrives as the request's body and is never written to disk."""
 
 import secrets
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
 
 from ...core import environment
 from ...core.data import reader, uploads
-from ...core.data.reader.cells import MAX_FILE_BYTES, check_file_size
+from ...core.data.reader.limits import BYTES_PER_VALUE, MAX_FILE_BYTES, check_file
+from ...core.errors import UnavailableError
 from ..exports import to_browser
-from . import cache, runner
+from . import cache
+from .reading_room import reading_room
 
 _COOKIE = "epihorizon_owner"
 _COOKIE_SECONDS = 400 * 24 * 3600  # the most that browsers allow
 _NOT_CHOICES = ("title", "replacing")
-_LARGE = 2 * 2**20  # reading more takes enough time and memory to wait its turn
 _TEMPLATE = "date,location,cases\n" + "".join(
     f"2026-01-{day:02},{place},{cases}\n"
     for place, counts in (("North", (12, 19, 31, 26)), ("South", (4, "", 9, 15)))
@@ -24,10 +25,15 @@ _TEMPLATE = "date,location,cases\n" + "".join(
 )
 
 
-def own_uploads() -> list[uploads.Upload]:
-    """Those that this browser added."""
+def all_own_uploads() -> list[uploads.Upload]:
+    """Those that this browser added, damaged ones included."""
+    uploads.discard_draft()
     owner = request.cookies.get(_COOKIE)
     return uploads.owned_by(owner) if owner and environment.uploads_enabled() else []
+
+
+def own_uploads() -> list[uploads.Upload]:
+    return [upload for upload in all_own_uploads() if upload.is_readable]
 
 
 def remove(upload: uploads.Upload) -> None:
@@ -35,9 +41,10 @@ def remove(upload: uploads.Upload) -> None:
     cache.forget(upload.id)
 
 
-def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint:
-    """`show` lays a reading out, given its title and whether it replaces an upload."""
+def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], Any]) -> Blueprint:
+    """`show` lays a reading out, given its title and the upload that it replaces."""
     routes = Blueprint("uploads", __name__)
+    uploads.discard_draft()
 
     @routes.before_request
     def check() -> None:
@@ -53,26 +60,18 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
 
     @routes.post("/uploads/preview")
     def preview() -> Response:
-        reading, title, replacing = _read()
-        return Response(to_browser(show(reading, title, bool(replacing))), mimetype="application/json")
+        with _reading() as (reading, title, replacing):
+            response = Response(to_browser(show(reading, title, replacing)), mimetype="application/json")
+        # With an owner from here on, two saves that cross cannot each make their own.
+        return response if _COOKIE in request.cookies else _with_owner(response, _owner())
 
     @routes.post("/uploads")
     def save() -> Response:
-        reading, title, replacing = _read()
-        owner = request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
-        upload = uploads.save(reading.dataset(), title, reading.choices.query(), owner, replacing)
+        owner = _owner()
+        with _reading() as (reading, title, replacing):
+            upload = uploads.save(reading.dataset(), title, reading.choices.query(), owner, replacing)
         cache.forget(upload.id)
-        response, secure = jsonify(id=upload.id), request.headers.get("X-Forwarded-Proto", request.scheme) == "https"
-        response.set_cookie(
-            _COOKIE,
-            owner,
-            _COOKIE_SECONDS,
-            path=environment.base_path(),
-            secure=secure,
-            httponly=True,
-            samesite="Strict",
-        )
-        return response
+        return _with_owner(jsonify(id=upload.id), owner)
 
     @routes.delete("/uploads")
     def delete() -> tuple[str, int]:
@@ -83,7 +82,7 @@ def upload_routes(show: Callable[[reader.Reading, str, bool], Any]) -> Blueprint
 
 
 def _owned(upload_id: str) -> uploads.Upload:
-    owned = {upload.id: upload for upload in own_uploads()}
+    owned = {upload.id: upload for upload in all_own_uploads()}
     if upload_id not in owned:
         _forbid("Only the browser that added a data set can replace or delete it.")
     return owned[upload_id]
@@ -93,12 +92,31 @@ def _forbid(reason: str) -> None:
     abort(Response(f"{reason}\n", 403, mimetype="text/plain"))
 
 
-def _read() -> tuple[reader.Reading, str, uploads.Upload | None]:
-    check_file_size(request.content_length or 0)
+def _owner() -> str:
+    return request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
+
+
+def _with_owner(response: Response, owner: str) -> Response:
+    secure = request.headers.get("X-Forwarded-Proto", request.scheme) == "https"
+    path = environment.base_path()
+    response.set_cookie(_COOKIE, owner, _COOKIE_SECONDS, path=path, secure=secure, httponly=True, samesite="Strict")
+    return response
+
+
+@contextmanager
+def _reading() -> Iterator[tuple[reader.Reading, str, uploads.Upload | None]]:
+    """The request's file as it was read, its title, and the upload that it replaces."""
+    check_file(request.content_length or 0)
     request.max_content_length = MAX_FILE_BYTES
     replacing = _owned(request.args["replacing"]) if "replacing" in request.args else None
-    earlier: dict[str, Any] = replacing.header if replacing else {"choices": {}, "title": ""}
+    earlier: dict[str, Any] = replacing.header if replacing and replacing.is_readable else {"choices": {}, "title": ""}
     query = earlier["choices"] | {key: texts for key, texts in request.args.lists() if key not in _NOT_CHOICES}
-    choices, content = reader.Choices.build(reader.Choices.keywords(query)), request.get_data(cache=False)
-    with runner.heavy_turn() if len(content) > _LARGE else nullcontext():
-        return reader.read(content, choices), request.args.get("title") or earlier["title"], replacing
+    choices = reader.Choices.build(reader.Choices.keywords(query))
+    with reading_room() as make_room:
+        make_room(request.content_length or MAX_FILE_BYTES)
+        if replacing and replacing.is_readable:
+            make_room(replacing.size * BYTES_PER_VALUE)  # it is opened, to say what would be lost
+        reading = reader.read(request.get_data(cache=False), choices, make_room)
+        if isinstance(reading.outcome, UnavailableError):
+            raise reading.outcome
+        yield reading, request.args.get("title") or earlier["title"], replacing

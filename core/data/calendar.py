@@ -9,7 +9,14 @@ from ..errors import InputError
 from .periods import DAY, FOUR_WEEKS, MONTH, QUARTER, TWO_WEEKS, WEEK, YEAR, Period
 
 MAX_PERIODS = 50_000
+YEARS = range(1500, 2201)
 SUNDAY = pd.Timestamp("1970-01-04")
+MONDAY = pd.Timestamp("1970-01-05")
+
+
+def days_later(day: pd.Timestamp, days: int) -> pd.Timestamp:
+    """Counted in days, because pandas' nanoseconds reach back only to 1677."""
+    return pd.Timestamp(np.datetime64(day.date()) + np.timedelta64(days, "D"))
 
 
 def infer_period(dates: pd.DatetimeIndex) -> Period:
@@ -26,15 +33,22 @@ def infer_period(dates: pd.DatetimeIndex) -> Period:
     for period in (YEAR, QUARTER, MONTH):
         if same_day_of_month and steps.min() >= 28 * period.months and period_starts(dates, period).is_unique:
             return period
-    return WEEK if usual >= 6 else DAY
+    # Holidays move a weekly date by a day. Dates that fall on any weekday are days, however far apart.
+    whole_weeks = np.mean(steps % WEEK.days == 0) >= 0.6
+    about_a_week = np.mean(abs(steps - WEEK.days) <= 1) >= 0.6
+    if usual >= 6 and (whole_weeks or about_a_week):
+        return WEEK
+    about_a_month = np.mean(abs(steps - 30) <= 6) >= 0.8
+    return MONTH if about_a_month and period_starts(dates, MONTH).is_unique else DAY
 
 
 def period_starts(dates: pd.DatetimeIndex, period: Period, origin: pd.Timestamp = SUNDAY) -> pd.DatetimeIndex:
     """The first day of each date's period. Periods made of days are counted from `origin`."""
-    unit, size = ("M", period.months) if period.months else ("D", period.days)
-    numbers = dates.to_numpy().astype(f"datetime64[{unit}]")
-    offset = 0 if period.months else (origin - pd.Timestamp(0)).days
-    return pd.DatetimeIndex((numbers - (numbers.astype(np.int64) - offset) % size).astype("datetime64[s]"))
+    unit = "datetime64[M]" if period.months else "datetime64[D]"
+    numbers = dates.to_numpy().astype(unit).astype(np.int64)
+    offset = 0 if period.months else np.datetime64(origin.date()).astype(np.int64)
+    starts = numbers - (numbers - offset) % (period.months or period.days)
+    return pd.DatetimeIndex(starts.astype(unit).astype("datetime64[s]"))
 
 
 def week_starts(years: Ints, weeks: Ints, system: str) -> pd.DatetimeIndex:
@@ -44,12 +58,13 @@ def week_starts(years: Ints, weeks: Ints, system: str) -> pd.DatetimeIndex:
     calendars = [epiweeks.Year(int(year), "iso" if system == "iso" else "cdc") for year in distinct]
     first = np.array([year.startdate() for year in calendars], "datetime64[D]")[which]
     valid &= (weeks >= 1) & (weeks <= np.array([year.totalweeks() for year in calendars])[which])
-    return pd.DatetimeIndex(np.where(valid, first + 7 * (weeks - 1), np.datetime64("NaT")).astype("datetime64[s]"))
+    starts = first + np.asarray(7 * (weeks - 1)).astype("timedelta64[D]")
+    return pd.DatetimeIndex(np.where(valid, starts, np.datetime64("NaT", "D")).astype("datetime64[s]"))
 
 
 def calendar(first: pd.Timestamp, last: pd.Timestamp, period: Period) -> pd.DatetimeIndex:
     """Every period start from `first` to `last`, which are period starts themselves."""
-    if (last - first).days / (period.days or 30.4 * period.months) >= MAX_PERIODS:
+    if (last - first).days / period.mean_days >= MAX_PERIODS:
         raise InputError(
             f"The dates run from {first.date()} to {last.date()}, more than {period.count(MAX_PERIODS)}. "
             "Look for a mistyped year."

@@ -13,9 +13,16 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import InputError
 from .periods import Period
+from .totals import totals_among
 
 Measure = Literal["counts", "rates"]
-_NATION = ("united states", "national")
+
+
+def measure_of(values: Floats) -> Measure:
+    """Whole numbers are taken for counts."""
+    # The head settles most rates without a pass over everything.
+    fractional = any((np.rint(part) != part)[np.isfinite(part)].any() for part in (values[:64], values))
+    return "rates" if fractional else "counts"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,6 +40,7 @@ class Dataset:
     r0: float | None = None
     provisional_from: pd.Timestamp | None = None
     private: bool = False  # exports then leave out the name and the raw values
+    known_totals: tuple[str, ...] = ()  # found before the table was summed, and perhaps too short to show it now
 
     def __post_init__(self) -> None:
         if self.table.empty:
@@ -57,9 +65,17 @@ class Dataset:
         return [str(place) for place in self.table.columns.tolist()]
 
     @cached_property
+    def totals(self) -> tuple[str, ...]:
+        """The places that sum others, by their names or by arithmetic."""
+        found = {*self.known_totals, *totals_among(self.values, self.places)}
+        totals = tuple(place for place in self.places if place in found)
+        return totals if len(totals) < len(self.places) else ()
+
+    @cached_property
     def parts(self) -> list[str]:
-        """The places but for a national total, which must stay out of sums and pools."""
-        return [place for place in self.places if place.lower() not in _NATION] or self.places
+        """The places but for the totals, which must stay out of sums and pools."""
+        totals = set(self.totals)
+        return [place for place in self.places if place not in totals]
 
     @cached_property
     def days(self) -> Ints | None:
@@ -73,7 +89,7 @@ class Dataset:
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a result."""
-        described = self.title, self.measure, self.r0
+        described = self.title, self.measure, self.r0, self.known_totals
         digest = sha256(repr((*described, self.places, self.period, str(self.table.index[0]))).encode())
         digest.update(self.values.data)
         return digest.hexdigest()

@@ -30,6 +30,10 @@ class Period:
         return bool(self.days or self.months)
 
     @property
+    def mean_days(self) -> float:
+        return self.days or 30.4 * self.months
+
+    @property
     def default_window(self) -> int:
         return self.per_year * ceil(_FEWEST_IN_WINDOW / self.per_year)
 
@@ -46,7 +50,7 @@ class Period:
         """The year of each period's middle, as MMWR and ISO weeks count. Undated years are numbered from 0."""
         if not self.dated:
             return np.arange(len(index)) // self.per_year
-        middles = index.to_numpy("datetime64[D]") + self.days // 2
+        middles = index.to_numpy("datetime64[D]") + np.timedelta64(self.days // 2, "D")
         return np.asarray(middles.astype("datetime64[Y]").astype(np.int64) + 1970)
 
     def last_day(self, start: pd.Timestamp) -> pd.Timestamp:

@@ -52,7 +52,7 @@ class Source:
 def _read(content: bytes, **choices: Any) -> Dataset:
     from . import reader  # its libraries take a while to import
 
-    return reader.read(content, reader.Choices(**choices)).dataset()
+    return reader.read(content, reader.Choices(absent="missing", **choices)).dataset()
 
 
 def _incidence(disease: str, content: bytes) -> Dataset:

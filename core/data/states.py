@@ -1,6 +1,9 @@
-"""US states: their codes, and their places on a tile map."""
+"""Places known by name: US states, with their codes and their places on a tile map, and countries."""
 
+from functools import cache
 from typing import NamedTuple
+
+from babel import Locale
 
 
 class State(NamedTuple):
@@ -33,3 +36,13 @@ _BY_NAME = {name.casefold(): state for state in STATES for name in (state.name, 
 
 def state_named(place: str) -> State | None:
     return _BY_NAME.get(place.casefold())
+
+
+def is_country(place: str) -> bool:
+    return place.casefold() in _countries()
+
+
+@cache
+def _countries() -> set[str]:
+    # Continents and the world have numbers for codes.
+    return {name.casefold() for code, name in Locale("en").territories.items() if code.isalpha()}

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pandas as pd
 
 from ..errors import InputError
-from .calendar import SUNDAY, calendar, period_starts
+from .calendar import SUNDAY, calendar, days_later, period_starts
 from .dataset import Dataset
 from .periods import DAY, PERIODS, Period
+from .totals import sums_among
 
 
 def coarser_periods(period: Period) -> list[Period]:
@@ -27,7 +28,7 @@ def to_period(dataset: Dataset, period: Period) -> Dataset:
         )
     dates = pd.DatetimeIndex(dataset.table.index)
     # A fixed origin keeps the groups the same when a later export starts on another date.
-    origin = SUNDAY if dataset.period == DAY else SUNDAY + pd.Timedelta(days=(dates[0].day_of_week + 1) % 7)
+    origin = SUNDAY if dataset.period == DAY else days_later(SUNDAY, (dates[0].day_of_week + 1) % 7)
     groups = dataset.table.groupby(period_starts(dates, period, origin))
     table = groups.sum(skipna=False) if dataset.measure == "counts" else groups.mean(skipna=False)
     starts_whole = table.index[0] == dates[0]
@@ -35,7 +36,8 @@ def to_period(dataset: Dataset, period: Period) -> Dataset:
     table = table.iloc[0 if starts_whole else 1 : None if ends_whole else -1]
     if table.isna().to_numpy().all():
         raise InputError(f"No {period.noun} is fully reported. Choose the period “{dataset.period.name}”.")
-    return replace(dataset, table=table.set_axis(calendar(table.index[0], table.index[-1], period)), period=period)
+    table = table.set_axis(calendar(table.index[0], table.index[-1], period))
+    return replace(dataset, table=table, period=period, known_totals=dataset.totals)
 
 
 def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
@@ -45,8 +47,24 @@ def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
             f"{dataset.title} holds rates, which cannot be added across places. "
             "Switch off summing, or choose a data set of counts."
         )
+    places = _without_overlap(dataset, places)
     total = dataset.table[list(places)].sum(axis=1, skipna=False)
     if total.isna().all():
         raise InputError(f"These places never all report in the same {dataset.period.noun}. Sum fewer of them.")
     name = " + ".join(places) if len(places) <= 3 else f"{len(places):,} places summed"
-    return replace(dataset, table=pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1))
+    table = pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1)
+    return replace(dataset, table=table, known_totals=dataset.totals)
+
+
+def _without_overlap(dataset: Dataset, places: Sequence[str]) -> Sequence[str]:
+    """A total that is added to its own parts would count their cases twice."""
+    totals = [place for place in places if place in dataset.totals]
+    if not totals or len(places) == 1:
+        return places
+    if set(dataset.parts) <= set(places):
+        return dataset.parts
+    found = sums_among(dataset.values, dataset.places)
+    covered = [part for place in places for part in found.get(place, [place])]
+    if any(total not in found for total in totals) or len(set(covered)) < len(covered):
+        raise InputError(f"“{totals[0]}” is a total of other places, so adding it may count cases twice. Leave it out.")
+    return places

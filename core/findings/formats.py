@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.calendar import days_later
 from ..data.dataset import Dataset
 from ..data.periods import Period
 from ..engine.method import Method
@@ -36,7 +37,7 @@ def month(dataset: Dataset, period_start: Any) -> str:
     """Such as "Jul 2024", or just the year if the period opens or closes it."""
     if not dataset.period.dated:
         return year(dataset, period_start)
-    middle = period_start + pd.Timedelta(days=dataset.period.days // 2)
+    middle = days_later(period_start, dataset.period.days // 2)
     at_new_year = min(middle.day_of_year, 366 - middle.day_of_year) <= 14 or dataset.period.months
     return year(dataset, period_start) if at_new_year and middle.month in (1, 12) else f"{middle:%b %Y}"
 

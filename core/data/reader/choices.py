@@ -1,5 +1,6 @@
 """What a user can say about a file, and what the reader says back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -7,14 +8,17 @@ from ...errors import InputError
 from ...settings import Choice, Flag, Kind, Names, Pairs, Settings, Whole, option
 from ..dataset import Dataset
 from ..periods import PERIODS
+from .sheet import Sheet
+
+NO_PLACE = "none"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choices(Settings):
-    """Whatever is left unset is guessed."""
+    """Whatever is left unset is worked out from the file, or asked for."""
 
     time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
-    location: tuple[str, ...] = option((), Names(), "Place", "The column or columns that name the place.")
+    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NO_PLACE}.")
     value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
     where: tuple[tuple[str, str], ...] = option((), Pairs(), "Keep only rows with", "A filter, as column=value.")
     rows: str | None = option(
@@ -22,6 +26,12 @@ class Choices(Settings):
         Choice({"values": "A count or rate", "cases": "One case (line list)"}),
         "Each row holds",
         "The rows of a line list are counted.",
+    )
+    absent: str | None = option(
+        None,
+        Choice({"zero": "Zero: there were no cases", "missing": "Missing: nothing is known"}),
+        "Blanks and absent rows are",
+        "What a blank, a dash or an absent row stands for.",
     )
     measure: str | None = option(
         None, Choice({"counts": "Counts", "rates": "Rates"}), "Values are", "Counts can be added; rates never are."
@@ -55,13 +65,11 @@ class Choices(Settings):
     sheet: str | None = option(None, Kind(), "Sheet", "The sheet of a workbook.")
     encoding: str | None = option(None, Kind(), "Text encoding", "Such as cp1251, if names look garbled.")
 
-
-class UnclearError(InputError):
-    """The file can be read once `choice` is made."""
-
-    def __init__(self, message: str, choice: str) -> None:
-        super().__init__(message)
-        self.choice = choice
+    @classmethod
+    def as_texts(cls, name: str, value: Any) -> list[str]:
+        """One keyword's value as it is written in an address or after a flag."""
+        spec = cls.options()[name]
+        return spec.kind.text(spec.parse(value))
 
 
 @dataclass
@@ -69,14 +77,29 @@ class Reading:
     """How a file was understood. It is filled in as far as the reader got, so that a guess can be corrected."""
 
     choices: Choices
-    columns: list[str] = field(default_factory=list)
-    filters: list[tuple[str, str]] = field(default_factory=list)
+    # Told how many bytes of memory the next step may need. A server waits its turn there, or refuses.
+    make_room: Callable[[int], None] = lambda size: None
+    sheet: Sheet | None = None  # the table before any filter
     sheets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     outcome: Dataset | InputError = field(default_factory=lambda: InputError("The file has not been read."))
 
+    @property
+    def counts_rows(self) -> bool:
+        """Whether the file is a line list."""
+        return self.choices.rows == "cases"
+
+    @property
+    def one_series(self) -> bool:
+        """Whether the user has cleared the place."""
+        return self.choices.location == (NO_PLACE,)
+
     def settle(self, **guesses: Any) -> None:
         self.choices = replace(self.choices, **guesses)
+
+    def aside(self) -> "Reading":
+        """For a look at another column, which must leave no note and settle nothing."""
+        return Reading(self.choices)
 
     def dataset(self) -> Dataset:
         if isinstance(self.outcome, InputError):

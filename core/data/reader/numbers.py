@@ -6,7 +6,9 @@ import pandas as pd
 from ...arrays import Bools, Floats, Ints
 from ...errors import InputError
 from ...phrases import counted, quoted
-from .choices import Reading, UnclearError
+from .cells import matching
+from .choices import Reading
+from .questions import Answer, UnclearError
 
 
 def _spelling(decimal: str, thousands: str) -> str:
@@ -15,62 +17,82 @@ def _spelling(decimal: str, thousands: str) -> str:
 
 
 _SPELLINGS = {"point": _spelling(".", ","), "comma": _spelling(",", ".")}
+_ORNAMENTS = {"point": "[, '’%*†‡]", "comma": "[. '’%*†‡]"}
 _SUPPRESSED = r"(?:[<>≤≥]=? ?[0-9.,]+|[0-9] ?(?:-|–|to) ?[0-9]{1,2})\*?"
 _MISSING_CODES = (-99, -999, -9999)  # where no other value is negative
 _MARK = r"(?i)[^\pL0-9]*|#.*|n[./]?[adr]\.?|<na>|nan|nat|null|none|missing|unknown|suppressed|[xnu]|n[np]"
+BLANKS = ("", "-", "–", "—", "−")  # these may stand for zero; any other mark says that the value is not known
 
 
 def is_number(texts: "pd.Series[str]") -> Bools:
-    return texts.str.fullmatch("|".join(_SPELLINGS.values())).to_numpy(bool)
+    return matching(texts, "|".join(_SPELLINGS.values()))
 
 
 def is_mark(texts: "pd.Series[str]") -> Bools:
     """Empty, or a usual way to write that nothing is known."""
-    return texts.str.fullmatch(f"{_MARK}|{_SUPPRESSED}").to_numpy(bool)
+    return matching(texts, f"{_MARK}|{_SUPPRESSED}")
+
+
+def is_fraction(texts: "pd.Series[str]") -> Bools:
+    """Whether a number is plainly not whole, whichever its decimal mark."""
+    return matching(texts, r".*[.,](\d{1,2}|\d{4,}) ?%?|0[.,]\d+") & ~matching(texts, r".*[.,]0+")
 
 
 def parse(codes: Ints, all_texts: "pd.Series[str]", separator: str, lines: Ints, reading: Reading) -> Floats:
     """The numbers in these cells. Words and suppressed counts are missing; a garbled number is refused."""
-    uses = np.bincount(codes.ravel(), minlength=len(all_texts))
-    texts = all_texts[uses > 0]
+    used = np.zeros(len(all_texts), bool)
+    used[codes] = True
+    texts = all_texts[used]
     decimal = reading.choices.decimal or _decimal_mark(texts, all_texts, separator, reading)
-    valid = texts.str.fullmatch(_SPELLINGS[decimal])
-    plain = texts[valid].str.replace("[, '’%*†‡]" if decimal == "point" else "[. '’%*†‡]", "", regex=True)
+    valid = matching(texts, _SPELLINGS[decimal])
     numbers = np.full(len(all_texts), np.nan)
-    numbers[plain.index] = plain.str.replace(",", ".").str.replace("−", "-").astype(float)
-    if (numbers < 0).any() and np.isin(numbers[numbers < 0], _MISSING_CODES).all():
-        valid &= numbers[texts.index] >= 0
-        numbers[numbers < 0] = np.nan
+    numbers[texts.index[valid]] = _floats(texts[valid], decimal)
+
     others = texts[~valid]
-    garbled = others[
-        others.str.contains(r"(?i)[0-9]|^[-+]?inf(?:inity)?$") & ~is_mark(others) & ~others.str.fullmatch(r"-9+(\.0+)?")
-    ].index
-    for code in [*garbled[:1], *np.flatnonzero(np.isinf(numbers))[:1]]:
+    garbled = others.index[matching(others, r"(?i).*[0-9].*|[-+]?inf(inity)?") & ~is_mark(others)]
+    faults = [*garbled, *np.flatnonzero(np.isinf(numbers))]
+    if faults:
+        line = lines[(codes == faults[0]).any(axis=1).argmax()]
         raise InputError(
-            f"“{all_texts[code][:40]}” in row {lines[(codes == code).any(axis=1).argmax()]:,} is not a finite number "
-            f"with a decimal {decimal}. Correct it, or choose another value column or decimal mark."
+            f"“{all_texts[faults[0]][:40]}” in row {line:,} is not a finite number with a decimal {decimal}. "
+            "Correct it, or choose another value column or decimal mark."
         )
-    if len(marks := others[others != ""]):
-        reading.notes.append(f"{counted(uses[marks.index].sum(), 'cell')} marked {quoted(marks)} read as missing.")
+    if np.isin(numbers[numbers < 0], _MISSING_CODES).all():
+        numbers[numbers < 0] = np.nan
+    marks = texts[np.isnan(numbers[used]) & ~texts.isin(BLANKS).to_numpy()]
+    if len(marks):
+        cells = np.count_nonzero(np.isin(codes, marks.index))
+        reading.notes.append(f"{counted(cells, 'cell')} marked {quoted(marks)} read as missing.")
     return np.asarray(numbers[codes])
 
 
+def _floats(texts: "pd.Series[str]", decimal: str) -> Floats:
+    if not matching(texts, "[0-9]+" if decimal == "comma" else r"[0-9]+(\.[0-9]+)?").all():
+        texts = texts.str.replace(_ORNAMENTS[decimal], "", regex=True).str.replace(",", ".").str.replace("−", "-")
+    return np.asarray(texts.astype("float64[pyarrow]").to_numpy(np.float64))
+
+
 def _decimal_mark(texts: "pd.Series[str]", all_texts: "pd.Series[str]", separator: str, reading: Reading) -> str:
-    punctuated = texts[texts.str.contains("[.,]") & is_number(texts)]
-    if punctuated.empty:
+    punctuated = texts[matching(texts, ".*[.,].*")]
+    point = matching(punctuated, _SPELLINGS["point"])
+    comma = matching(punctuated, _SPELLINGS["comma"])
+    if not (point | comma).any():
         return "point"
-    for sample in (punctuated, all_texts) if separator else (punctuated,):
-        point, comma = (sample.str.fullmatch(spelling) for spelling in _SPELLINGS.values())
-        only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()
-        if (only_point != only_comma and sample is punctuated) or bool(only_point) != bool(only_comma):
-            return "point" if only_point > only_comma else "comma"
-    example = punctuated.iloc[0]
-    beside_whole_numbers = "." in example and texts.str.fullmatch("[1-9][0-9]{1,2}").any()
+    if point.sum() != comma.sum():
+        return "point" if point.sum() > comma.sum() else "comma"
+    example = punctuated[point | comma].iloc[0]
+    if separator:  # the file's other columns may settle it
+        point = matching(all_texts, _SPELLINGS["point"])
+        comma = matching(all_texts, _SPELLINGS["comma"])
+        if (point & ~comma).any() != (comma & ~point).any():
+            return "point" if (point & ~comma).any() else "comma"
+    beside_whole_numbers = "." in example and matching(texts, "[1-9][0-9]{1,2}").any()
     if separator not in (",", "") or (separator and beside_whole_numbers):
         raise UnclearError(
             f"The number “{example}” is ambiguous: its mark may part decimals or thousands. "
-            "Choose decimal: point or comma.",
+            "Is the decimal mark a point or comma?",
             "decimal",
+            [Answer("A point: 1,234.5", {"decimal": "point"}), Answer("A comma: 1.234,5", {"decimal": "comma"})],
         )
     if separator or "," in example:
         reading.notes.append(f"Numbers were read with a decimal point, so “{example}” is {example.replace(',', '')}.")

@@ -1,130 +1,159 @@
-"""The table within a grid of cells: its header, its rows, and what each column holds."""
+"""A table's rows under the names of its columns, and what each column holds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Ints
-from ...errors import InputError
-from ...phrases import counted, quoted
-from . import numbers
-from .cells import Cells
-from .choices import Reading, UnclearError
-from .dates import label
+from ...arrays import Bools, Floats, Ints
+from . import words
+from .questions import UnclearError, column_answers
 
-_TOP = 100  # rows in which the header is sought
+_ENDS = 60  # columns; between these, a table is wide because of its values
 
 
 @dataclass(frozen=True)
 class Sheet:
     names: list[str]
-    codes: Ints
+    codes: Ints  # cell (row, column) holds texts[codes[row, column]]; 0 is the empty text
     lines: Ints  # each row's number in the file
     texts: "pd.Series[str]"
     number: Bools  # for each text
-    mark: Bools
+    mark: Bools  # for each text: whether it would mean "no value" among numbers
     separator: str
 
-    @classmethod
-    def find(cls, cells: Cells, reading: Reading) -> "Sheet":
-        codes, texts = cells.codes, cells.texts
-        comment = texts.str.match("# ").to_numpy(bool)[codes[:, 0]] & (np.arange(len(codes)) < _TOP)
-        rows = np.flatnonzero(codes.any(axis=1))
-        rows = rows[~np.logical_and.accumulate(comment[rows])] if comment[rows].sum() < len(rows) - 1 else rows
-        if len(rows) < 2:
-            raise InputError("The file holds no table. It needs a header row and rows of data.")
-        number = numbers.is_number(texts)
-        header = _header(codes[rows[:_TOP]], texts, number)
-        above = codes[rows[header - 1]] * (header > 0)
-        if header > 0:
-            reading.notes.append(f"Skipped {counted(header, 'title row')}.")
-        titles, rows = codes[rows[header]], rows[header:]
-        if _is_data(texts.take(titles).tolist(), texts.take(codes[rows[-1]]).tolist()):
-            reading.notes.append("The file has no header row, so its columns are numbered.")
-            titles = 0 * titles
-        rows = rows[(codes[rows] != titles).any(axis=1)]  # joined exports repeat their header
-        if not len(rows):
-            raise InputError("The file has a header but no rows of data.")
-        columns = np.flatnonzero(codes[rows].any(axis=0) | (titles > 0))
-        names: dict[str, None] = {}
-        for column, title in zip(columns, _titles(texts, titles[columns], above[columns]), strict=True):
-            names[f"{title} ({column + 1})" if title in names else title or f"Column {column + 1}"] = None
-        body = np.asfortranarray(codes[rows][:, columns])
-        return cls(list(names), body, rows + 1, texts, number, numbers.is_mark(texts), cells.separator)
+    def __len__(self) -> int:
+        return len(self.codes)
 
-    def keep(self, rows: Bools | Ints) -> "Sheet":
-        return replace(self, codes=np.asfortranarray(self.codes[rows]), lines=self.lines[rows])
+    def keep(self, rows: Bools) -> "Sheet":
+        if rows.all():
+            return self
+        return replace(self, codes=self.codes.T.compress(rows, axis=1).T, lines=self.lines[rows])
 
     def columns(self, names: Sequence[str], choice: str) -> list[int]:
+        """The columns with these names, in whatever letter case they were typed."""
         known = {name.casefold(): column for column, name in enumerate(self.names)}
         known |= {name: column for column, name in enumerate(self.names)}
-        tidy = [" ".join(name.split()) for name in names]
-        for name in tidy:
-            if name not in known and name.casefold() not in known:
-                raise UnclearError(f"There is no column “{name}”. Choose from {quoted(self.names, 30)}.", choice)
-        return [known[name if name in known else name.casefold()] for name in tidy]
+        found = []
+        for name in names:
+            tidy = " ".join(name.split())
+            column = known.get(tidy, known.get(tidy.casefold()))
+            if column is None:
+                answers = [] if choice == "where" else column_answers(choice, self.names[:_ENDS])
+                raise UnclearError(f"There is no column “{tidy}”.", choice, answers, self.names[:_ENDS])
+            found.append(column)
+        return found
 
-    def distinct(self, column: int) -> list[str]:
+    def names_of(self, columns: Iterable[int]) -> list[str]:
+        return [self.names[column] for column in columns]
+
+    def is_named(self, column: int, pattern: str) -> bool:
+        return bool(re.search(pattern, self.words[column]))
+
+    def is_case_id(self, column: int) -> bool:
+        return self.is_named(column, words.CASE_ID) and 2 * self.variety(column) > self.filled[column] > 0
+
+    def numbers(self, column: int) -> Floats:
+        """A rough reading, to judge a column by: whatever is not a plain number is NaN."""
+        texts = self.texts.take(self.used_codes(column)).str.replace(r"[, ](\d{3})\b", r"\1", regex=True)
+        by_code = np.full(len(self.texts), np.nan)
+        by_code[texts.index] = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
+        return np.asarray(by_code[self.codes[:, column]])
+
+    def used_codes(self, column: int) -> Ints:
+        """In the order of their first rows."""
+        if column not in self._used_codes:
+            self._used_codes[column] = pd.unique(self.codes[:, column])
+        return self._used_codes[column]
+
+    def variety(self, column: int) -> int:
+        """How many different texts a column holds, the empty one included."""
+        return len(self.used_codes(column))
+
+    def distinct(self, column: int, most: int | None = None) -> list[str]:
         """The different texts in a column, but for missing-value marks."""
-        codes = pd.unique(self.codes[:, column])
-        return self.texts.take(codes[~self.mark[codes]]).tolist()
+        codes = self.used_codes(column)
+        return self.texts.take(codes[~self.mark[codes]][:most]).tolist()
 
-    def groups(self, columns: Sequence[int], within: Ints | None = None) -> Ints:
+    def labels(self, column: int, most: int | None = None) -> list[str]:
+        """Every different text in a column: among labels, 0-4 is an age and NA may be Namibia."""
+        return self.texts.take(self.used_codes(column)[:most]).tolist()
+
+    def rows_as_text(self, rows: Sequence[int] | Ints) -> list[list[str]]:
+        return self._as_text(self.codes[rows])
+
+    def groups(self, columns: Iterable[int], within: Ints | None = None) -> Ints:
         """A number for each row, shared by the rows that agree on these columns, counted from 0 in order."""
-        groups = np.zeros(len(self.codes), np.int64) if within is None else pd.factorize(within)[0]
+        groups = np.zeros(len(self), np.int64) if within is None else within.astype(np.int64, copy=False)
+        columns = list(columns)
         for column in columns:
             groups = pd.factorize(groups * len(self.texts) + self.codes[:, column])[0]
-        return groups
+        return groups if columns or within is None else pd.factorize(groups)[0]
+
+    def told_apart(self, columns: Iterable[int], within: Ints | None = None) -> int:
+        """How many groups these columns make."""
+        return int(self.groups(columns, within).max()) + 1
+
+    def telling_apart(self, keys: Ints, columns: list[int]) -> list[int]:
+        """The fewest of these columns that tell apart the rows that share a key."""
+        untold = self.told_apart([], keys)
+        varying = [
+            column for column in columns if self.variety(column) > 1 and self.told_apart([column], keys) > untold
+        ]
+        most = self.told_apart(varying, keys)
+        # Of two that say the same, the one with more values or with codes is the worse to ask about.
+        for column in sorted(varying, key=lambda column: (self.variety(column), self.numeric[column]), reverse=True):
+            others = [other for other in varying if other != column]
+            if self.told_apart(others, keys) == most:
+                varying = others
+        return varying
 
     def joined(self, columns: Sequence[int]) -> tuple[Ints, list[list[str]]]:
         """Each row's group, and each group's texts."""
         groups = self.groups(columns)
-        first = np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
-        cells = self.codes[first][:, list(columns)]
-        return groups, self.texts.take(cells.ravel()).to_numpy(object).reshape(cells.shape).tolist()
+        first_rows = np.searchsorted(np.maximum.accumulate(groups), np.arange(groups.max() + 1))
+        return groups, self._as_text(self.codes[first_rows[:, None], np.array(columns, int)])
+
+    def first_of_its_kind(self) -> Bools:
+        """False for each row that repeats an earlier one exactly."""
+        return ~pd.Series(self.groups(range(len(self.names)))).duplicated().to_numpy()
 
     @cached_property
     def words(self) -> list[str]:
         """The column names in lower case, with their words apart."""
-        return [re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name).lower() for name in self.names]
+        spaced = [re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", name).lower().strip() for name in self.names]
+        abbreviated = [bool(re.fullmatch("[A-Z]{2}", name)) for name in self.names]
+        if sum(abbreviated) < max(3, len(spaced) / 2):
+            return spaced
+        # Among such columns ID is Idaho and SE is Sweden.
+        return ["" if is_code else text for text, is_code in zip(spaced, abbreviated, strict=True)]
 
     @cached_property
     def filled(self) -> Ints:
-        return np.asarray((~self.mark)[self.codes].sum(axis=0))
+        return self._count(~self.mark)
 
     @cached_property
     def numeric(self) -> Bools:
-        return np.asarray(self.number[self.codes].sum(axis=0) > self.filled / 2)
+        return np.asarray(self._count(self.number) > self.filled / 2)
 
+    @cached_property
+    def describing(self) -> list[int]:
+        """The columns that may say what a row is about."""
+        every = range(len(self.names))
+        if len(every) <= 2 * _ENDS:
+            return list(every)
+        worded = np.flatnonzero(~self.numeric & (self.filled > 0))[:_ENDS].tolist()
+        return sorted({*every[:_ENDS], *every[-5:], *worded})
 
-def _header(top: Ints, texts: "pd.Series[str]", number: Bools) -> int:
-    """The first fullest row, or the row of labels above it if that leaves some columns unnamed."""
-    filled = (top > 0).sum(axis=1)
-    fullest = int(filled.argmax())
-    for row in range(fullest, -1, -1):
-        cells = top[row][top[row] > 0]
-        dated = np.array([label(text) is not None for text in texts.take(cells[:50])])
-        worded = not number[cells].any() and not dated.any()
-        if 2 * filled[row] >= filled[fullest] and (worded or dated.sum() > max(len(dated) / 2, 1)):
-            named_alone = filled[row] == 1 < filled[fullest] and top[row, 0] > 0
-            return fullest if named_alone else row
-    return fullest
+    @cached_property
+    def _used_codes(self) -> dict[int, Ints]:
+        return {}
 
+    def _count(self, of_texts: Bools) -> Ints:
+        return np.array([np.count_nonzero(of_texts[column]) for column in self.codes.T])
 
-def _titles(texts: "pd.Series[str]", header: Ints, above: Ints) -> list[str]:
-    """Names that repeat are told apart by the group names in the row above, each of which reaches to the next."""
-    titles = texts.take(header).tolist()
-    if len(set(header[header > 0])) == np.count_nonzero(header) or np.count_nonzero(above) < 2:
-        return titles
-    groups = texts.take(above).replace("", None).ffill().fillna("")
-    return [f"{group} {title}".strip() for group, title in zip(groups, titles, strict=True)]
-
-
-def _is_data(first: list[str], last: list[str]) -> bool:
-    """Whether the supposed header has a date where the last row has one too."""
-    labels = [(label(above), label(below)) for above, below in zip(first[:3], last[:3], strict=True)]
-    return any(above and below and above.kind == below.kind != "year" for above, below in labels)
+    def _as_text(self, codes: Ints) -> list[list[str]]:
+        return list(self.texts.take(codes.ravel()).to_numpy(object).reshape(codes.shape).tolist())

@@ -1,119 +1,76 @@
-"""From dated values to a period-by-place table."""
+"""From dates to positions on a regular calendar."""
 
-import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Ints
 from ...errors import InputError
-from ...phrases import counted, quoted
-from ..calendar import SUNDAY, calendar, infer_period, period_starts
-from ..periods import PERIODS, WEEK, YEAR, Period
+from ..calendar import MONDAY, SUNDAY, YEARS, calendar, days_later, infer_period, period_starts
+from ..periods import PERIODS, WEEK, Period
 from .choices import Reading
-from .dates import WEEK_WORD, YEARS, number_of, parse
-from .roles import MONTH_WORD
-
-MAX_PLACES = 5_000
-MAX_VALUES = 10_000_000
-_FEWEST_CHANGES = 5  # a shorter rise says nothing about running totals
+from .dates import Times
 
 
-def place_in_time(
-    moments: pd.DatetimeIndex, implied: Period | None, reading: Reading
-) -> tuple[Ints, pd.DatetimeIndex, Period]:
-    """Each date's position on a regular calendar, that calendar, and its period."""
-    distinct = moments.unique().sort_values()
-    _refuse_stray_years(distinct)
-    period = PERIODS[reading.choices.per] if reading.choices.per else implied
-    period = period or (WEEK if reading.choices.rows == "cases" else infer_period(distinct))
-    if implied and not implied.fits_into(period):
-        raise InputError(f"{implied.adjective.capitalize()} values cannot be read per {period.noun}.")
-    mondays = reading.choices.weeks == "iso" or (not reading.choices.weeks and (distinct.day_of_week == 0).all())
-    origin = SUNDAY + pd.Timedelta(days=int(mondays))
+class Timeline(NamedTuple):
+    position: Ints  # of each row among the starts
+    starts: pd.DatetimeIndex
+    period: Period
+
+
+def lay_out(times: Times, reading: Reading) -> Timeline:
+    """`times` has no undated row, and lists each date once and in order."""
+    _refuse_stray_years(times.dates)
+    period = PERIODS[reading.choices.per] if reading.choices.per else times.period
+    period = period or (WEEK if reading.counts_rows else infer_period(times.dates))
+    if times.period and not times.period.fits_into(period):
+        raise InputError(f"{times.period.adjective.capitalize()} values cannot be read per {period.noun}.")
+    origin = _stated_origin(times, period, reading)
+    if origin is None:
+        origin = _calendar_origin(times.dates, period, reading)
+    starts = period_starts(times.dates, period, origin)
+    every_start = calendar(starts[0], starts[-1], period)
+    return Timeline(every_start.get_indexer(starts)[times.which], every_start, period)
+
+
+def _stated_origin(times: Times, period: Period, reading: Reading) -> pd.Timestamp | None:
+    """The first day of some period, if the file says that its dates start or end theirs."""
+    if not times.edge or period.days < WEEK.days or (reading.counts_rows and len(times.dates) < 4):
+        return None
+    weekdays = times.dates.day_of_week.to_numpy()
+    usual = weekdays == np.bincount(weekdays).argmax()
+    if usual.mean() < 0.8:
+        return None
+    first: pd.Timestamp = times.dates[usual][0]
+    if times.edge == "start":
+        return first
+    reading.notes.append(f"Each date ends its {period.noun}, on a {first.day_name()}.")
+    return days_later(first, 1)
+
+
+def _calendar_origin(dates: pd.DatetimeIndex, period: Period, reading: Reading) -> pd.Timestamp:
     if period.days > WEEK.days:
-        origin = distinct[0]
-    starts = period_starts(moments, period, origin)
-    if period == WEEK and reading.choices.rows != "cases" and (starts != moments).any():
+        return dates[0]
+    all_mondays = (dates.day_of_week == MONDAY.day_of_week).all()
+    origin = MONDAY if reading.choices.weeks == "iso" or (all_mondays and not reading.choices.weeks) else SUNDAY
+    if period == WEEK and not reading.counts_rows and (dates.day_of_week != origin.day_of_week).any():
         reading.notes.append(f"Each date was placed in its calendar week, which starts on {origin.day_name()}.")
-    periods = calendar(starts.min(), starts.max(), period)
-    return periods.get_indexer(starts), periods, period
+    return origin
 
 
-def crowds_a_period(moments: pd.DatetimeIndex) -> bool:
-    """Whether a mistyped day has put two different dates in one period."""
-    distinct = moments.dropna().unique()
-    return not period_starts(distinct, infer_period(distinct)).is_unique
-
-
-def _refuse_stray_years(distinct: pd.DatetimeIndex) -> None:
-    for stray_day in distinct[~distinct.year.isin(YEARS)][:1]:
-        raise InputError(f"The date {stray_day.date()} is not in a plausible year. Correct the mistyped year.")
-    days = distinct.to_numpy("datetime64[D]").astype(np.int64)
-    if len(days) < 6:
+def _refuse_stray_years(dates: pd.DatetimeIndex) -> None:
+    # The first week of the first year may start in the year before.
+    implausible = dates[(dates < pd.Timestamp(YEARS[0] - 1, 12, 25)) | (dates.year > YEARS[-1])]
+    if len(implausible):
+        raise InputError(f"The date {implausible[0].date()} is not in a plausible year. Correct the mistyped year.")
+    if len(dates) < 6:
         return
-    widest = int(np.diff(days).argmax())
-    stray, rest = sorted([distinct[: widest + 1], distinct[widest + 1 :]], key=len)
-    if len(stray) <= 3 and days[widest + 1] - days[widest] > max(5 * 365, (rest[-1] - rest[0]).days):
+    steps = np.diff(dates.to_numpy("datetime64[D]").astype(np.int64))
+    widest = int(steps.argmax())
+    stray, rest = sorted([dates[: widest + 1], dates[widest + 1 :]], key=len)
+    if len(stray) <= 3 and steps[widest] > max(5 * 365, (rest[-1] - rest[0]).days):
         raise InputError(
             f"The date {stray[0].date()} lies far from the others, which run from {rest[0].date()} to "
             f"{rest[-1].date()}. Correct the mistyped year, or remove the row."
         )
-
-
-def check_size(periods: int, places: int) -> None:
-    if places > MAX_PLACES:
-        raise InputError(
-            f"There are {places:,} places; the limit is {MAX_PLACES:,}. Check the place column, or filter."
-        )
-    if periods * places > MAX_VALUES:
-        raise InputError(
-            f"{periods:,} periods in {places:,} places is more than {MAX_VALUES:,} values. "
-            "Keep fewer places or years, and look for a mistyped year."
-        )
-
-
-def unfolded(table: pd.DataFrame, period: Period, reading: Reading) -> tuple[pd.DataFrame, Period]:
-    """A grid of years by months or weeks is one series, not a set of places."""
-    numbers, header = [number_of(name) for name in table.columns], " ".join(reading.choices.location).lower()
-    if period != YEAR or len(numbers) < 4 or not all(0 < number <= 53 for number in numbers):
-        return table, period
-    if header and not re.search(f"{WEEK_WORD}|{MONTH_WORD}", header):
-        return table, period
-    labels = [f"{year}-{number}" for year in period.years(table.index) for number in numbers]
-    moments, finer = parse(labels, header, reading)
-    values = pd.Series(table.to_numpy().ravel(), moments).dropna()
-    if values.index.hasnans or not values.index.is_unique or values.empty or not finer:
-        raise InputError("The grid of years holds a week or month that is repeated, or does not exist. Remove it.")
-    reading.notes.append(f"The grid of years and {finer.nouns} was read as one series.")
-    return values.reindex(calendar(values.index.min(), values.index.max(), finer)).to_frame("All"), finer
-
-
-def increases(table: pd.DataFrame, period: Period, reading: Reading) -> pd.DataFrame:
-    """Running totals become increases. They are recognised when under a tenth of their changes are falls."""
-    changes = np.diff(table.ffill().to_numpy(), axis=0)
-    falls, rises = (changes < 0).sum(), (changes > 0).sum()
-    if reading.choices.cumulative is None:
-        rising = min(len(changes), rises) >= _FEWEST_CHANGES and 10 * falls < falls + rises
-        reading.settle(cumulative=bool(rising and not re.match("new[ _]", " ".join(reading.choices.value), re.I)))
-    if not reading.choices.cumulative:
-        return table
-    result, note = table.diff(), "The values are running totals, so they were turned into increases"
-    new_year = np.diff(period.years(table.index), prepend=9999) > 0
-    opening, closing = table[new_year].to_numpy(), table.ffill().shift()[new_year].to_numpy()
-    if (opening < closing / 2).sum() > (closing > 0).sum() / 2:
-        result[new_year], note = table[new_year], note + ", starting afresh each year"
-    negative = (result < 0).to_numpy().sum()
-    reading.notes.append(note + (f"; {negative:,} of them negative, where a total was revised." if negative else "."))
-    return result
-
-
-def trimmed(table: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    """Without places that have no values, and without empty periods at either end."""
-    reported = table.notna().to_numpy()
-    if not reported.any():
-        raise InputError("Every value is missing. Choose another value column or filter.")
-    if len(empty := table.columns[np.flatnonzero(~reported.any(axis=0))]):
-        reading.notes.append(f"Left out {counted(len(empty), 'place')} with no values: {quoted(empty)}.")
-    rows = np.flatnonzero(reported.any(axis=1))
-    return table.iloc[rows[0] : rows[-1] + 1].drop(columns=empty)

@@ -1,0 +1,150 @@
+"""Rows that compete for one place and period. Identical ones count once, and others are added only on request."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Bools, Floats, Ints
+from ...phrases import counted, quoted
+from ..calendar import infer_period
+from ..periods import DAY
+from ..totals import is_named_total, sums_among
+from . import filters, limits, personal, places, times, words
+from .choices import Reading
+from .layouts import Layout
+from .line_lists import ONE_CASE_A_ROW
+from .questions import Answer, UnclearError
+from .sheet import Sheet
+
+_MOST_ANSWERS = 30
+_ROWS_SHOWN = 6
+_ADD = Answer("Add the counts up", {"add_rows": True})
+
+
+class Entries(NamedTuple):
+    """For each row its key, which stands for a slot and a place, and its values."""
+
+    keys: Ints
+    values: Floats
+    withheld: Bools  # marked as not known, and so never a zero
+
+    def keep(self, rows: Bools) -> "Entries":
+        return Entries(self.keys[rows], self.values[rows], self.withheld[rows])
+
+
+def one_row_each(layout: Layout, entries: Entries, place: list[int], value: list[int], reading: Reading) -> Entries:
+    if np.bincount(entries.keys).max() == 1:
+        return entries
+    if not reading.choices.add_rows:
+        first = layout.sheet.first_of_its_kind()
+        if not first.all():
+            reading.notes.append(f"Left out {counted((~first).sum(), 'exact repeat')} of an earlier row.")
+            return one_row_each(layout.keep(first), entries.keep(first), place, value, reading)
+    may_add = reading.choices.add_rows or _are_days_of_a_period(layout.sheet, layout.time, entries.keys, reading)
+    if not may_add or reading.choices.measure == "rates":
+        raise _which_rows(layout, entries.keys, place, value, reading)
+    labels = [column for column in layout.columns.labels if column not in place]
+    return _added(layout.sheet, entries, layout.sheet.telling_apart(entries.keys, labels), reading)
+
+
+def _are_days_of_a_period(sheet: Sheet, time: list[int], keys: Ints, reading: Reading) -> bool:
+    """Where absent days are zeros, the days that are there add up to their week or month."""
+    if not time or reading.choices.absent != "zero" or sheet.told_apart(time, keys) < len(sheet):
+        return False
+    return infer_period(times.row_times(sheet, time, reading.aside()).dates.dropna()) == DAY
+
+
+def _which_rows(layout: Layout, keys: Ints, place: list[int], value: list[int], reading: Reading) -> UnclearError:
+    sheet = layout.sheet
+    used = {*layout.time, *place, *value}
+    telling = sheet.telling_apart(keys, [column for column in layout.columns.labels if column not in used])
+    telling = telling or sheet.telling_apart(keys, [column for column in sheet.describing if column not in used])
+    kinds = [column for column in telling if _holds_kinds(sheet, column)]
+    mixes_measures = any(places.holds_measures(sheet, column) for column in telling)
+    is_wide = layout.dates_in_rows and len(value) > 1
+
+    answers = _filters(sheet, kinds, reading) if kinds else []
+    if kinds and kinds == telling and not (mixes_measures or is_wide or reading.one_series):
+        split = [column for column in place if sheet.variety(column) > 1] + kinds
+        label = f"One series for each {' and '.join(sheet.names_of(split))}"
+        answers.append(places.as_places(sheet, split)._replace(label=label))
+    if reading.choices.measure == "counts" and not mixes_measures:
+        answers.append(_ADD)
+    if layout.dates_in_rows and not is_wide and not (kinds and sheet.is_named(value[0], words.PLAINLY_A_VALUE)):
+        answers.append(ONE_CASE_A_ROW)
+
+    rivals = sheet.lines[keys == keys[np.bincount(keys)[keys] > 1][0]][:_ROWS_SHOWN].tolist()
+    sentences = [f"Several rows give the same place and period, such as rows {rivals[0]:,} and {rivals[1]:,}."]
+    if reading.choices.measure == "rates":
+        sentences.append("These values are rates, which are never added.")
+    if telling:
+        sentences.append(f"They differ in {quoted(sheet.names_of(telling))}.")
+    else:
+        sentences.append("They differ only in dates or values. If they are versions, date them in a column “as_of”.")
+    return UnclearError(" ".join(sentences), "where" if kinds else "", answers, sheet.names_of(telling), rivals)
+
+
+def _holds_kinds(sheet: Sheet, column: int) -> bool:
+    repeats = sheet.variety(column) <= max(len(sheet) / 2, 10)
+    return repeats and not personal.is_personal(sheet, column, rows_are_people=False)
+
+
+def _filters(sheet: Sheet, kinds: list[int], reading: Reading) -> list[Answer]:
+    """Each combination that the file holds, or if those are many, each value of the first column. Totals lead."""
+    if sheet.told_apart(kinds) > _MOST_ANSWERS:
+        kinds = [min(kinds, key=sheet.variety)]
+    combinations = sorted(sheet.joined(kinds)[1], key=lambda texts: -sum(map(is_named_total, texts)))
+    names = sheet.names_of(kinds)
+    return [filters.keeping(list(zip(names, texts, strict=True)), reading) for texts in combinations[:_MOST_ANSWERS]]
+
+
+def _added(sheet: Sheet, entries: Entries, telling: list[int], reading: Reading) -> Entries:
+    for column in telling:
+        others = sheet.groups([other for other in telling if other != column], entries.keys)
+        kept = ~_totals_beside_their_parts(sheet, column, others, entries.values, reading)
+        sheet = sheet.keep(kept)
+        entries = entries.keep(kept)
+    blanks_are_zeros = reading.choices.absent == "zero"
+    sums = pd.DataFrame(entries.values).groupby(entries.keys).sum(min_count=1, skipna=blanks_are_zeros)
+    withheld = pd.DataFrame(entries.withheld).groupby(entries.keys).any().to_numpy()
+    reading.notes.append(f"Added {len(sheet):,} rows into {len(sums):,}. A sum with a missing part is missing.")
+    return Entries(sums.index.to_numpy(), np.where(withheld, np.nan, sums.to_numpy()), withheld)
+
+
+def _totals_beside_their_parts(sheet: Sheet, column: int, groups: Ints, values: Floats, reading: Reading) -> Bools:
+    """The rows that sum others of their group. Rows of one group differ only in `column`."""
+    kinds = sheet.groups([column])
+    labels = sheet.labels(column)
+    named = np.array([is_named_total(label) for label in labels])
+    is_total = named.copy()
+    if len(labels) * (groups.max() + 1) * values.shape[1] <= limits.MAX_VALUES:
+        by_kind = np.full((len(labels), groups.max() + 1, values.shape[1]), np.nan)
+        by_kind[kinds, groups] = values
+        is_total |= np.isin(labels, list(sums_among(by_kind.reshape(len(labels), -1), labels)))
+    has_parts = np.bincount(groups, ~is_total[kinds]) > 0
+    redundant = np.asarray(is_total[kinds] & has_parts[groups])
+    name = sheet.names[column]
+    totals = [label for label, found in zip(labels, is_total, strict=True) if found]
+    totals_overlap = (np.bincount(groups, is_total[kinds] & ~redundant) > 1).any()
+    if totals_overlap or not _parts_add_up(values, groups, named[kinds] & redundant, ~is_total[kinds]):
+        raise UnclearError(
+            f"Adding the rows could count cases twice: “{name}” includes {quoted(totals)}, and the other rows do not "
+            "add up to that. Keep the total instead.",
+            "where",
+            [filters.keeping([(name, total)], reading) for total in totals[:_MOST_ANSWERS]],
+            [name],
+        )
+    if redundant.any():
+        reading.notes.append(f"{quoted(totals)} under “{name}” sums other rows, so it was not added to them.")
+    return redundant
+
+
+def _parts_add_up(values: Floats, groups: Ints, is_total: Bools, is_part: Bools) -> bool:
+    if not is_total.any():
+        return True
+    totals = pd.DataFrame(values[is_total]).groupby(groups[is_total]).max()
+    sums = pd.DataFrame(values[is_part]).groupby(groups[is_part]).sum(skipna=False).loc[totals.index]
+    compared = (totals.notna() & sums.notna()).to_numpy()
+    agrees = np.isclose(sums, totals, rtol=0.01)
+    return bool(compared.any() and agrees[compared].mean() >= 0.9)

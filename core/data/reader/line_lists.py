@@ -1,0 +1,173 @@
+"""Files with one row for each case: recognising them, and counting their cases."""
+
+import re
+from datetime import date, timedelta
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...phrases import counted, quoted
+from ..calendar import infer_period
+from ..dataset import Dataset
+from ..periods import DAY
+from . import limits, personal, places, timeline, words
+from .choices import Reading
+from .columns import Columns, numbers_rows
+from .questions import Answer, UnclearError
+from .sheet import Sheet
+from .times import DatedRows
+
+ONE_CASE_A_ROW = Answer("Each row is one case", {"rows": "cases"})
+_FEWEST_ROWS = 8  # fewer can fill a calendar by accident
+_MOST_ANSWERS = 12
+
+
+class _Spread(NamedTuple):
+    """How rows lie in time. A table of values has one for each period and series; cases come when they come."""
+
+    daily: bool
+    collides: bool  # many rows share a date and all their labels
+    fills_the_calendar: bool
+
+    @property
+    def is_regular(self) -> bool:
+        return self.fills_the_calendar or not (self.daily or self.collides)
+
+
+def is_line_list(rows: DatedRows, columns: Columns, reading: Reading) -> bool:
+    sheet = rows.sheet
+    has_case_id = any(sheet.is_case_id(column) for column in rows.free)
+    has_the_value = any(sheet.is_named(column, words.PLAINLY_A_VALUE) for column in rows.free)
+    if reading.choices.value or (has_the_value and not has_case_id):
+        return False
+    ids = [column for column in sheet.describing if column in rows.free and _identifies_rows(sheet, column)]
+    measures = [column for column in columns.measures if column not in ids]
+    # With no measures, the value may be among the numbers that were taken to describe a row.
+    labels = [column for column in columns.labels if column not in ids and (measures or not sheet.numeric[column])]
+    spread = _spread(rows, labels, columns.version)
+
+    if has_the_value:
+        verdict = False if spread.is_regular else None
+    elif has_case_id:
+        may_hold_values = not all(_counts_up(sheet, column) for column in columns.measures)
+        verdict = None if may_hold_values and (spread.is_regular if measures else spread.fills_the_calendar) else True
+    elif not measures:
+        verdict = None if spread.fills_the_calendar and (len(sheet) >= _FEWEST_ROWS or columns.measures) else True
+    else:
+        verdict = False if spread.is_regular else _verdict_from_hints(rows, measures, bool(ids), spread)
+    if verdict is None:
+        raise _what_is_a_row(sheet, rows.free)
+    return verdict
+
+
+def _spread(rows: DatedRows, labels: list[int], version: int | None) -> _Spread:
+    sheet = rows.sheet
+    dates = rows.times.dates
+    slots = rows.times.which if version is None else sheet.groups([version], rows.times.which)
+    telling = sheet.telling_apart(slots, labels)
+    filled = sheet.told_apart(telling, slots)
+    period = rows.times.period or infer_period(dates)
+    periods = (dates[-1] - dates[0]).days / period.mean_days + 1
+    collides = filled < 0.9 * len(sheet)
+    return _Spread(period == DAY, collides, not collides and filled > 0.6 * periods * sheet.told_apart(telling))
+
+
+def _verdict_from_hints(rows: DatedRows, measures: list[int], has_an_id: bool, spread: _Spread) -> bool | None:
+    """For irregular rows with numbers: whether they are cases, or None if that cannot be told."""
+    sheet = rows.sheet
+    describes_people = any(_describes_a_person(sheet, column) for column in sheet.describing)
+    if any(sheet.is_named(column, words.MEASURE) or _mostly_ones(sheet, column) for column in measures):
+        return None if describes_people or (spread.daily and has_an_id) else False
+    hints_at_cases = has_an_id or any(sheet.is_named(column, "onset") for column in rows.time)
+    if describes_people or (hints_at_cases and spread.collides):
+        return True
+    return None if hints_at_cases or (spread.daily and spread.collides) else False
+
+
+def _what_is_a_row(sheet: Sheet, free: list[int]) -> UnclearError:
+    names = sheet.names_of(column for column in free if sheet.numeric[column])
+    answers = [Answer(f"The value is “{name}”", {"value": name}) for name in names[:_MOST_ANSWERS]]
+    if len(names) > 1:
+        answers.append(Answer("Each row holds counts or rates", {"rows": "values"}))
+    problem = "Is each row one case, or does it hold a count or rate?"
+    if not names:
+        problem = "No column holds numbers, yet there is one row for each period. Is each row one case?"
+    return UnclearError(problem, "rows", [ONE_CASE_A_ROW, *answers], names)
+
+
+def _identifies_rows(sheet: Sheet, column: int) -> bool:
+    """An id, by its name or by being a different code in nearly every row."""
+    if sheet.is_case_id(column) or (sheet.is_named(column, words.ROW_NUMBER) and numbers_rows(sheet, column)):
+        return True
+    if sheet.variety(column) < 0.7 * len(sheet):
+        return False
+    if sheet.numeric[column]:
+        return sheet.is_named(column, words.ID) and not sheet.is_named(column, words.MEASURE)
+    coded = all(re.fullmatch(r"[\w/-]*\d[\w/-]*", text) for text in sheet.distinct(column, 50))
+    return sheet.is_named(column, words.ID) or (coded and len(sheet) >= _FEWEST_ROWS)
+
+
+def _describes_a_person(sheet: Sheet, column: int) -> bool:
+    is_an_age = sheet.numeric[column] and sheet.is_named(column, words.AGE)
+    return is_an_age or (sheet.is_named(column, words.PERSONAL) and not personal.is_area(sheet, column))
+
+
+def _counts_up(sheet: Sheet, column: int) -> bool:
+    numbers = pd.to_numeric(pd.Series(sheet.distinct(column, 50)), errors="coerce")
+    return sheet.is_case_id(column) and bool((numbers.diff().abs() == 1).mean() > 0.5)
+
+
+def _mostly_ones(sheet: Sheet, column: int) -> bool:
+    """As counts are, where a row is written only when there is a case."""
+    commonest = np.bincount(sheet.codes[:, column]).argmax()
+    return sheet.texts.iloc[commonest] == "1" and "0" not in sheet.labels(column)
+
+
+def count(rows: DatedRows, reading: Reading) -> Dataset:
+    reading.settle(measure="counts", cumulative=False, value=())
+    rows = _in_the_past(_without_repeats(rows, reading), reading)
+    line = timeline.lay_out(rows.times, reading)
+    described = set(rows.sheet.describing)
+    place = places.of_cases(rows.sheet, [column for column in rows.free if column in described], reading)
+    where, names = places.row_places(personal.without_strays(rows.sheet, place, reading), place, reading)
+    limits.check_table(len(line.starts), len(names), reading)
+    counts = np.bincount(line.position * len(names) + where, minlength=len(line.starts) * len(names))
+    table = pd.DataFrame(counts.reshape(-1, len(names)), line.starts, pd.Index(names if place else ["Cases"]), float)
+    reading.notes.append(f"Each row is one case: {len(where):,} were counted by {quoted(reading.choices.time)}.")
+    return Dataset(table=table, period=line.period, measure="counts", unit="Cases", private=True)
+
+
+def _without_repeats(rows: DatedRows, reading: Reading) -> DatedRows:
+    """Without an id, two rows that agree may well be two cases."""
+    sheet = rows.sheet
+    free = set(rows.free)
+    named = [column for column in sheet.describing if column in free and sheet.is_named(column, words.CASE_ID)]
+    ids = named or [column for column in sheet.describing if column in free and _identifies_rows(sheet, column)]
+    if not ids or sheet.variety(ids[0]) == len(sheet):
+        return rows
+    has_no_id = sheet.mark[sheet.codes[:, ids[0]]]
+    first = sheet.first_of_its_kind()
+    # Under a name such as "case number", a few values that keep coming back are no ids.
+    if sheet.variety(ids[0]) < (first & ~has_no_id).sum() / 2:
+        return rows
+    kept = first | has_no_id
+    if not kept.all():
+        reading.notes.append(
+            f"Left out {counted((~kept).sum(), 'exact repeat')} of an earlier row, “{sheet.names[ids[0]]}” included."
+        )
+    return rows.keep(kept)
+
+
+def _in_the_past(rows: DatedRows, reading: Reading) -> DatedRows:
+    tomorrow = pd.Timestamp(date.today() + timedelta(1))  # it is that already, further east
+    future = np.asarray(rows.times.dates > tomorrow)[rows.times.which]
+    if future.all():
+        raise InputError(f"Every date under {quoted(reading.choices.time)} lies in the future. Check their years.")
+    if future.any():
+        reading.notes.append(
+            f"Left out {counted(future.sum(), 'case')} dated in the future, from row "
+            f"{rows.sheet.lines[future][0]:,} on."
+        )
+    return rows.keep(~future)

@@ -1,0 +1,127 @@
+"""Telling places from details about single people or households, which are never kept."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Ints
+from ...phrases import counted
+from ..states import is_country, state_named
+from . import words
+from .cells import as_texts, matching
+from .choices import Reading
+from .sheet import Sheet
+
+MANY_CASES = 10  # more than a household has
+_SAMPLE = 300  # different texts by which a column is judged
+
+_STREET_AFTER_NUMBER = (
+    "street|st|road|rd|avenue|ave|lane|ln|drive|dr|court|ct|way|boulevard|blvd|close|crescent|terrace|place|pl"
+    "|square|highway|hwy|circle|trail|parkway|gardens"
+)
+_STREET_BEFORE_NUMBER = r"stra(ss|ß)e|str\.|weg|gasse|allee|platz|straat|laan|gatan|vägen|vej|street|road"
+_STREET_BEFORE_NAME = r"rue|chemin|avenue|boulevard|calle|avenida|rua|via|ul\.|ulica"
+_DETAILS = (
+    rf"\d+\w?,? (\S+ ){{1,4}}({_STREET_AFTER_NUMBER})\b",
+    rf"({_STREET_BEFORE_NUMBER}),? ?\d",
+    rf"\d,? ({_STREET_BEFORE_NAME}) |\b({_STREET_BEFORE_NAME}) .*\d",
+    r"\b(apt|apartment|flat|box)\.? ?#?\d",
+    r"\S@\S+\.\S",
+    r"\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{3,4}|\+\d[\d ]{8}",  # a telephone number
+    r"\d\.\d{4}",  # a coordinate, to ten metres
+    r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|\b\d{5}-\d{4}\b",  # a postcode of a few houses
+)
+_DETAIL = f"(?i).*({'|'.join(_DETAILS)}).*"
+
+
+def is_geography(sheet: Sheet, column: int) -> bool:
+    """Whether the texts themselves are states or countries, or say that they are areas: "Lake County", "Region 4"."""
+    texts = sheet.distinct(column, _SAMPLE)
+    known = [state_named(text) or is_country(text) or re.search(words.AREA_IN_A_NAME, text.lower()) for text in texts]
+    return 2 * sum(map(bool, known)) > len(texts)
+
+
+def is_area(sheet: Sheet, column: int) -> bool:
+    """An area holds many people, however few of them are cases."""
+    named = sheet.is_named(column, words.AREA) and not sheet.is_named(column, "street")
+    return named or is_geography(sheet, column)
+
+
+def cases_in_each(sheet: Sheet, column: int) -> "pd.Series[int]":
+    """How many rows hold each text but the empty one, by its code."""
+    counts = pd.Series(sheet.codes[:, column]).value_counts()
+    return counts[counts.index > 0]
+
+
+def is_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
+    if _is_plainly_personal(sheet, column, rows_are_people):
+        return True
+    if not rows_are_people or is_geography(sheet, column):
+        return False
+    return _is_numbered_like_houses(sheet, column) or _is_seldom_shared(sheet, column)
+
+
+def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Reading) -> bool:
+    if matching(as_texts(texts), _DETAIL).any() and not sheet.numeric[column]:
+        return True
+    # An age group is written much as a house is: "65 and over".
+    return is_personal(sheet, column, reading.counts_rows and not sheet.is_named(column, words.AGES))
+
+
+def _is_plainly_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
+    texts = as_texts(sheet.distinct(column, _SAMPLE))
+    if 2 * matching(texts, _DETAIL).sum() > len(texts):
+        return True
+    named = sheet.is_named(column, words.PERSONAL) or (rows_are_people and sheet.is_named(column, words.PERSON))
+    return named and not is_area(sheet, column)
+
+
+def _is_numbered_like_houses(sheet: Sheet, column: int) -> bool:
+    """Such as "12 Oakfield" and "Lindenhof 3", but not "Clinic 3" among clinics, nor an area's code before its name."""
+    texts = sheet.distinct(column, _SAMPLE)
+    leading = [found for text in texts if (found := re.match(r"(\d+)[A-Za-z]?,? ([^\W\d]{3}.*)", text))]
+    if 2 * len(leading) > len(texts):
+        numbers = {found[1] for found in leading}
+        names = {found[2] for found in leading}
+        are_codes = len(numbers) == len(names) == len(leading) and len(set(map(len, numbers))) == 1
+        return not (are_codes and (is_area(sheet, column) or min(numbers).startswith("0")))
+    stems = [found[1] for text in texts if (found := re.fullmatch(r"(\D{4,}) \d{1,4}[A-Za-z]?(,.*)?", text))]
+    if 2 * len(stems) > len(texts) and len(set(stems)) > 1:
+        return True
+    long_numbers = [text for text in texts if re.search(r"\d{7}", text)]
+    return 2 * len(long_numbers) > len(texts) and not is_area(sheet, column)
+
+
+def _is_seldom_shared(sheet: Sheet, column: int) -> bool:
+    cases = cases_in_each(sheet, column)
+    if is_area(sheet, column):
+        # Even a rare disease comes to some area twice.
+        return len(cases) >= MANY_CASES and len(cases) > 0.9 * cases.sum()
+    return bool(2 * cases[cases >= MANY_CASES].sum() < cases.sum())
+
+
+def without_strays(sheet: Sheet, columns: list[int], reading: Reading) -> Sheet:
+    """Empty the cells of these place columns that could point to someone, such as an address typed as a county."""
+    for column in columns:
+        hidden = np.isin(sheet.codes[:, column], _strays(sheet, column))
+        if hidden.any():
+            codes = sheet.codes.copy(order="F")
+            codes[hidden, column] = 0
+            sheet = replace(sheet, codes=codes)
+            reading.notes.append(
+                f"The place of {counted(hidden.sum(), 'row')} is given as unknown, because what stands under "
+                f"“{sheet.names[column]}” could point to one person or household."
+            )
+    return sheet
+
+
+def _strays(sheet: Sheet, column: int) -> Ints:
+    cases = cases_in_each(sheet, column)
+    texts = sheet.texts.take(cases.index.to_numpy())
+    rare = cases.to_numpy() < MANY_CASES
+    if is_area(sheet, column):
+        numbered = matching(texts, r".*\d.*")
+        rare &= numbered & (numbered.mean() < 0.5)
+    return np.asarray(cases.index[rare | matching(texts, _DETAIL)])

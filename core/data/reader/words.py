@@ -1,0 +1,60 @@
+"""What the names of columns hint at. Each pattern is sought in a name in lower case, with its words apart."""
+
+WEEK = r"week|\bwk|semana|semaine|woche|\b(kw|se|ew)\b"
+MONTH = r"month|\b(mes|mês|mois|monat)\b"
+QUARTER = r"quarter|qtr|trimestre|quartal"
+YEAR = r"year|\b(yr|ano|año|anno|année|annee|jahr)\b"
+DAY = r"^(day|dia|día|jour|tag)$"
+SEASON = r"season|saison|temporada|fiscal|\bfy\b"
+TIME = rf"date|time|period|fecha|\bdata\b|datum|{WEEK}|{MONTH}|{YEAR}"
+ONLY_TIME = r"^((mmwr|epi|iso|calendar|season) ?)?(date|year|quarter|month|week|day)( ?(no|num|number|of year))?$"
+START = r"\b(start|begin|commenc)|weekstart|\bweek of\b|\bw/c\b"
+END = r"\bend(s|ed|ing)?\b|weekend|enddate|\bw/e\b"
+VERSION = r"\bas ?of\b|\b(issued?|version|vintage|revision|release|snapshot)\b"
+BIRTH = r"(date|day|year) of birth|birth ?(date|day|year)|\bdob\b"
+
+# An area holds many people. Any other place may be one person's home.
+AREA = (
+    r"\b(state(?!ment)|(sub)?region|(sub)?count(r?y|ies)|provin|district|city|town|munic|jurisd|borough|parish|territor"
+    r"|fips|zip|canton|departe?ment|commune|estado|pays|pa[ií]s\b|adm(in)? ?\d)|land\b|kreis"
+)
+AREA_IN_A_NAME = r"\b(state|region|county|province|district|borough|parish|ward|zone|municipality)\b|kreis\b"
+PLACE = rf"{AREA}|\b(locat|locali|area|place|geo(\b|graph|code|id)|site|zone)"
+KIND = r"\b(type|level|kind|resolution)\b"
+CODE = r"(code|fips|zip|iso ?\d?|\bu?id|abbr\w*)$"
+
+_NUMBER = r"(id|no|nr|num|number|#)"
+CASE_ID = rf"\b(case|patient|record|person|subject) ?{_NUMBER} ?$"
+ID = rf"^u?id\b|\bu?id$|\w {_NUMBER}$"
+PERSON = r"^(patient|person|case|client|name|index case)$|\b(contact|parent|guardian|mother|father|doctor)( name)?$"
+PERSONAL = (
+    rf"{CASE_ID}|{BIRTH}|address|street|phone|e-?mail|surname|\b(first|last|full|family|given|patient) ?name"
+    rf"|\b(household|family)( ?{_NUMBER}| name)?$"
+)
+AGE = r"\b(age|edad|idade|alter|âge)( \(?(in )?years\)?)?$"
+AGES = r"\b(age|edad|idade|alter|âge)"
+ROW_NUMBER = r"^(column 1|unnamed: 0|index|v1|x|no|row|#)$"
+DESCRIPTION = (
+    rf"^(lat(itude)?|lon(g|gitude)? ?)$|\b(u?id|weight|code|fips|zip)$|{AGE}"
+    rf"|\bpop(ulation)?\b|{ONLY_TIME}"
+)
+
+RATE = (
+    r"\brates?\b|(tion|ence|ity|case)rate|%|percent|pct|\bprop(ortion)?\b|\bper\b|\b(ratio|share|taxa|tasa|taux)\b"
+    r"|100 ?(k|,?000)|inc ?100"
+)
+COUNT = r"\b(cases?|casos|cas|f[aä]lle|counts?|value|observation|inc|incidence|admissions|deaths)\b"
+# Names that say outright what a column is, the plainest first.
+THE_VALUE = (
+    r"^(new|daily|weekly) cases$",
+    r"^((number of |n )?cases|case count|casos|cas|f[aä]lle|inc)$",
+    r"^((count |num |obs )?value|count|observation|total cases)$",
+)
+EXAMINED = r"\b(patients|tests|tested|specimens|samples|visits|denominator)\b"
+REPORTERS = r"\b(providers|sites|facilities|practices|reporting)\b"
+PLAINLY_A_VALUE = "|".join([*THE_VALUE, "^n$"])
+MEASURE = rf"{PLAINLY_A_VALUE}|{COUNT}|{RATE}|{EXAMINED}|{REPORTERS}"
+OUTCOME = r"\b(pos|neg)(itive|ative)?\b"  # tests with one result are not all the tests
+DERIVED = r"\bcum|\b(est|min|max|low|up|lower|upper|previous|average|avg)\b"
+ASIDE = f"{EXAMINED}|{REPORTERS}|{DERIVED}"
+FLAG = r"\b(flags?|status|(foot)?notes?|symbol|suppress\w*)\b"

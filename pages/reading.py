@@ -1,0 +1,187 @@
+"""On the page Your data: how a file was read, or the question about it, beside the controls that correct it."""
+
+import json
+from typing import Any
+
+import numpy as np
+from dash import dcc, html
+
+from ..components.cards import data, graph
+from ..components.controls import Controls, field, folded
+from ..components.figures.preview import preview_plot
+from ..core.data.dataset import Dataset
+from ..core.data.losses import losses
+from ..core.data.periods import DAY
+from ..core.data.reader import Choices, Reading, UnclearError, filters
+from ..core.data.reader.questions import Answer
+from ..core.data.uploads import Upload
+from ..core.errors import InputError
+from ..core.findings import formats
+from ..core.phrases import counted, quoted
+
+_COLUMN_CHOICES = ("time", "location", "value")
+_ROWS_SHOWN = 5
+_COLUMNS_SHOWN = 16
+_LONGEST_CELL = 40
+
+
+def show_reading(reading: Reading, title: str, replacing: Upload | None) -> Any:
+    if isinstance(reading.outcome, Dataset):
+        verdict = _result(reading, reading.outcome, title, replacing)
+    else:
+        verdict = _question(reading, reading.outcome)
+    columns = json.dumps({name: getattr(reading.choices, name) for name in _COLUMN_CHOICES})
+    choices = html.Div(_choices(reading), id="choices", className="sidebar", **data(columns=columns))
+    return html.Div([choices, html.Div(verdict, className="card")], className="columns")
+
+
+def _result(reading: Reading, dataset: Dataset, title: str, replacing: Upload | None) -> list[Any]:
+    first_rows = html.Details([html.Summary("The first rows of your file"), _sample(reading)], className="folded")
+    return [
+        html.H2("Here is how your file was read", className="figure-title"),
+        html.P(_facts(dataset), className="answer"),
+        graph(preview_plot(dataset), "preview", "The values that were read"),
+        _notes([*reading.notes, *_advice(dataset)]),
+        *_acceptance(dataset, title, replacing),
+        first_rows,
+    ]
+
+
+def _facts(dataset: Dataset) -> str:
+    span = f"from {formats.day(dataset.table.index[0])} to {formats.day(dataset.last_day)}"
+    return (
+        f"{dataset.period.adjective.capitalize()} {dataset.measure} for {counted(len(dataset.places), 'place')}: "
+        f"{dataset.period.count(len(dataset.table))} {span}, with {np.isnan(dataset.values).mean():.1%} missing."
+    )
+
+
+def _advice(dataset: Dataset) -> list[str]:
+    advice = [f"Places: {quoted(dataset.places)}."] if len(dataset.places) > 1 else []
+    if dataset.period == DAY:
+        advice.append(
+            "Daily values are analysed by week unless you ask otherwise, so weekend dips do not count as a pattern."
+        )
+    elif len(dataset.table) < dataset.period.default_window:
+        advice.append(
+            f"The series is shorter than the usual window of {dataset.period.count(dataset.period.default_window)}."
+        )
+    return advice
+
+
+def _notes(notes: list[str]) -> Any:
+    return html.Ul([html.Li(note) for note in notes], className="notes") if notes else None
+
+
+def _acceptance(dataset: Dataset, title: str, replacing: Upload | None) -> list[Any]:
+    name = field("Name", dcc.Input(title, "text", id="upload-title", maxLength=80))
+    lost = _lost(replacing, dataset)
+    if not lost:
+        label = "Replace the data" if replacing else "Use this data"
+        accept = html.Button(label, className="button primary", **data(action="accept"))
+        return [html.Div([name, accept], className="accept")]
+    buttons = [
+        html.Button("Keep the stored data", className="button primary", **data(action="cancel")),
+        html.Button("Replace the data anyway", className="button", **data(action="accept")),
+    ]
+    warning = [
+        html.H2("Replace, and lose stored data?"),
+        html.P(" ".join([*lost, "This cannot be undone."])),
+        html.Div(buttons, className="answers"),
+    ]
+    return [html.Div(name, className="accept"), html.Div(warning, className="problem losing", role="alert")]
+
+
+def _lost(replacing: Upload | None, new: Dataset) -> list[str]:
+    try:
+        return losses(replacing.dataset(), new) if replacing else []
+    except InputError:  # what cannot be opened is lost already
+        return []
+
+
+def _question(reading: Reading, error: InputError) -> list[Any]:
+    question = error if isinstance(error, UnclearError) else UnclearError(str(error))
+    heading = "A question about your file" if question.answers else "This file needs your help"
+    parts: list[Any] = [html.H2(heading), html.P(question.problem)]
+    if question.answers:
+        parts.append(html.Div([_button(answer) for answer in question.answers], className="answers"))
+    elif question.choice:
+        parts.append(html.P(f"Set it under “{Choices.options()[question.choice].label}”."))
+    problem = html.Div(parts, className="problem", role="alert")
+    return [problem, _sample(reading, question), _notes(reading.notes)]
+
+
+def _button(answer: Answer) -> Any:
+    choices = {name: Choices.as_texts(name, value) for name, value in answer.choices.items()}
+    return html.Button(answer.label, className="button", **data(action="answer", choices=json.dumps(choices)))
+
+
+def _sample(reading: Reading, question: UnclearError | None = None) -> Any:
+    """A few rows of the file. The columns that a question is about are marked, and always among those shown."""
+    sheet = reading.sheet
+    if sheet is None:
+        return None
+    asked = set(question.columns if question else ())
+    lines = question.lines if question and question.lines else sheet.lines[:_ROWS_SHOWN]
+    by_need = sorted(range(len(sheet.names)), key=lambda column: column > 2 and sheet.names[column] not in asked)
+    columns = sorted(by_need[:_COLUMNS_SHOWN])
+
+    def cells(tag: Any, texts: list[str]) -> list[Any]:
+        marks = ["asked" if sheet.names[column] in asked else "" for column in columns]
+        return [tag(_shortened(texts[column]), className=mark) for column, mark in zip(columns, marks, strict=True)]
+
+    rows = zip(lines, sheet.rows_as_text(np.searchsorted(sheet.lines, lines)), strict=True)
+    head = html.Thead(html.Tr([html.Th("Row"), *cells(html.Th, sheet.names)]))
+    body = html.Tbody([html.Tr([html.Td(f"{line:,}"), *cells(html.Td, texts)]) for line, texts in rows])
+    size = f"Your file has {counted(len(sheet), 'row')} and {counted(len(sheet.names), 'column')}."
+    table = html.Div(html.Table([head, body]), className="scroll", tabIndex=0)
+    return html.Div([table, html.P(size, className="help")], className="sample")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_CELL else f"{text[: _LONGEST_CELL - 1]}…"
+
+
+def _choices(reading: Reading) -> list[Any]:
+    fields = {name: _control(name, reading) for name in Choices.options()}
+    if len(reading.sheets) < 2 and not reading.choices.sheet:
+        del fields["sheet"]
+    asked = reading.outcome.choice if isinstance(reading.outcome, UnclearError) else ""
+    answered = "absent" if reading.choices.absent else ""
+    in_view = dict.fromkeys([asked, "sheet", *_COLUMN_CHOICES, "where", answered])
+    shown = [fields.pop(name) for name in in_view if name in fields]
+    return [html.Div(shown, className="fields"), folded("More about this file", list(fields.values()), False)]
+
+
+def _control(name: str, reading: Reading) -> Any:
+    controls = Controls("choice")
+    spec = Choices.options()[name]
+    value = getattr(reading.choices, name)
+    if name == "sheet":
+        return controls.dropdown(name, spec.label, reading.sheets, value)
+    if name == "season_start":
+        numbers = list(range(1, 54))
+        return controls.dropdown(name, spec.label, numbers, value, help=spec.help, placeholder="Automatic")
+    if name not in (*_COLUMN_CHOICES, "where"):
+        return controls.of(spec, value, folded=True, placeholder="Automatic")
+    chosen = [] if name == "location" and reading.one_series else spec.kind.text(value)
+    if name == "where":
+        options = [f"{column}={text}" for column, text in filters.offered(reading)]
+    else:
+        options = reading.sheet.names if reading.sheet else []
+    options = list(dict.fromkeys([*options, *chosen]))
+    # With a place column there is one value column, so a pick must replace it.
+    several = name != "value" or len(chosen) > 1 or reading.one_series or not reading.choices.location
+    shown = chosen if several else next(iter(chosen), None)
+    return controls.dropdown(name, spec.label, options, shown, multi=several, placeholder=_when_empty(name, reading))
+
+
+def _when_empty(name: str, reading: Reading) -> str:
+    if name == "where":
+        return "All rows"
+    if name == "location" and reading.one_series:
+        return "None: one series"
+    if name == "value" and reading.counts_rows:
+        return "Rows are counted"
+    if not isinstance(reading.outcome, Dataset):
+        return "Choose"
+    return {"time": "In the column names", "location": "No place column", "value": "Every number column"}[name]

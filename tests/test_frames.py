@@ -1,0 +1,85 @@
+"""Frames and arrays from Python go through the same door as files."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from samples import seasonal_counts
+
+import epihorizon as eh
+from epihorizon.core.data import frames
+
+COUNTS = seasonal_counts(200, ["Ohio", "Texas"]).drop(pd.Timestamp("1990-03-04")).rename_axis("period")
+SHUFFLED = COUNTS.sample(frac=1, random_state=0)
+LONG = COUNTS.melt(var_name="state", value_name="cases", ignore_index=False)
+SAME_DATA = {
+    "a date column": COUNTS.reset_index(),
+    "a column of date objects": SHUFFLED.assign(day=SHUFFLED.index.date).reset_index(drop=True),
+    "a column of date strings": SHUFFLED.assign(day=SHUFFLED.index.astype(str)).reset_index(drop=True),
+    "dates in the index and in a column": COUNTS.assign(day=COUNTS.index),
+    "another library's frame": pa.Table.from_pandas(COUNTS.reset_index()),
+    "an index of date strings": SHUFFLED.set_axis(SHUFFLED.index.strftime("%d %b %Y")),
+    "an index of categories": SHUFFLED.set_axis(pd.CategoricalIndex(SHUFFLED.index.astype(str))),
+    "nullable numbers": COUNTS.astype("Int64"),
+    "a long frame": LONG.reset_index(),
+    "a MultiIndex": LONG.set_index("state", append=True),
+    "a Series with a MultiIndex": COUNTS.stack(),
+}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("shape", SAME_DATA)
+def test_the_dates_are_the_time_however_they_are_given(shape):
+    pd.testing.assert_frame_equal(eh.rolling(SAME_DATA[shape]), eh.rolling(COUNTS))
+    assert sorted(eh.compare(SAME_DATA[shape]).places["location"]) == ["Ohio", "Texas"]
+
+
+def test_columns_of_years_and_weeks_are_no_places():
+    frame = pd.DataFrame({"year": 2020, "week": np.arange(1, 53), "flu": COUNTS["Ohio"].to_numpy()[:52]})
+    with pytest.warns(UserWarning, match="MMWR weeks"):
+        assert frames.to_dataset(frame).places == ["flu"]
+
+
+def test_columns_with_several_levels_are_joined():
+    assert frames.to_dataset(pd.concat({"flu": COUNTS}, axis=1)).places == ["flu, Ohio", "flu, Texas"]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (pd.Series([1, 2, 3], ["01/02/2024", "01/03/2024", "01/04/2024"]), "day-first or month-first.*to_datetime"),
+        (pd.Series([1, 2, 3], ["2024-01-07", "2024-01-14", "Total"]), "“Total” is no date"),
+        (pd.Series(COUNTS.index), "must be numbers"),
+        (COUNTS.index.to_numpy(), "must be numbers"),
+        (pd.Series([1, 2], pd.MultiIndex.from_tuples([("a", "x"), ("b", "y")])), "No dates"),
+    ],
+)
+def test_what_cannot_be_put_in_order_is_refused(data, cause):
+    with pytest.raises(eh.InputError, match=cause):
+        eh.rolling(data)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_question_about_a_frame_is_answered_through_read():
+    frame = LONG.rename(columns={"cases": "flu"}).assign(rsv=LONG["cases"] + 1)
+    with pytest.raises(eh.InputError, match=r"value='flu'.*eh\.read"):
+        eh.compare(frame)
+    assert eh.read(frame, value="flu").sum().equals(COUNTS.sum())
+
+
+def test_divided_counts_are_rates():
+    counts = frames.to_frame(frames.to_dataset(COUNTS))
+    counts.attrs["unit"] = "Admissions"
+    assert (frames.to_dataset(counts[:50]).measure, frames.to_dataset(counts[:50]).unit) == ("counts", "Admissions")
+    assert (frames.to_dataset(counts / 1e5).measure, frames.to_dataset(counts / 1e5).unit) == ("rates", "")
+    with pytest.raises(eh.InputError, match="cannot be added"):
+        eh.rolling(counts / 1e5, combine=True)
+
+
+def test_estimates_that_were_declared_counts_stay_counts():
+    assert frames.to_dataset(eh.read(COUNTS + 0.5, measure="counts")[["Ohio"]]).measure == "counts"
+
+
+def test_every_column_of_an_array_is_analysed():
+    windows = eh.rolling(seasonal_counts(200, list("abc")).to_numpy())
+    assert windows["location"].value_counts().to_dict() == {"0": 149, "1": 149, "2": 149}

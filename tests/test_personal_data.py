@@ -1,0 +1,119 @@
+"""Details about single people and households are never stored, wherever in a line list they stand."""
+
+import json
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import epihorizon as eh
+from epihorizon.core.data import reader, uploads
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+CASES = 120
+COUNTIES = ["Ashwick", "Birchley", "Corven"]
+LETTERS = ["".join(pair) for pair in product("abcdefghijkl", repeat=2)]
+# Every planted detail holds "quill" or 555.
+DETAILS = {
+    "addresses": [f"{number + 1} Quill Street" for number in range(CASES)],
+    "shared addresses": [f"{number % 6 + 8} Quill Street" for number in range(CASES)],
+    "one shared address": ["Flat 2, 14 Quill Road"] * CASES,
+    "shared addresses with no street": [f"{number % 6 + 8} Quillfield" for number in range(CASES)],
+    "shared German addresses": [f"Quillstraße {number % 6 + 8}" for number in range(CASES)],
+    "names": [f"Ada Quill{LETTERS[number]}" for number in range(CASES)],
+    "mail addresses": [f"quill{number % 6}@example.org" for number in range(CASES)],
+    "telephone numbers": [f"(614) 555-01{number % 6:02}" for number in range(CASES)],
+    "coordinates": [f"39.9555{number % 6}, -82.99871" for number in range(CASES)],
+}
+COLUMNS = ["Place of residence", "Address (street, city)", "Workplace", "Location", "City", "Site", "Name", "Notes"]
+
+
+def line_list(**columns):
+    random = np.random.default_rng(0)
+    onsets = pd.Timestamp("2024-01-07") + pd.to_timedelta(random.integers(0, 140, CASES), "D")
+    basics = {"Case ID": [f"C{number:04}" for number in range(CASES)], "Onset date": onsets}
+    return pd.DataFrame(basics | {"County": np.resize(COUNTIES, CASES), "Age": random.integers(1, 90, CASES)} | columns)
+
+
+def reading(rows, header=True, **choices):
+    return reader.read(rows.to_csv(index=False, header=header).encode(), reader.Choices(**choices))
+
+
+def store_by_any_way(rows, column):
+    """As a user might: with no choices, by choosing the column or filtering on it, and by the first answers offered."""
+    ways = [
+        {},
+        {"location": column},
+        {"location": ["County", column]},
+        {"where": {column: rows[column].iloc[0]}},
+        {"location": column, "value": "Age", "absent": "zero", "add_rows": True},
+    ]
+    readings = [reading(rows, **way) for way in ways]
+    for way, first in zip(ways, readings.copy(), strict=True):
+        readings += [reading(rows, **way | answer.choices) for answer in getattr(first.outcome, "answers", [])[:2]]
+    for found in [reading(rows, header=False), *readings]:
+        with suppress(eh.InputError):
+            uploads.save(found.dataset(), "Cases", found.choices.query(), "someone")
+
+
+def stored_text(home):
+    """Uploads are compressed, so a search of their bytes would find nothing in any case."""
+    assert {path.suffix for path in (home / "uploads").iterdir()} <= {".npz", ""} and uploads.every()
+    headers = [upload.header | {"saved": ""} for upload in uploads.every()]
+    return json.dumps(headers).lower()
+
+
+@pytest.mark.parametrize("detail", DETAILS)
+def test_planted_details_are_never_stored(detail, home):
+    for column in COLUMNS:
+        store_by_any_way(line_list(**{column: DETAILS[detail]}), column)
+    store_by_any_way(line_list(County=DETAILS[detail]), "County")
+    assert "ashwick" in stored_text(home)
+    assert "quill" not in stored_text(home) and "555" not in stored_text(home)
+
+
+@pytest.mark.parametrize("column", ["Household", "Surname", "Patient", "Location", "Place of residence"])
+def test_households_are_never_stored(column, home):
+    store_by_any_way(line_list(**{column: [f"Quill{LETTERS[number // 6]}" for number in range(CASES)]}), column)
+    assert "quill" not in stored_text(home)
+
+
+def test_a_stray_detail_among_places_is_counted_as_unknown():
+    rows = line_list()
+    rows.loc[[0, 1], "County"] = ["14 Quill Road", "2 Quillfield"]
+    assert reading(rows).dataset().table.sum().to_dict() == {"Ashwick": 39, "Birchley": 39, "Corven": 40, "Unknown": 2}
+    rows = line_list().rename(columns={"County": "Location"})
+    rows.loc[0, "Location"] = "With Ada Quill"
+    assert reading(rows).dataset().places == [*COUNTIES, "Unknown"]
+
+
+@pytest.mark.parametrize("column", ["Place of residence", "Address (street, city)", "Workplace", "Ethnicity"])
+def test_the_county_beats_other_columns(column):
+    texts = np.resize(list("ABCDE"), CASES) if column in ("Workplace", "Ethnicity") else DETAILS["shared addresses"]
+    assert reading(line_list(**{column: texts})).dataset().places == COUNTIES
+
+
+def test_areas_with_few_cases_can_be_confirmed():
+    rows = line_list(County=[f"Wold{LETTERS[number % 70]}" for number in range(CASES)])
+    assert [answer.choices for answer in reading(rows).outcome.answers] == [
+        {"location": "County"},
+        {"location": "none"},
+    ]
+    assert len(reading(rows, location="County").dataset().places) == 70
+    assert reading(rows, location="none").dataset().table.sum().to_dict() == {"Cases": CASES}
+
+
+def test_several_possible_places_are_asked_about():
+    rows = line_list(
+        Region=np.resize(["North", "North", "South"], CASES), **{"County code": np.resize([7, 8, 9], CASES)}
+    )
+    assert [answer.choices["location"] for answer in reading(rows).outcome.answers] == ["County", "Region", "none"]
+
+
+def test_groups_that_many_share_can_be_places_and_filters():
+    rows = line_list(Clinic=np.resize(["Clinic 1", "Clinic 2"], CASES), Strain=np.resize(["H1N1", "H3N2"], CASES))
+    assert reading(rows, location="Clinic").dataset().places == ["Clinic 1", "Clinic 2"]
+    assert reading(rows, where={"Strain": "H3N2"}).dataset().values.sum() == CASES / 2
