@@ -209,8 +209,19 @@ def compare(
         The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them.
     """
 
-def figure(result: Result[Any] | str, data: Any = None, *, name: str | None = None, **options: Any) -> go.Figure:
-    """A result's first figure, or the named one. Given an analysis's name, it runs that analysis first."""
+def figure(
+    result: Result[Any] | str,
+    data: Any = None,
+    *,
+    name: str | None = None,
+    zoom: Any = None,
+    hide: Any = (),
+    **options: Any,
+) -> go.Figure:
+    """A result's first figure, or the named one. Given an analysis's name, it runs that analysis first.
+
+    `zoom` is the first and last date to show, and `hide` names lines to leave out.
+    """
 
 def forecast_check(
     data: Any,
@@ -364,10 +375,10 @@ def markov_surrogates(
 
     Parameters
     ----------
-    d : a whole number or a rising range within 2-7
+    d : one whole number from 2 to 7
         How many values make one pattern.
-    tau : a whole number or a rising range within 1-26
-        How many periods apart a pattern’s values lie. The default is 1–4, or 7 for daily values.
+    tau : one whole number from 1 to 26
+        How many periods apart a pattern’s values lie.
     gaps : one of skip, zero, compare
         What to do with missing periods. Skipping is safe; the study’s rule reads a gap as steady growth.
     ties : one of random, order
@@ -640,7 +651,7 @@ def simulate_sir(
         The mean infectious period.
     population : a whole number from 100 to 1000000000
         People in one well-mixed place.
-    reporting : a number from 0.001 to 1
+    reporting : a share from 0.001 to 1, or a percentage
         The chance that a case is reported.
     d : a whole number or a rising range within 2-7
         How many values make one pattern.
@@ -691,9 +702,9 @@ def simulate_vaccination(
         The mean infectious period.
     population : a whole number from 100 to 1000000000
         People in one well-mixed place.
-    reporting : a number from 0.001 to 1
+    reporting : a share from 0.001 to 1, or a percentage
         The chance that a case is reported.
-    coverage : a number from 0 to 1
+    coverage : a share from 0 to 1, or a percentage
         The share of births protected. 0 shows no change.
     year : a whole number from 1973 to 2016
         When vaccination starts.

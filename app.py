@@ -10,7 +10,7 @@ import dash
 from flask import Flask
 from flask_compress import Compress
 
-from epihorizon.components.server import platforms, report, security
+from epihorizon.components.server import platforms, security
 from epihorizon.components.server.health import health
 from epihorizon.components.server.local import serve
 from epihorizon.components.server.routes import routes
@@ -30,6 +30,7 @@ server = Flask(__name__, static_folder=None)
 server.add_url_rule("/healthz", "health", health)
 server.add_url_rule(f"{base}healthz", "health")
 server.register_blueprint(routes, url_prefix=base)
+server.register_blueprint(shell.routes, url_prefix=base)
 server.register_blueprint(upload_routes(show_reading), url_prefix=base)
 Compress(server).compress_mimetypes_set.add("text/csv")
 
@@ -41,7 +42,7 @@ app = dash.Dash(
     url_base_pathname=base,
     assets_folder=str(Path(__file__).parent / "assets"),
     assets_ignore="document",
-    index_string=report.templates.get_template("index.html").render(base=base, main=shell.MAIN, more=shell.MORE),
+    index_string=shell.index(base),
     suppress_callback_exceptions=True,
     add_log_handler=False,
     on_error=security.leave_to_the_log,

@@ -20,7 +20,8 @@ function describeControls() {
   for (const table of document.querySelectorAll(".scroll")) table.tabIndex = 0;
 }
 
-new MutationObserver(describeControls).observe(document.getElementById("react-entry-point"), {
+const isOutsideResults = ({ target }) => !target.parentElement?.closest("#live");
+new MutationObserver((changes) => changes.some(isOutsideResults) && describeControls()).observe(document.getElementById("react-entry-point"), {
   childList: true,
   characterData: true,
   subtree: true,

@@ -1,50 +1,18 @@
-// Keeps the address, the controls and the results in step. The address is the only state.
+// The address is the only state. This keeps it, the links and the page's frame in step.
 window.dash_clientside = window.dash_clientside || {};
 const epihorizon = (window.dash_clientside.epihorizon = {});
 const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 const absolute = (path) => new URL(path, document.baseURI);
-const currentPath = () => location.pathname.slice(absolute(".").pathname.length);
-const section = (path) => path.split("/")[0] || "rolling";
+const RULES = JSON.parse(document.getElementById("rules").textContent);
 
+// During a drag, or while new data load, this runs ahead of the browser's address.
+let here = new URL(location.href);
 let shownPath = null;
+let frameAskedFor = null;
 let selection = new URLSearchParams();
 
-function follow(rebuild) {
-  const path = currentPath();
-  const data = { path, search: location.search.slice(1), time: performance.now() };
-  document.body.classList.add("loading");
-  document.body.classList.toggle("leaving", path !== shownPath);
-  document.body.dataset.page = path;
-  if (path !== shownPath) scrollTo(0, 0);
-  for (const link of document.querySelectorAll(".masthead nav a")) {
-    const current = section(link.getAttribute("href")) === section(path);
-    current ? link.setAttribute("aria-current", "page") : link.removeAttribute("aria-current");
-    if (current) document.title = `${link.textContent} · EpiHorizon`;
-    if (current && link.dataset.carries && !path.includes("/")) selection = new URLSearchParams(location.search);
-  }
-  setProps("progress", { children: null });
-  if (rebuild || path !== shownPath) setProps("frame", { data });
-  setProps("view", { data });
-  shownPath = path;
-}
-
-function go(url, rebuild) {
-  if (absolute(url).href !== location.href) history.pushState(null, "", absolute(url));
-  follow(rebuild);
-}
-
-// The setting whose control was just used, as [name, texts]. Controls that share a name add up to one setting.
-function changedControl() {
-  const { inputs_list, triggered } = window.dash_clientside.callback_context;
-  if (triggered.length !== 1 || triggered[0].prop_id === ".") return [];
-  const element = triggered[0].prop_id.replace(/\.value$/, "");
-  const { name } = JSON.parse(element);
-  const items = inputs_list[0].filter(({ id }) => id.name === name).flatMap(({ value }) => value ?? []);
-  const texts = [...new Set(items)].map(String).filter(Boolean);
-  const rangeReadout = document.getElementById(element)?.closest(".field").querySelector("output");
-  if (rangeReadout) rangeReadout.firstChild.nodeValue = texts.join("–");
-  return [name, rangeReadout ? [texts.join("-")] : texts];
-}
+const currentPath = () => here.pathname.slice(absolute(".").pathname.length).replace(/\/$/, "");
+const rules = (path = currentPath()) => RULES[path] ?? { label: "Not found", carries: [], resets: {} };
 
 function withSetting(search, name, texts) {
   const query = new URLSearchParams(search);
@@ -53,48 +21,68 @@ function withSetting(search, name, texts) {
   return query;
 }
 
+function go(url, rebuild) {
+  here = absolute(url);
+  if (here.href !== location.href) history.pushState(null, "", here);
+  follow(rebuild);
+}
+
+function follow(rebuild) {
+  const path = currentPath();
+  const isNewPage = path !== shownPath;
+  shownPath = path;
+  if (isNewPage) enterPage();
+  for (const name of rules().carries) selection = withSetting(selection, name, here.searchParams.getAll(name));
+  updateLinks();
+  if (rebuild || isNewPage || !rules().live) askForFrame();
+  askForResults();
+}
+
+function enterPage() {
+  document.body.dataset.page = currentPath();
+  document.body.classList.toggle("with-controls", Boolean(rules().controls));
+  document.title = `${rules().label} · EpiHorizon`;
+  closePanels();
+  clearResults();
+  scrollTo(0, 0);
+  for (const link of document.querySelectorAll(".masthead nav a")) {
+    link.ariaCurrent = link.textContent === rules().label ? "page" : null;
+  }
+}
+
+// Links to pages hold the selection, so that it also goes along into a new tab.
+function updateLinks() {
+  for (const link of document.querySelectorAll("a[data-page]")) {
+    const url = absolute(link.dataset.page);
+    url.search = new URLSearchParams([...selection].filter(([name]) => rules(link.dataset.page).carries.includes(name)));
+    link.href = url;
+  }
+}
+
+function askForFrame() {
+  frameAskedFor = here.href;
+  document.body.classList.add("framing");
+  setProps("frame", { data: { path: currentPath(), search: here.search.slice(1), time: performance.now() } });
+}
+
 Object.assign(epihorizon, {
   start: () => void follow(true),
-  arrive: () => document.body.classList.remove("loading", "leaving"),
-  followSwitch: (url) => void go(url, true),
-  changeSetting() {
-    const [name, texts] = changedControl();
-    if (!name) return;
-    const query = withSetting(location.search, name, texts);
-    if (name === "period") ["window", "tau", "at"].forEach((key) => query.delete(key));
-    if (name !== "data") return go(`${currentPath()}?${query}`, ["period", "combine"].includes(name));
-    document.body.classList.add("loading");
-    setProps("switch", { data: { path: currentPath(), search: `${query}`, time: performance.now() } });
-  },
-  pickWindow(click) {
-    if (click) go(`${currentPath()}?${withSetting(location.search, "at", [click.points[0].x.slice(0, 10)])}`);
-  },
-  openPlace(click) {
-    const place = click?.points[0].customdata;
-    if (place) go(`${document.getElementById("map").dataset.opens}&${new URLSearchParams({ location: place })}`);
+  frameArrived() {
+    // A control that was used meanwhile would otherwise show its old value.
+    if (frameAskedFor !== here.href) return askForFrame();
+    document.body.classList.remove("framing");
+    updateLinks();
   },
 });
 
-addEventListener("popstate", () => follow(true));
+addEventListener("popstate", () => go(location.href, true));
 
-// Links between pages keep the app loaded, and those in the navigation take the selection along.
+// Links between pages keep the app loaded.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]:not([data-action], [download])");
-  if (!link || link.origin !== location.origin || shownPath === null) return;
-  const carries = link.dataset.carries?.split(" ");
-  const url = new URL(link.href);
-  if (carries) url.search = new URLSearchParams([...selection].filter(([name]) => carries.includes(name)));
-  if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!link || link.origin !== location.origin || shownPath === null || opensElsewhere) return;
   event.preventDefault();
-  go(url, !link.closest("th, .pager, #inside"));
+  closePanels();
+  if (link.ariaDisabled !== "true") go(link.href, !link.closest("#live") || "resets" in link.dataset);
 });
-
-// A slider's number box hands its value over only when it loses the focus.
-document.addEventListener("keydown", ({ key, target }) => {
-  if (key !== "Enter" || !target.matches(".dash-range-slider-input")) return;
-  target.blur();
-  target.focus();
-});
-
-// A finger on a chart scrolls the page; a tap still picks a point.
-document.addEventListener("touchstart", (event) => event.target.closest(".js-plotly-plot") && event.stopPropagation(), true);

@@ -15,10 +15,30 @@ async function request(url, options) {
   return response;
 }
 
+// Not in the address, so that a copied link never carries it.
+let withCounts = false;
+document.addEventListener("change", ({ target }) => target.id === "counts" && (withCounts = target.checked));
+
 function exportUrl(path) {
   const url = absolute(path);
-  if (document.querySelector("#counts input:checked")) url.searchParams.set("counts", "yes");
+  if (document.querySelector("#counts:checked")) url.searchParams.set("counts", "yes");
   return url;
+}
+
+function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+const bytesOf = (text) => Uint8Array.from(text, (letter) => letter.charCodeAt(0));
+
+// A PNG gets the chunk that states its dpi, right after its header.
+function imageBlob(content, chunk) {
+  if (!chunk) return new Blob([content], { type: "image/svg+xml" });
+  const png = bytesOf(atob(content));
+  const dpi = Uint8Array.from(chunk.match(/../g), (pair) => parseInt(pair, 16));
+  return new Blob([png.slice(0, 33), dpi, png.slice(33)], { type: "image/png" });
 }
 
 // Browsers give the clipboard to secure pages only, so the text is also shown for copying by hand.
@@ -32,14 +52,31 @@ async function copy(text, alwaysShow) {
   dialog.querySelector("textarea").select();
 }
 
+// On a phone the settings and the further pages fold away behind a button each.
+function togglePanel(_, button) {
+  const open = button.ariaExpanded !== "true";
+  closePanels();
+  button.ariaExpanded = open;
+}
+
+const closePanels = () => document.querySelectorAll("#more, #settings").forEach((button) => (button.ariaExpanded = false));
+
 const actions = {
   skip: () => document.getElementById("results").focus(),
+  more: togglePanel,
+  settings: togglePanel,
   copy: ({ url }) => copy(absolute(url).href),
-  show: ({ text, url }) => copy(url ? text.replace("@", () => absolute(url).href.replaceAll("&", "&amp;")) : text, true),
-  download: (_, link) => Object.assign(document.createElement("a"), { href: exportUrl(link.href), download: "" }).click(),
-  async image({ url, name, format, width, scale }) {
+  show: ({ text, url }) => copy(url ? text.replace("@URL@", () => exportUrl(url).href) : text, true),
+  embed: ({ text, url }) => copy(text.replace("@URL@", () => absolute(url).href.replaceAll("&", "&amp;")), true),
+  async download({ url }, link) {
+    const response = await request(exportUrl(url ?? link.href));
+    const name = response.headers.get("Content-Disposition").split("filename=")[1];
+    save(await response.blob(), name ?? response.url.split("/").pop());
+  },
+  async image({ url, name, format, width, scale, chunk }) {
     const figure = await (await request(exportUrl(url))).json();
-    await Plotly.downloadImage(figure, { format, filename: name, width: +width, height: figure.layout.height, scale: +scale });
+    const size = { width: +width, height: figure.layout.height, scale: +scale };
+    save(imageBlob(await Plotly.toImage(figure, { format, ...size, imageDataOnly: true }), chunk), `${name}.${format}`);
   },
 };
 
@@ -51,7 +88,9 @@ document.addEventListener("click", async (event) => {
   if (!element) return;
   event.preventDefault();
   try {
-    await actions[element.dataset.action](element.dataset, element);
+    // A result's buttons describe it, so one that is being replaced is waited for.
+    if (element.closest("#live")) await settled;
+    if (element.isConnected) await actions[element.dataset.action](element.dataset, element);
   } catch (error) {
     toast(error.message);
   }

@@ -29,6 +29,7 @@ from ..core.engine.entropy import textbook_entropy
 from ..core.engine.method import Method
 from ..core.errors import InputError
 from .catalog import entry_named
+from .figures.viewing import Viewing
 from .signatures import takes
 
 if TYPE_CHECKING:
@@ -97,12 +98,23 @@ def analyse(analysis: str, data: Any = None, **options: Any) -> Result[Any]:
     return definition.ask(datasets, options, missing).answer()
 
 
-def figure(result: "Result[Any] | str", data: Any = None, *, name: str | None = None, **options: Any) -> "go.Figure":
-    """A result's first figure, or the named one. Given an analysis's name, it runs that analysis first."""
+def figure(
+    result: "Result[Any] | str",
+    data: Any = None,
+    *,
+    name: str | None = None,
+    zoom: Any = None,
+    hide: Any = (),
+    **options: Any,
+) -> "go.Figure":
+    """A result's first figure, or the named one. Given an analysis's name, it runs that analysis first.
+
+    `zoom` is the first and last date to show, and `hide` names lines to leave out.
+    """
     import plotly.graph_objects as go
 
     answered = analyse(result, data, **options) if isinstance(result, str) else result
-    drawn = entry_named(answered.analysis.name).figure(answered, name).titled()
+    drawn = Viewing(zoom=zoom, hide=hide).figure(entry_named(answered.analysis.name).figure(answered, name)).titled()
     return go.Figure(drawn["data"], drawn["layout"] | {"template": "none"})
 
 

@@ -1,11 +1,14 @@
 """What follows the analyst from page to page, and what a change resets. The rules themselves are on the options."""
 
 from contextlib import suppress
+from typing import Any
 
-from ..core.analyses.definition import Datasets
+from ..core.analyses.definition import Datasets, Result
 from ..core.errors import InputError
 from ..core.settings import Option, Query
+from .cards import address
 from .catalog import ENTRIES, Entry
+from .figures.viewing import Viewing
 
 CARRIED = {
     name: spec
@@ -17,20 +20,35 @@ CARRIED = {
 
 def _options_in_address(entry: Entry) -> dict[str, Option]:
     """An address also holds the settings that are only passing through its page."""
-    return {**CARRIED, **entry.analysis.settings.options()}
+    return {**CARRIED, **Viewing.options(), **entry.analysis.settings.options()}
 
 
 def carried_by(entry: Entry) -> list[str]:
     return ["data", *(name for name, spec in _options_in_address(entry).items() if spec.carried)]
 
 
-def reset_by(entry: Entry, changed: str) -> list[str]:
-    return [name for name, spec in _options_in_address(entry).items() if changed in spec.reset_by]
+def resets(entry: Entry) -> dict[str, list[str]]:
+    """For each setting, the others that its change drops."""
+    dropped: dict[str, list[str]] = {}
+    for name, spec in _options_in_address(entry).items():
+        for changed in spec.reset_by:
+            dropped.setdefault(changed, []).append(name)
+    return dropped
+
+
+def page_of_a_place(entry: Entry, result: Result[Any], query: Query) -> str | None:
+    """The address that shows this selection through time, once a place is added to it."""
+    through_time = ENTRIES["rolling"]
+    if entry is through_time or len(result.datasets) != 1:
+        return None
+    handed_on = set(carried_by(entry)) - {"location", "combine"}
+    selection = {name: texts for name, texts in query.items() if name in handed_on}
+    return address(through_time.path, selection, data=result.dataset.name)
 
 
 def for_new_data(entry: Entry, query: Query, datasets: Datasets) -> Query:
     """The address without what suited only the data before."""
-    dropped = reset_by(entry, "data")
+    dropped = resets(entry)["data"]
     kept = {name: texts for name, texts in query.items() if name not in dropped}
     for name in dropped:
         spec = _options_in_address(entry)[name]

@@ -1,7 +1,7 @@
 """The list of analyses. Pages, routes, reports, commands and the Python API are all made from it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -22,9 +22,11 @@ from ..core.analyses.vaccine import VACCINE
 from ..core.data import library
 from ..core.errors import InputError
 from ..core.settings import Query
+from . import sections
 from .figures import compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
 from .figures.figure import Figure, FigureBuilder, settings_line, source_line
 from .figures.listing import Listing
+from .sections import Section
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,15 @@ class Entry:
     path: str  # of its page
     builders: Mapping[str, FigureBuilder]
     listings: Sequence[Listing] = ()
+    arrange: Callable[[Any], list[Section]] | None = None  # by default all figures, then all tables
+    among_words: Mapping[str, FigureBuilder] = field(default_factory=dict)  # versions for the page and the report
+    template: str = "results.html"
+
+    def settings_in(self, query: Query) -> Query:
+        """The part of an address that this analysis reads; the rest may have come along from another page."""
+        names = data_names(query)[: None if self.analysis.several else len(self.analysis.default_data)]
+        settings = {key: query[key] for key in self.analysis.settings.options() if key in query}
+        return {"data": names, **settings} if names else settings
 
     def ask(self, query: Query) -> Question[Any]:
         """The question that an address asks. Its `data` names catalogue entries and uploads, and nothing else."""
@@ -43,16 +54,22 @@ class Entry:
         datasets, missing = library.load_named(names, self.analysis.default_data)
         return self.analysis.ask(datasets, given, missing)
 
-    def figures(self, result: Result[Any]) -> dict[str, Figure]:
-        """Those that are worth showing."""
-        return {name: figure for name, figure in self._drawn(result, self.builders) if not figure.trivial}
+    def sections(self, result: Result[Any]) -> list[Section]:
+        return self.arrange(result) if self.arrange else [Section(list(self.builders), tables=True)]
+
+    def shown(self, result: Result[Any]) -> Iterator[tuple[str, Figure]]:
+        """The figures of the page and the report, each built when it is asked for."""
+        builders = {**self.builders, **self.among_words}
+        arranged = {name: builders[name] for section in self.sections(result) for name in section.figures}
+        return ((name, figure) for name, figure in self._drawn(result, arranged) if not figure.trivial)
 
     def figure(self, result: Result[Any], name: str | None = None) -> Figure:
         """The named figure, or the first that this result has."""
         candidates = {key: builder for key, builder in self.builders.items() if not name or key == name}
         found = next(self._drawn(result, candidates), None)
         if found is None:
-            raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(self.figures(result))}.")
+            names = dict(self._drawn(result, self.builders))
+            raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(names)}.")
         return found[1]
 
     def listed(self, result: Result[Any]) -> list[tuple[Listing, pd.DataFrame]]:
@@ -73,16 +90,23 @@ def data_names(query: Query) -> list[str]:
 
 
 _ALL = [
-    Entry(ROLLING, "rolling", rolling.FIGURES, rolling.LISTINGS),
+    Entry(
+        ROLLING,
+        "rolling",
+        rolling.FIGURES,
+        rolling.LISTINGS,
+        sections.through_time,
+        {"rolling": rolling.with_window_shaded},
+    ),
     Entry(LENGTH, "length", length.FIGURES, length.LISTINGS),
     Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
-    Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS),
-    Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS),
+    Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS, sections.places),
+    Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS, sections.diseases),
     Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS),
     Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
-    Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS),
+    Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS, sections.study),
     Entry(SIR, "simulate", simulations.SIR_FIGURES),
-    Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_FIGURES),
+    Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_FIGURES, arrange=sections.scenario),
     Entry(NETWORK, "simulate/network", simulations.NETWORK_FIGURES),
     Entry(MARKOV, "simulate/markov", simulations.MARKOV_FIGURES),
 ]

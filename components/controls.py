@@ -25,7 +25,7 @@ class Controls:
     def dropdown(
         self, name: str, label: str, options: Any, value: Any, part: int = 0, help: str = "", **more: Any
     ) -> Component:
-        labels: Any = {"search": "Search", "select_all": "All", "deselect_all": "None"}
+        labels: Any = {"search": "Search", "select_all": "", "deselect_all": "None"}
         control = dcc.Dropdown(options, value, id=self.id(name, part), labels=labels, maxHeight=340, **more)
         return field(label, control, help)
 
@@ -35,24 +35,28 @@ class Controls:
 
     def of(self, spec: Option, value: Any, folded: bool = False, placeholder: str = "") -> Component:
         """The usual control for a setting. Folded ones carry their line of help."""
-        kind, own_id, help = spec.kind, self.id(spec.name), spec.help if folded else ""
+        kind = spec.kind
+        control_id = self.id(spec.name)
+        help = spec.help if folded else ""
         if isinstance(kind, Flag):
             ticked = ["yes"] if value else []
-            box = dcc.Checklist([{"label": spec.label, "value": "yes"}], ticked, id=own_id)
+            box = dcc.Checklist([{"label": spec.label, "value": "yes"}], ticked, id=control_id)
             return html.Div([box, html.P(help, className="help") if help else None], className="field wide tick")
         if isinstance(kind, Span):
             marks = {str(end): str(end) for end in _marks(kind)}
-            control = dcc.RangeSlider(kind.low, kind.high, 1, marks, list(value), id=own_id, allow_direct_input=False)
+            slider: Any = dcc.Slider if kind.single else dcc.RangeSlider
+            ends = value[0] if kind.single else list(value)
+            control = slider(kind.low, kind.high, 1, marks, ends, id=control_id, allow_direct_input=False)
             return field(spec.label, control, help, shown="–".join(map(str, dict.fromkeys(value))))
         if isinstance(kind, Choice):
             if not folded and len(kind.labels) <= _MOST_SEGMENTS and max(map(len, kind.labels.values())) < 16:
-                radios = dcc.RadioItems(dict(kind.labels), value, id=own_id, className="segments", inline=True)
+                radios = dcc.RadioItems(dict(kind.labels), value, id=control_id, className="segments", inline=True)
                 return field(spec.label, radios, wide=True)
             options = [{"label": label, "value": key} for key, label in kind.labels.items()]
             more: dict[str, Any] = {"searchable": False, "clearable": spec.default is None, "placeholder": placeholder}
             return self.dropdown(spec.name, spec.label, options, value, help=help, **more)
         text = "" if value in (None, ()) else f"{value:g}" if isinstance(kind, Real) else kind.text(value)[0]
-        typed = dcc.Input(text, "text", id=own_id, debounce=True, placeholder=placeholder, autoComplete="off")
+        typed = dcc.Input(text, "text", id=control_id, debounce=True, placeholder=placeholder, autoComplete="off")
         return field(spec.label, typed, help)
 
 
@@ -67,7 +71,8 @@ def field(label: str, control: Any, help: str = "", wide: bool = False, shown: s
     )
     caption = html.Label([label, html.Output(shown) if shown else None], htmlFor=target)
     return html.Div(
-        [caption, control, html.P(help, className="help") if help else None], className="field" + " wide" * wide
+        [caption, control, html.P(help, className="help") if help else None],
+        className="field wide" if wide else "field",
     )
 
 

@@ -2,6 +2,8 @@
 
 import io
 import re
+import struct
+import zlib
 from typing import Any
 
 import numpy as np
@@ -11,24 +13,22 @@ import pyarrow as pa
 from pyarrow import csv
 
 from ..core.analyses.definition import Result
-from ..core.data import uploads
-from ..core.data.dataset import Dataset
-from ..core.data.reader.choices import Choices
+
+_FORMULA = r"^([=+\-@\t\r])"
+_PNG_HEADER_BYTES = 33
+_300_DPI = b"pHYs" + struct.pack(">IIB", 11_811, 11_811, 1)  # pixels a metre
+PNG_DPI_CHUNK = struct.pack(">I", 9) + _300_DPI + struct.pack(">I", zlib.crc32(_300_DPI))
 
 
 def to_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     words = table.select_dtypes(["object", "str", "category"]).astype("str")
-    columns: dict[Any, Any] = {
-        name: own.str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True) for name, own in words.items()
-    }
-    needs_quotes = any(own.str.contains('[",\r\n]').any() for own in columns.values())
-    columns |= {name: own.astype("date32[pyarrow]") for name, own in table.select_dtypes("datetime").items()}
+    columns: dict[Any, Any] = {name: text.str.replace(_FORMULA, r"'\1", regex=True) for name, text in words.items()}
+    needs_quotes = any(text.str.contains('[",\r\n]').any() for text in columns.values())
+    columns |= {name: dates.astype("date32[pyarrow]") for name, dates in table.select_dtypes("datetime").items()}
     # pyarrow writes numbers ten times as fast as pandas does.
-    options, written = (
-        csv.WriteOptions(quoting_style="needed" if needs_quotes else "none", quoting_header="none"),
-        io.BytesIO(),
-    )
+    options = csv.WriteOptions(quoting_style="needed" if needs_quotes else "none", quoting_header="none")
+    written = io.BytesIO()
     csv.write_csv(pa.Table.from_pandas(table.assign(**columns), preserve_index=False), written, options)
     return written.getvalue().decode()
 
@@ -60,23 +60,5 @@ def file_name(result: Result[Any], part: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", "-".join(dict.fromkeys(words)).lower()).strip("-")[-100:]
 
 
-def python_snippet(result: Result[Any], figure: str, table: str) -> str:
-    lines, settings = ["import epihorizon as eh", ""], result.settings
-    arguments = [repr(result.analysis.name)]
-    if result.datasets:
-        loads = [_loading(dataset) for dataset in result.datasets]
-        lines.append(f"data = {loads[0]}" if len(loads) == 1 else f"data = [{', '.join(loads)}]")
-        arguments.append("data")
-    for name, spec in settings.options().items():
-        value = getattr(settings, name)
-        if value != spec.default or name in ("window", "d", "tau", "seed"):
-            arguments.append(f"{name}={value!r}")
-    lines += [f"result = eh.analyse({', '.join(arguments)})", f"table = result.table({table!r})"]
-    return "\n".join([*lines, f"figure = eh.figure(result, name={figure!r})", "print(table)", ""])
-
-
-def _loading(dataset: Dataset) -> str:
-    if not dataset.private:
-        return f"eh.load({dataset.name!r})"
-    choices = Choices.keywords(uploads.find(dataset.name).header["choices"])
-    return f"eh.read('your-file.csv', {', '.join(f'{name}={value!r}' for name, value in choices.items())})"
+def with_dpi(png: bytes) -> bytes:
+    return png[:_PNG_HEADER_BYTES] + PNG_DPI_CHUNK + png[_PNG_HEADER_BYTES:]

@@ -16,12 +16,13 @@ from ..core.data.states import state_named
 from ..core.data.summing import coarser_periods
 from ..core.errors import InputError
 from ..core.settings import Option, Query
+from .cards import data
 from .catalog import Entry, data_names
 from .controls import Controls, folded
 from .server.upload_routes import own_uploads
 
 _CONTROLS = Controls("setting")
-_SET_BY_CLICKING = ("at", "at_location")
+_NO_CONTROL = ("at", "at_location", "whole_as_study")  # set by clicking the chart, or by the study
 _WINDOWS_ON_SLIDER = 5  # times the usual window
 _SHORTEST_ON_SLIDER = 10
 _PUBLISHERS = {"study": "study", "cdc": "CDC"}  # by the first word of a data set's name
@@ -32,7 +33,7 @@ class Places:
     """How a page offers its places."""
 
     all_by_default: bool = False
-    others: str = ""  # the label of a second list, for places to draw beside the first
+    others: int = 0  # how many can be drawn beside the first
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def sidebar(entry: Entry, query: Query, in_view: Sequence[str], places: Places) 
     fields = {
         name: _places(draft, places) if name == "location" else _control(spec, draft, name not in in_view)
         for name, spec in entry.analysis.settings.options().items()
-        if name not in _SET_BY_CLICKING
+        if name not in _NO_CONTROL
     }
     shown = [_data(entry, query, draft.loaded)] if "data" in in_view else []
     shown += [fields.pop(name) for name in in_view if name in fields]
@@ -129,6 +130,6 @@ def _places(draft: _Draft, places: Places) -> Component:
     if not places.others:
         return first
     others = _CONTROLS.dropdown(
-        "location", places.others, known, chosen[1:], part=1, multi=True, placeholder="Up to 3 more"
+        "location", "Compare with", known, chosen[1:], part=1, multi=True, placeholder=f"Up to {places.others} more"
     )
-    return html.Div([first, others], className="together")
+    return html.Div([first, others], className="together", **data(most=places.others))

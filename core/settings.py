@@ -51,6 +51,7 @@ class Whole(Kind):
         return f"a whole number from {self.low} to {self.high}"
 
     def parse(self, value: Any) -> int:
+        value = _without_separators(value)
         number = int(value)
         if isinstance(value, bool) or float(number) != float(value) or not self.low <= number <= self.high:
             raise ValueError
@@ -69,9 +70,23 @@ class Real(Kind):
         return f"a number from {self.low:g} to {self.high:g}"
 
     def parse(self, value: Any) -> float:
-        if not self.low <= float(value) <= self.high:
+        number = float(_without_separators(value))
+        if not self.low <= number <= self.high:
             raise ValueError
-        return float(value)
+        return number
+
+
+class Share(Real):
+    """A share of one. A number above 1, or with a % sign, is a percentage."""
+
+    @property
+    def expects(self) -> str:
+        return f"a share from {self.low:g} to {self.high:g}, or a percentage"
+
+    def parse(self, value: Any) -> float:
+        text = str(value).strip()
+        number = float(text.removesuffix("%"))
+        return super().parse(number / 100 if number > 1 or text.endswith("%") else number)
 
 
 @dataclass(frozen=True)
@@ -82,17 +97,20 @@ class Span(Kind):
 
     low: int
     high: int
+    single: bool = False  # both ends must be the same
 
     @property
     def expects(self) -> str:
+        if self.single:
+            return f"one whole number from {self.low} to {self.high}"
         return f"a whole number or a rising range within {self.low}-{self.high}"
 
     def parse(self, value: Any) -> tuple[int, int]:
         given = re.split("[-–]", value) if isinstance(value, str) else _items(value)
         ends = [Whole(self.low, self.high).parse(end) for end in given]
         if len(ends) > 2 and ends == list(range(ends[0], ends[-1] + 1)):
-            return ends[0], ends[-1]
-        if len(ends) not in (1, 2) or ends[0] > ends[-1]:
+            ends = [ends[0], ends[-1]]
+        if len(ends) not in (1, 2) or ends[0] > ends[-1] or (self.single and ends[0] != ends[-1]):
             raise ValueError
         return ends[0], ends[-1]
 
@@ -171,6 +189,26 @@ class Day(Kind):
         return [value.removesuffix(f"-{self.month_day}")]
 
 
+class Days(Kind):
+    """A first and a last date."""
+
+    annotation = "str | Sequence[int | str | date]"
+
+    @property
+    def expects(self) -> str:
+        return "two years or dates in order, such as 1950,1970"
+
+    def parse(self, value: Any) -> tuple[str, str]:
+        first, last = value.split(",") if isinstance(value, str) else value
+        days = Day("01-01").parse(first), Day("12-31").parse(last)
+        if days[0] >= days[1]:
+            raise ValueError
+        return days
+
+    def text(self, value: tuple[str, str]) -> list[str]:
+        return [",".join(value)]
+
+
 class Names(Kind):
     """Several names. As text they repeat, because a name may hold any separator."""
 
@@ -201,6 +239,12 @@ class Pairs(Kind):
 
     def text(self, value: tuple[tuple[str, str], ...]) -> list[str]:
         return [f"{key}={item}" for key, item in value]
+
+
+def _without_separators(value: Any) -> Any:
+    """“1,000,000” as digits. “1,5” stays as it is, and so is refused."""
+    grouped = isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}([,\s]\d{3})+", value.strip())
+    return re.sub(r"\D", "", value) if grouped else value
 
 
 def _items(value: Any) -> list[Any]:

@@ -1,113 +1,132 @@
-"""The frame around every page, and the callbacks that follow the address.
+"""The frame around every page, and what the script asks of the server as the address changes.
 
 Dash Pages would rebuild the whole page on each change of address, and so take the focus from the control in use.
-Here the script writes two stores instead: `frame` when the controls must be rebuilt, `view` for every result.
+Here Dash builds the frame, only when the script writes the `frame` store. Results come as a stream of their own.
 """
 
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlencode
 
 import flask
-import orjson
-from dash import ALL, ClientsideFunction, Input, Output, State, callback, clientside_callback, dcc, html
+from dash import ALL, ClientsideFunction, Input, Output, callback, clientside_callback, dcc, html
 
-from ..components import carrying, exports
-from ..components.cards import address, data, problem
+from ..components import carrying
+from ..components.cards import data
 from ..components.catalog import data_names
+from ..components.server import live
+from ..components.server.templating import templates
 from ..core.data import library
-from ..core.settings import Query
 from . import compare, forecast, how, length, rolling, simulate, study, vaccine
 from . import data as your_data
 from .page import Page
 
-MAIN = [rolling.PAGE, length.PAGE, vaccine.PAGE]
-MORE = [compare.PLACES, forecast.PAGE, your_data.PAGE, study.PAGE, simulate.PAGES[0], how.PAGE]
-PAGES = {page.path: page for page in [*MAIN, *MORE, compare.DISEASES, *simulate.PAGES]}
+_MAIN = [rolling.PAGE, length.PAGE, vaccine.PAGE]
+_MORE = [forecast.PAGE, compare.PLACES, compare.DISEASES, your_data.PAGE, how.PAGE, study.PAGE, *simulate.PAGES]
+PAGES = {page.path: page for page in [*_MAIN, *_MORE]}
 
 _NOT_FOUND = Page(
     path="",
     label="",
     title="There is no such page",
-    intro="",
-    body=lambda query: [problem("Check the address, or pick a page above.")],
+    intro="Check the address, or pick a page above.",
+    body=lambda _: [],
 )
-
+_RESULTS = html.Div([html.Div(id="body"), html.Div(id="live")], id="results", tabIndex="-1")
+_SIDEBAR = [
+    html.Button("Settings", id="settings", className="button primary", **data(action="settings")),
+    html.Div(id="controls", className="sidebar"),
+]
 LAYOUT = html.Main(
     [
-        *(dcc.Store(name) for name in ("frame", "view", "switch", "switched")),
-        dcc.Interval("poll", 500, disabled=True),
+        dcc.Store("frame"),
         html.Div(id="heading"),
-        html.Div(
-            [
-                html.Div(id="controls", className="sidebar"),
-                html.Div([html.Div(id="progress"), html.Div(id="results", tabIndex="-1")], id="output"),
-            ],
-            className="columns",
-        ),
+        html.Div([*_SIDEBAR, html.Div([html.Div(id="progress"), _RESULTS], id="output")], className="columns"),
     ],
     id="main",
 )
 
-
-def _located(location: dict[str, str]) -> tuple[Page, Query]:
-    return PAGES.get(location["path"].strip("/") or MAIN[0].path, _NOT_FOUND), parse_qs(location["search"])
+routes = flask.Blueprint("pages", __name__)
 
 
-@callback(
-    Output("heading", "children"), Output("controls", "children"), Input("frame", "data"), prevent_initial_call=True
-)
-def show_frame(location: dict[str, str]) -> tuple[list[Any], list[Any] | None]:
-    page, query = _located(location)
-    tabs = [
-        html.A(
-            other.tab, href=other.path, className="current" * (other is page), **data(carries=" ".join(other.carries))
-        )
-        for other in PAGES.values()
-        if page.tab and other.label == page.label
-    ]
-    labelled: dict[str, Any] = {"aria-label": page.label}
-    heading = [html.H1(page.title), html.P(page.intro, className="intro")]
-    return [html.Nav(tabs, className="tabs", **labelled) if tabs else None, *heading], page.controls and page.controls(
-        query
+def index(base: str) -> str:
+    rules = {path: _rules(page) for path, page in PAGES.items()}
+    return templates.get_template("index.html").render(
+        base=base, main=_firsts(_MAIN), more=_firsts(_MORE), rules=rules | {"": rules[_MAIN[0].path]}
     )
 
 
+def _rules(page: Page) -> dict[str, Any]:
+    """What the script needs to know of a page."""
+    resets = carrying.resets(page.entry) if page.entry else {}
+    parts = {"live": page.results is not None, "controls": page.controls is not None}
+    return {"label": page.label, "carries": page.carries, "resets": resets, **parts}
+
+
+def _firsts(pages: list[Page], row: int | None = None) -> list[Page]:
+    """The first page under each label, or under each tab in a row."""
+    firsts: dict[str, Page] = {}
+    for page in pages:
+        firsts.setdefault(page.label if row is None else page.tabs[row], page)
+    return list(firsts.values())
+
+
+def _page_at(path: str) -> Page:
+    return PAGES.get(path.strip("/") or _MAIN[0].path, _NOT_FOUND)
+
+
 @callback(
-    Output("results", "children"),
-    Input("view", "data"),
-    running=[(Output("poll", "disabled"), False, True)],
+    Output("heading", "children"),
+    Output("controls", "children"),
+    Output("body", "children"),
+    Input("frame", "data"),
     prevent_initial_call=True,
 )
-def show_results(location: dict[str, str]) -> orjson.Fragment:
-    page, query = _located(location)
-    flask.g.page = f"/{page.path}"
-    return orjson.Fragment(exports.to_browser(page.body(query)))  # Dash's own encoder takes ten times as long
+def show_frame(location: dict[str, str]) -> tuple[list[Any], list[Any] | None, list[Any] | None]:
+    page = _page_at(location["path"])
+    query = parse_qs(location["search"])
+    heading = [*(_tab_row(page, row) for row in range(len(page.tabs))), html.H1(page.title)]
+    return (
+        [*heading, html.P(page.intro, className="intro")],
+        page.controls(query) if page.controls else None,
+        page.body(query) if page.body else None,
+    )
 
 
-@callback(
-    Output("progress", "children"), Input("poll", "n_intervals"), State("view", "data"), prevent_initial_call=True
-)
-def show_progress(_: int, location: dict[str, str]) -> Any:
-    page, query = _located(location)
-    share = page.progress(query)
-    bar = html.Progress() if share is None else html.Progress(value=str(share))
-    return html.Label(["Working… " + ("" if share is None else f"{share:.0%}"), bar])
+def _tab_row(page: Page, row: int) -> html.Nav:
+    siblings = [other for other in PAGES.values() if other.label == page.label and other.tabs[:row] == page.tabs[:row]]
+    links = []
+    for other in _firsts(siblings, row):
+        state: dict[str, Any] = {"aria-current": "page"} if other.tabs[row] == page.tabs[row] else {}
+        links.append(html.A(other.tabs[row], href=other.path, **data(page=other.path), **state))
+    labelled: dict[str, Any] = {"aria-label": (page.label, *page.tabs)[row]}
+    return html.Nav(links, className="tabs", **labelled)
 
 
-@callback(Output("switched", "data"), Input("switch", "data"), prevent_initial_call=True)
-def switch_data(location: dict[str, str]) -> str:
-    """The address for newly picked data: it keeps the places that they have, and drops what suited only the old."""
-    page, query = _located(location)
+@routes.get("/results/", defaults={"path": ""})
+@routes.get("/results/<path:path>")
+def results(path: str) -> flask.Response:
+    page = _page_at(path)
+    if page.results is None:
+        flask.abort(404)
+    return live.streamed(page.results(parse_qs(flask.request.query_string.decode("latin-1")), live.Screen()))
+
+
+@routes.get("/switch/", defaults={"path": ""})
+@routes.get("/switch/<path:path>")
+def switch_data(path: str) -> flask.Response:
+    """The settings that go on with newly picked data."""
+    entry = _page_at(path).entry
+    query = flask.request.args.to_dict(flat=False)
     datasets, _ = library.load_available(data_names(query))
-    kept = carrying.for_new_data(page.entry, query, datasets) if page.entry else query
-    return address(page.path, {key: texts for key, texts in kept.items() if key not in ("sort", "page")})
+    kept = carrying.for_new_data(entry, query, datasets) if entry else query
+    return flask.Response(urlencode(kept, doseq=True), mimetype="text/plain")
 
 
 def _script(name: str) -> ClientsideFunction:
     return ClientsideFunction("epihorizon", name)
 
 
+_SETTING = {"role": "setting", "name": ALL, "part": ALL}
 clientside_callback(_script("start"), Input("main", "id"))
-clientside_callback(_script("arrive"), Input("results", "children"), prevent_initial_call=True)
-clientside_callback(_script("followSwitch"), Input("switched", "data"), prevent_initial_call=True)
-clientside_callback(_script("changeSetting"), Input({"role": "setting", "name": ALL, "part": ALL}, "value"))
+clientside_callback(_script("frameArrived"), Input("heading", "children"), prevent_initial_call=True)
+clientside_callback(_script("controlChanged"), Input(_SETTING, "value"))

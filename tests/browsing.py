@@ -1,12 +1,14 @@
 """Using the dashboard as an analyst does."""
 
 from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
 
 
 def ready(page):
     """Wait for the results and return their text."""
-    page.wait_for_selector("body:not(.loading) #results > *")
-    page.wait_for_selector("h1")
+    page.wait_for_selector("body:not(.loading, .framing):has(h1) :is(#body, #live) > *", state="attached")
     page.wait_for_selector(".dash-graph:not(:has(.main-svg)), .dash-graph--pending", state="detached")
     return page.inner_text("#results")
 
@@ -50,6 +52,35 @@ def change(page, name, value):
         else:
             control(page, name).fill(value)
             control(page, name).press("Enter")
+
+
+def point_in_plot(page, across, down):
+    """Where on the screen a share of the way across and down the first plot is."""
+    page.locator(".nsewdrag").first.scroll_into_view_if_needed()
+    box = page.locator(".nsewdrag").first.bounding_box()
+    return box["x"] + box["width"] * across, box["y"] + box["height"] * down
+
+
+def click_plot(page, across, down):
+    page.mouse.move(*point_in_plot(page, across, down), steps=5)
+    page.wait_for_selector(".hoverlayer > *", state="attached")
+    page.wait_for_timeout(150)  # Plotly follows the pointer only every 50 ms
+    with redrawing(page):
+        page.mouse.down()
+        page.mouse.up()
+
+
+def downloaded(page, item):
+    with page.expect_download() as download:
+        share(page, item)
+    return Path(download.value.path()).read_bytes()
+
+
+def copied(page, item):
+    share(page, item)
+    expect(page.locator("dialog[open], #toast:not(:empty)")).to_be_visible()
+    page.keyboard.press("Escape")
+    return page.evaluate("navigator.clipboard.readText()")
 
 
 def share(page, item):

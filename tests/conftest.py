@@ -66,8 +66,9 @@ def page(browser, app):
     context = browser.new_context(
         base_url=app.url, viewport={"width": 1440, "height": 1000}, permissions=["clipboard-read", "clipboard-write"]
     )
-    context.set_default_timeout(60_000)
-    tab, faults = context.new_page(), []
+    context.set_default_timeout(int(os.environ.get("T", 60_000)))
+    tab = context.new_page()
+    faults = tab.faults = []
     tab.on("pageerror", lambda error: faults.append(str(error)))
     tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
     local = ("http://127.0.0.1:", "blob:", "data:", "file:")

@@ -50,9 +50,9 @@ def running_app(folder, gunicorn=False, host="127.0.0.1", port=None, **env):
         yield server
 
 
-def eventually(condition):
+def eventually(condition, seconds=120):
     """Wait for another thread or process. The limit only keeps a failure from hanging."""
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)

@@ -38,7 +38,7 @@ def test_each_number_in_a_sentence_is_in_a_table(mirror, analysis, data):
     if data:
         title = result.dataset.title.lower()
         assert title in result.findings[0].lower()
-        assert all(title in figure.title.lower() for figure in ENTRIES[analysis].figures(result).values())
+        assert all(title in figure.title.lower() for _, figure in ENTRIES[analysis].shown(result))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,12 @@ def test_the_years_before_score_as_those_dates_do_through_time():
     pd.testing.assert_series_equal(before, compared[before.index], check_names=False)
 
 
+def test_the_pooled_scores_are_about_the_means_of_the_places_in_the_table():
+    result = eh.vaccine_shift("measles")
+    means = result.locations[["before", "after"]].mean().tolist()
+    assert [result.pooled.before, result.pooled.after] == pytest.approx(means, abs=0.01)
+
+
 def test_a_states_sentence_follows_its_adjusted_p():
     locations = eh.vaccine_shift("measles", 1950).locations
     disputed = locations[(locations["change_p_value"] <= 0.05) & (locations["change_q_value"] > 0.05)]
@@ -80,7 +86,7 @@ def test_a_states_sentence_follows_its_adjusted_p():
 def test_a_place_that_cannot_be_tested_gets_no_other_places_figure():
     result = eh.vaccine_shift("measles", 1950, location="Alaska")
     assert "Measles in Alaska cannot be tested" in " ".join(result.findings)
-    assert not any("Alabama" in figure.title for figure in ENTRIES["vaccine"].figures(result).values())
+    assert not any("Alabama" in figure.title for _, figure in ENTRIES["vaccine"].shown(result))
 
 
 def test_a_methods_paragraph_without_shuffles_speaks_of_no_copies():

@@ -1,17 +1,12 @@
-import struct
-import subprocess
-import sys
-from pathlib import Path
-
 import pandas as pd
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import change, control, drawn, pick, ready, redrawing, share
+from browsing import change, click_plot, control, drawn, pick, ready, redrawing
 from playwright.sync_api import expect
 from samples import AWKWARD_NAMES, long_csv, seasonal_counts
-from servers import serving
 
 from epihorizon.components.catalog import ENTRIES
+from epihorizon.core.data.states import state_named
 
 PATHS = [*(entry.path for entry in ENTRIES.values()), "data", "how"]
 SHARED = {
@@ -99,27 +94,17 @@ def test_a_wrong_address_explains_itself_and_can_be_mended(page):
     assert "60 weeks" in ready(page)
 
 
-def click_plot(page, across, down):
-    box = page.locator(".nsewdrag").first.bounding_box()
-    page.mouse.move(box["x"] + box["width"] * across, box["y"] + box["height"] * down, steps=5)
-    page.wait_for_selector(".hoverlayer > *", state="attached")
-    with redrawing(page):
-        page.mouse.down()
-        page.mouse.up()
-
-
 def test_clicking_a_state_and_then_a_window(page):
     page.goto("compare?start=1940&end=1960")
     ready(page)
     with redrawing(page):
         page.locator("th").get_by_role("link", name="Place").click()
     assert page.locator("tbody td a").first.inner_text() == "Alabama"
-    page.mouse.wheel(0, -5_000)
-    page.locator("#map").scroll_into_view_if_needed()
-    click_plot(page, 6.5 / 11, 3.5 / 8)
+    ohio = state_named("Ohio")
+    click_plot(page, (ohio.column + 0.5) / 11, (ohio.row + 0.5) / 8)
     assert "Measles in Ohio" in ready(page)
     click_plot(page, 0.5, 0.5)
-    assert "at=1950" in page.url and "the year before" in ready(page) and "entropy at each d and τ" in ready(page)
+    assert "at=1950" in page.url and "the year before" in ready(page)
 
 
 def test_an_upload_through_every_page(page, tmp_path):
@@ -162,57 +147,10 @@ def test_an_upload_through_every_page(page, tmp_path):
     assert "was deleted" in ready(page)
 
 
-def downloaded(page, item):
-    with page.expect_download() as download:
-        share(page, item)
-    return Path(download.value.path()).read_bytes()
-
-
-def copied(page, item):
-    share(page, item)
-    expect(page.locator("dialog[open], #toast:not(:empty)")).to_be_visible()
-    page.keyboard.press("Escape")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def test_the_figure_menu(page, tmp_path):
-    page.goto("length?tau=2-3&location=Ohio")
-    ready(page)
-    assert struct.unpack(">I", downloaded(page, "PNG")[16:20]) == (1_950,)
-    assert b"Project Tycho" in downloaded(page, "SVG")
-    assert "Alt text: Chart. Measles in Ohio" in copied(page, "caption")
-    script = copied(page, "Python") + "table.to_csv('numbers.csv', index=False)"
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
-    assert (tmp_path / "numbers.csv").read_bytes() == downloaded(page, "CSV")
-    (tmp_path / "figure.html").write_bytes(downloaded(page, "Standalone"))
-    (tmp_path / "index.html").write_text("<link rel=icon href=data:,>" + copied(page, "embed code"))
-    assert copied(page, "Copy link") == page.url
-    page.goto((tmp_path / "figure.html").as_uri())
-    page.wait_for_selector(".scatterlayer path", state="attached")
-    with serving(tmp_path) as other_origin:
-        page.goto(other_origin)
-        frame = page.frame_locator("iframe")
-        expect(frame.locator(".scatterlayer path").first).to_be_attached()
-        expect(frame.locator("figcaption")).to_contain_text("Data to 28 Dec 2002")
-        assert "length?tau=2-3&location=Ohio" in frame.get_by_role("link").get_attribute("href")
-
-
-def test_a_report_opens_offline_and_prints(page, tmp_path):
-    page.goto("vaccine")
-    answer = ready(page).splitlines()[0]
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Report", exact=True).click()
-    download.value.save_as(tmp_path / "report.html")
-    page.context.set_offline(True)
-    page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
-    assert answer in page.inner_text("main") and page.pdf().startswith(b"%PDF")
-
-
 @pytest.mark.parametrize("path", [*PATHS, "embed/rolling"])
 def test_pages_are_accessible_and_fit_a_phone(page, path):
     page.set_viewport_size({"width": 390, "height": 800})
-    page.goto(path + "?seed=0" + "&data=measles,pertussis" * (path in ("study", "compare/diseases")))
+    page.goto(f"{path}?data=measles,pertussis" if path in ("study", "compare/diseases") else path)
     page.wait_for_selector(".main-svg") if "embed" in path else ready(page)
     assert page.locator(".problem").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

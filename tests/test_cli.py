@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 import subprocess
 import sys
@@ -77,11 +78,19 @@ def test_a_report_says_what_it_left_out(export):
     )
 
 
+def test_a_report_gives_each_setting_to_the_analyses_that_it_is_meant_for():
+    assert "r0 = 2.0" in run("report", "--analysis", "sir", "--r0", 2).stdout
+    assert "--analysis" in run("report", "--r0", 2).stderr
+    assert re.findall(r"; window = (\d+)", run("report", "--window", 26).stdout) == ["26", "104", "26"]
+    assert "; window = 26" in run("report", "--analysis", "length", "--window", 26).stdout
+
+
 @pytest.mark.parametrize(("suffix", "start"), [(".png", b"\x89PNG"), (".svg", b"<svg"), (".pdf", b"%PDF")])
 def test_images(program, tmp_path, suffix, start):
     program("chromium")
     run("length", "--location", "Ohio", "--out", tmp_path / f"figure{suffix}")
-    assert (tmp_path / f"figure{suffix}").read_bytes().startswith(start)
+    image = (tmp_path / f"figure{suffix}").read_bytes()
+    assert image.startswith(start) and (image[37:41] == b"pHYs") == (suffix == ".png")
 
 
 def test_the_operator_lists_and_deletes_uploads(home):

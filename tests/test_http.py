@@ -10,10 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import requests
 from samples import AWKWARD_NAMES, long_csv, seasonal_counts
-from servers import running_app
+from servers import eventually, running_app
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
@@ -84,6 +85,40 @@ def test_the_api_returns_what_is_drawn(app):
 def test_a_bad_request_gets_400_and_a_sentence(app, path, cause):
     response = get(app, path)
     assert response.status_code == 400 and cause in response.text
+
+
+def test_an_unknown_format_is_not_the_dashboard(app):
+    response = get(app, "api/rolling.png")
+    assert response.status_code == 404 and ".csv" in response.text
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, entry in ENTRIES.items() if "end" in entry.analysis.settings.options()]
+)
+@pytest.mark.parametrize(
+    "dates", [{"end": 9999}, {"start": 1600}, {"start": "0001"}, {"start": 9999}, {"end": 1600}], ids=str
+)
+def test_any_year_gives_a_result_or_a_sentence(app, name, dates):
+    covers_the_data = dates in ({"end": 9999}, {"start": 1600}, {"start": "0001"})
+    response = get(app, f"report/{name}", data="simulated:regions=2", **dates)
+    assert response.status_code == (200 if covers_the_data else 400)
+
+
+def test_a_year_that_an_error_offers_is_taken(app):
+    offer = re.search(r"from (\d{4}) to (\d{4})", get(app, "api/vaccine.csv", year=2050).text)
+    assert all(get(app, "api/vaccine.csv", year=year).ok for year in offer.groups())
+
+
+def test_abandoned_work_is_dropped_and_the_wanted_request_is_answered(app):
+    """Each of these takes a minute, and only five may wait."""
+    heavy = {"d": "2-5", "tau": "1-8", "weighted": "yes", "starts": 2_000}
+    for window in range(104, 111):
+        with requests.get(f"{app.url}results/length", heavy | {"window": window}, stream=True) as response:
+            lines = response.iter_lines(1)
+            assert all("progress" in json.loads(next(lines)) for _ in range(2))
+    server = psutil.Process(app.process.pid)
+    eventually(lambda: server.cpu_percent(0.3) < 10, seconds=15)
+    assert get(app, "api/length.csv", **heavy | {"starts": 100, "location": ["Ohio", "Utah"]}).ok
 
 
 def test_an_address_never_opens_a_file(app, tmp_path):

@@ -13,9 +13,10 @@ from ...core.data import library, reader, simulated
 from ...core.data.published import SOURCES
 from ...core.engine.pool import reporting
 from ...core.errors import InputError
-from .. import exports
+from .. import carrying, exports
 from ..catalog import ENTRIES, Entry
 from ..figures.figure import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
+from ..figures.viewing import Viewing
 from .files import read_dataset
 from .flags import flags_for, given
 
@@ -59,6 +60,10 @@ def _answer(entry: Entry, datasets: Datasets, missing: Mapping[str, str], values
         return question.answer().for_export(values.get("counts", False))
 
 
+def _viewing(values: dict[str, Any]) -> Viewing:
+    return Viewing.build(given(values, Viewing.options()))
+
+
 def _write(path: Path, content: str | bytes) -> None:
     try:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -82,9 +87,10 @@ def _image(plot: dict[str, Any], suffix: str) -> bytes:
         "scale": WORD_PAGE_SCALE if suffix == ".png" else 1,
     }
     try:
-        return bytes(kaleido.calc_fig_sync(plot, size | {"format": suffix[1:]}, kopts={"mathjax": False}))
+        image = bytes(kaleido.calc_fig_sync(plot, size | {"format": suffix[1:]}, kopts={"mathjax": False}))
     except kaleido.errors.ChromeNotFoundError:
         raise InputError(f"Writing {suffix} needs Chrome or Chromium. Install one, or write .html instead.") from None
+    return exports.with_dpi(image) if suffix == ".png" else image
 
 
 def _analysis_command(entry: Entry) -> click.Command:
@@ -102,13 +108,14 @@ def _analysis_command(entry: Entry) -> click.Command:
         else:
             from ..server.report import standalone
 
-            drawn = entry.figure(result, figure)
+            drawn = _viewing(values).figure(entry.figure(result, figure))
             _write(out, standalone(drawn) if suffix == ".html" else _image(drawn.titled(), suffix))
 
     flags = [
         *flags_for(entry.analysis.settings.options().values()),
         click.Option(["--table"], help="Which table to print; the main one by default."),
         click.Option(["--figure"], help=f"Which figure --out draws: {', '.join(entry.builders)}."),
+        *flags_for(Viewing.options().values()),
         _OUT,
     ]
     if entry.analysis.default_data:
@@ -118,10 +125,14 @@ def _analysis_command(entry: Entry) -> click.Command:
 
 COMMANDS = [_analysis_command(entry) for entry in ENTRIES.values()]
 
-_REPORTABLE = {name: entry for name, entry in ENTRIES.items() if entry.analysis.default_data}
 _REPORT_OPTIONS = {
-    name: spec for entry in reversed(_REPORTABLE.values()) for name, spec in entry.analysis.settings.options().items()
+    name: spec for entry in reversed(ENTRIES.values()) for name, spec in entry.analysis.settings.options().items()
 }
+
+
+def _report_flag(name: str) -> str:
+    """A report can also read a file, whose choices keep their flags."""
+    return f"simulated_{name}" if name in _READER_FLAGS.values() else name
 
 
 @click.command(
@@ -130,7 +141,8 @@ _REPORT_OPTIONS = {
             ["--analysis"], type=click.Choice(list(ENTRIES)), multiple=True, help="By default the three main ones."
         ),
         *_DATA_FLAGS,
-        *flags_for(_REPORT_OPTIONS.values()),
+        *flags_for(_REPORT_OPTIONS.values(), _report_flag),
+        *flags_for(Viewing.options().values()),
         *flags_for(reader.Choices.options().values(), _READER_FLAGS.__getitem__),
         _OUT,
     ]
@@ -140,18 +152,35 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
     from ..server.report import report as render
 
     _refuse_overwriting(out, values["data"])
-    entries, results, left_out = [ENTRIES[name] for name in analysis or _MAIN_ANALYSES], [], []
+    entries = [ENTRIES[name] for name in analysis or _MAIN_ANALYSES]
     named = _datasets(ENTRIES["rolling"], values) if values["data"] else None
+    values |= {name: values[_report_flag(name)] for name in _REPORT_OPTIONS}
+    _refuse_unused(entries, values)
+    results = []
+    left_out = []
     for entry in entries:
         try:
             datasets = named if named and entry.analysis.default_data else _datasets(entry, {})
-            results.append(_answer(entry, *datasets, values))
+            results.append(_answer(entry, *datasets, _meant_for(entry, entries, values)))
         except InputError as error:
             if analysis or entry is entries[0]:
                 raise
             left_out.append(f"{entry.analysis.title} {error}")
             click.echo(f"Left out: {left_out[-1]}", err=True)
+    written = render(results, left_out, _viewing(values))
     if out:
-        _write(out, render(results, left_out))
+        _write(out, written)
     else:
-        click.echo(render(results, left_out))
+        click.echo(written)
+
+
+def _refuse_unused(entries: list[Entry], values: dict[str, Any]) -> None:
+    used = {name for entry in entries for name in entry.analysis.settings.options()}
+    if unused := sorted(given(values, _REPORT_OPTIONS).keys() - used):
+        raise InputError(f"No analysis in this report has --{unused[0].replace('_', '-')}. Add one with --analysis.")
+
+
+def _meant_for(entry: Entry, entries: list[Entry], values: dict[str, Any]) -> dict[str, Any]:
+    """A name that analyses share, such as the window, skips one in which it means something else."""
+    shared = {name for other in entries for name, spec in other.analysis.settings.options().items() if spec.carried}
+    return {name: value for name, value in values.items() if name not in shared or name in carrying.carried_by(entry)}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.analyses.compare import LOW_COUNT, CompareResult
+from ...core.analyses.selection import years_of
 from ...core.data.periods import PERIODS
 from ...core.data.states import STATES, state_named
 from ...core.engine.significance import SIGNIFICANT
@@ -34,7 +35,7 @@ def tile_map(result: CompareResult) -> Figure | None:
             labels[tile] = state.postal
         else:
             scores[tile] = row["above_chance"]
-            names[tile] = row["location"]
+            names[tile] = text(row["location"])
             labels[tile] = f"<b>{state.postal}</b>" if row["q_value"] <= SIGNIFICANT else f"({state.postal})"
     y, x = (list(range(size)) for size in _TILES)
     gaps = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
@@ -52,6 +53,7 @@ def tile_map(result: CompareResult) -> Figure | None:
         plot([blanks, tiles], axis(visible=False), axis(visible=False, autorange="reversed"), 420),
         "places",
         half=True,
+        on_click="openPlace",
     )
 
 
@@ -65,7 +67,7 @@ def ranks(result: CompareResult) -> Figure:
     marker = {"size": 8, "symbol": np.where(table["q_value"] <= SIGNIFICANT, "circle", "circle-open").tolist()}
     trace = dots(numbers(table["above_chance"]), names, "", colour, marker=marker, showlegend=False)
     trace["error_x"] = theme.error_bars(table["above_chance"], table["low"], table["high"], theme.faded(colour, 0.45))
-    trace["customdata"] = table["location"].tolist()
+    trace["customdata"] = [text(place) for place in table["location"]]
     traces = [trace]
     reading = ["Lines are 95% intervals."] if table["low"].notna().any() else []
     if table["chance_band"].notna().any():
@@ -84,6 +86,7 @@ def ranks(result: CompareResult) -> Figure:
         "places",
         half=True,
         trivial=len(table) < 2,
+        on_click="openPlace",
     )
 
 
@@ -104,7 +107,8 @@ def against_size(result: CompareResult) -> Figure | None:
         dtick="D2" if table["level"].max() < 100 else 1,
     )
     return Figure(
-        f"{result.dataset.title}: predictability against size {words.when(result)}",
+        f"{formats.subject(result.dataset, table['location'].tolist())}: predictability against size "
+        f"{words.when(result)}",
         f"One dot a place; the rank correlation is {formats.score(result.ranking.size_correlation)}. With few cases, "
         "random scatter hides the pattern, whatever the disease does.",
         plot([trace], xaxis, value_axis(theme.LABELS["above_chance"]), 360),
@@ -124,8 +128,8 @@ def by_period(result: CompareResult) -> Figure | None:
     trace["error_y"] = theme.error_bars(table["above_chance"], table["low"], table["high"], colour)
     return Figure(
         f"{formats.subject(result.dataset, result.dataset.parts)}: the same data at longer periods",
-        f"Means with 95% intervals. Each window holds {result.settings.window} values, so those of longer periods span "
-        "more time.",
+        f"Means, with 95% intervals where there are several windows. Each holds {result.settings.window} values, so "
+        "those of longer periods span more time.",
         plot([trace], axis(range=[-0.5, len(names) - 0.5]), value_axis(theme.LABELS["above_chance"]), 360),
         "periods",
         half=True,
@@ -134,8 +138,8 @@ def by_period(result: CompareResult) -> Figure | None:
 
 def by_year(result: CompareResult) -> Figure:
     places = result.places.dropna(subset="above_chance")["location"]
-    years = sorted(result.years["year"].unique().tolist())
-    years = list(range(years[0], years[-1] + 1, np.gcd.reduce(np.diff(years), initial=0) or 1))
+    step = years_of(result.dataset).spanned_by(result.settings.window)
+    years = list(range(result.years["year"].min(), result.years["year"].max() + 1, step))
     shown = result.years[result.years["location"].isin(places.head(_MOST_ROWS))]
     grid = shown.pivot_table("above_chance", "location", "year").reindex(places.head(_MOST_ROWS), columns=years)
     cells = theme.heat(

@@ -1,5 +1,7 @@
 """Diseases side by side."""
 
+import textwrap
+
 import numpy as np
 
 from ...core.analyses.diseases import DiseasesResult
@@ -25,13 +27,18 @@ def _whole_settings(result: DiseasesResult, study_rule: bool) -> str:
     return settings_line(result, ["window", "whole_as_study"], **(_STUDY_RULE if study_rule else {}))
 
 
+def _tick(title: str) -> str:
+    """On several lines, so that it need not be turned."""
+    return "<br>".join(map(text, textwrap.wrap(title, 11, break_long_words=False)))
+
+
 def at_one_length(result: DiseasesResult) -> Figure:
     table = result.boxes.sort_values("above_chance", ascending=False)
     colours = theme.colours(result.datasets)
     show = result.settings.show
-    names = [text(title) for title in table["data"]]
+    names = [_tick(title) for title in table["data"]]
     traces = [
-        theme.boxes([text(title)], box, colours[str(title)])
+        theme.boxes([_tick(str(title))], box, colours[str(title)])
         for title, box in table[table["places"] > 1].groupby("data", sort=False)
     ]
     reading = ["Each box holds the middle half of the places’ means, and its whiskers all of them."] if traces else []
@@ -44,7 +51,7 @@ def at_one_length(result: DiseasesResult) -> Figure:
         reading.append("The black dot is the disease’s mean, with its 95% interval. Zero is chance.")
     else:
         alone = table[table["places"] == 1]
-        traces.append(dots([text(title) for title in alone["data"]], numbers(alone["median"]), "One place", theme.INK))
+        traces.append(dots([_tick(title) for title in alone["data"]], numbers(alone["median"]), "One place", theme.INK))
         traces.append(theme.chance_marks(names, table["chance"]))
         reading.append("Only the height above the grey diamond counts.")
     xaxis = axis(type="category", categoryorder="array", categoryarray=names, range=[-0.5, len(names) - 0.5])
@@ -178,28 +185,5 @@ LISTINGS = [
         },
         "Means over all windows, with 95% intervals over the years.",
         adapt=lambda result, table: table.sort_values("above_chance", ascending=False),
-    ),
-    Listing(
-        "The study’s ANOVA",
-        "anova",
-        {
-            "term": Column("Term"),
-            "df": Column("Degrees of freedom", listing.number(".0f")),
-            "sum_of_squares": Column("Sum of squares", listing.number(".3f")),
-            "f": Column("F", listing.number(".1f")),
-            "p_value": Column("p", listing.p_value),
-        },
-        "It takes places as independent. They move together, so its p-values are too small to quote.",
-    ),
-    Listing(
-        "The study’s Tukey test",
-        "tukey",
-        {
-            "first": Column("First"),
-            "second": Column("Second"),
-            "difference": Column("Second minus first", listing.number("z.3f")),
-            "p_value": Column("p, adjusted", listing.p_value),
-        },
-        "It too takes places as independent.",
     ),
 ]

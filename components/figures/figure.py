@@ -13,6 +13,11 @@ from .theme import INK, MUTED, PlotSpec, text
 # 6.5 inches at 300 dpi.
 WORD_PAGE_WIDTH = 780
 WORD_PAGE_SCALE = 2.5
+# Pixels.
+_TITLE_BASELINE = 26
+_TITLE_LINE = 21
+_FOOTER_LINE = 14
+_AXIS_ROOM = 62
 
 METHOD_SETTINGS = tuple(name for name in Method.options() if name != "seed")
 _NEVER_IN_FOOTER = ("location", "show", "at", "at_location", "lengths", "references", "walk", "sir", "part")
@@ -27,6 +32,7 @@ class Figure:
     table: str  # holds its numbers
     half: bool = False  # fits beside another
     trivial: bool = False  # says nothing on these data, so pages and reports leave it out
+    on_click: str = ""  # a function of the page's script
     settings: str = ""  # by default, all of the result's
     source: str = ""
 
@@ -36,22 +42,36 @@ class Figure:
 
     def titled(self) -> PlotSpec:
         """The plot with its title and source inside, for use away from the page."""
-        title = _wrapped(self.title, 78)
+        title = _wrapped(self.title, 76)
         footer = _wrapped(f"{self.reading} {self.footer}", 112)
         layout = self.plot["layout"]
-        top = 24 + 21 * len(title)
-        bottom = 16 + 14 * len(footer)
-        heading = {"text": "<br>".join(title), "font": {"size": 16, "color": INK, "weight": 600}, "x": 0.012}
-        heading |= {"xref": "container", "yref": "container", "y": 1, "yanchor": "top", "pad": {"t": 26, "b": 8}}
-        note = {"text": "<br>".join(footer), "font": {"size": 10, "color": MUTED}, "align": "left", "showarrow": False}
-        note |= {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top", "yshift": -62}
-        framed = {
-            "title": heading | {"automargin": True},
-            "height": layout["height"] + top + bottom,
-            "margin": layout["margin"] | {"t": top, "b": 62 + bottom},
-            "annotations": [*layout.get("annotations", []), note],
+        top = 20 + _TITLE_LINE * len(title)
+        bottom = 16 + _FOOTER_LINE * len(footer)
+        height = layout["height"] + top + bottom
+        heading = {
+            "text": "<br>".join(title),
+            "font": {"size": 16, "color": INK, "weight": 600},
+            "xref": "container",
+            "yref": "container",
+            "x": 0.012,
+            "y": 1 - _TITLE_BASELINE / height,
+            "yanchor": "bottom",  # of the first line. Any other anchor moves with the number of lines
         }
-        return {"data": self.plot["data"], "layout": layout | framed}
+        note = {"text": "<br>".join(footer), "font": {"size": 10, "color": MUTED}, "align": "left", "showarrow": False}
+        note |= {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "xanchor": "left", "yanchor": "top"}
+        under_title = {"yref": "container", "y": 1 - top / height, "yanchor": "top"}
+        traces = [
+            trace | {"colorbar": trace["colorbar"] | under_title} if "colorbar" in trace else trace
+            for trace in self.plot["data"]
+        ]
+        framed = {
+            "title": heading,
+            "height": height,
+            "legend": layout["legend"] | under_title,
+            "margin": layout["margin"] | {"t": top, "b": _AXIS_ROOM + bottom},
+            "annotations": [*layout.get("annotations", []), note | {"yshift": -_AXIS_ROOM}],
+        }
+        return {"data": traces, "layout": layout | framed}
 
 
 def _wrapped(words: str, width: int) -> list[str]:

@@ -71,8 +71,8 @@ class Listing:
         filled = [name for name in self.columns if name in table and _holds_anything(table[name])]
         return {name: self.columns[name].heading for name in filled}
 
-    def rows(self, table: pd.DataFrame, names: Mapping[str, str]) -> list[list[str]]:
-        return [[self._cell(row, name) for name in names] for row in table.to_dict("records")]
+    def rows(self, table: pd.DataFrame, names: Mapping[str, str]) -> list[dict[str, str]]:
+        return [{name: self._cell(row, name) for name in names} for row in table.to_dict("records")]
 
     def _cell(self, row: Row, name: str) -> str:
         if pd.isna(row[name]):

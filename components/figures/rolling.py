@@ -40,19 +40,28 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     behind: list[Trace] = []
     lines: list[Trace] = []
     for number, (row, colour) in enumerate(zip(places, colours, strict=False)):
-        windows = _rows_of(result.windows, number, len(result.places))
+        windows = _rows_of(result.windows, number, result)
         if settings.shuffles:
             behind += _chance_band(windows, show, len(places), named=number == 0)
         lines += _score_lines(windows, show, row["location"], colour, fade_partial=not plain)
         if with_means and row["years"]:
-            lines += _means(row, show, theme.INK if len(places) == 1 else colour, len(places) == 1)
+            lines += _means(row, show, colour, len(places) == 1)
         if result.values is not None:
-            values = _rows_of(result.values, number, len(result.places))
+            values = _rows_of(result.values, number, result)
             lines += reported(values, row["location"], colour, yaxis="y2", legendgroup=colour, showlegend=False)
     if result.references is not None:
         for name, windows in result.references.groupby("reference", sort=False):
             style = _REFERENCES[str(name)]
-            behind.append(line(along(windows["period"]), windows[show], str(name), *style, width=1.2, legendrank=3000))
+            behind.append(
+                line(
+                    along(last_days(dataset, windows["period"])),
+                    windows[show],
+                    str(name),
+                    *style,
+                    width=1.2,
+                    legendrank=3000,
+                )
+            )
 
     first, last = _drawn_span(result)
     marks = _marks(result, first, last, with_change=with_means and len(places) == 1)
@@ -66,10 +75,9 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     return Figure(
         f"{formats.subject(dataset, names)}: {'entropy' if show == 'entropy' else 'predictability'} through time",
         _reading(result, show, faded),
-        plot(
-            behind + lines, xaxis, yaxis, 380 if result.values is None else 520, uirevision=f"{first} {last}", **layout
-        ),
+        plot(behind + lines, xaxis, yaxis, 380 if result.values is None else 520, **layout),
         "windows",
+        on_click="pickWindow",
         settings=settings_line(result, without=["test"]),
     )
 
@@ -86,10 +94,16 @@ def _reading(result: RollingResult, show: str, faded: bool) -> str:
     return " ".join([*sentences, "Breaks have too many gaps, or no variation."])
 
 
-def _rows_of(table: pd.DataFrame, number: int, places: int) -> pd.DataFrame:
+def last_days(dataset: Dataset, periods: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Periods are drawn at their last day, which is how titles and sentences date them."""
+    return dataset.period.last_day(periods) if dataset.period.dated else periods
+
+
+def _rows_of(table: pd.DataFrame, number: int, result: RollingResult) -> pd.DataFrame:
     """The places follow each other, with as many rows each."""
-    size = len(table) // places
-    return table[number * size : (number + 1) * size]
+    size = len(table) // len(result.places)
+    rows = table[number * size : (number + 1) * size]
+    return rows.assign(period=last_days(result.dataset, rows["period"]))
 
 
 def _chance_band(windows: pd.DataFrame, show: str, places: int, named: bool) -> list[Trace]:
@@ -98,7 +112,15 @@ def _chance_band(windows: pd.DataFrame, show: str, places: int, named: bool) -> 
         show
     ]
     fill = theme.faded(theme.CHANCE, 0.28 / places**0.7)
-    return band(along(windows["period"]), low, high, "Chance (5–95%)" if named else "", fill, legendrank=2000)
+    return band(
+        along(windows["period"]),
+        low,
+        high,
+        "Chance (5–95%)" if named else "",
+        fill,
+        legendrank=2000,
+        legendgroup="chance",
+    )
 
 
 def _score_lines(windows: pd.DataFrame, show: str, place: str, colour: str, fade_partial: bool) -> list[Trace]:
@@ -122,7 +144,18 @@ def _means(row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
     whose = "Average" if alone else f"{row['location']}, average"
     name = f"{whose} {formats.estimate(row[show], row['low'], row['high'])}"
     if not alone or pd.notna(row.get("change_date")):
-        average = [line({"x": [first, last]}, [row[show]] * 2, name, colour, "dot", 1.2, hoverinfo="skip")]
+        average = [
+            line(
+                {"x": [first, last]},
+                [row[show]] * 2,
+                name,
+                theme.INK if alone else colour,
+                "dot",
+                1.2,
+                hoverinfo="skip",
+                legendgroup=None if alone else colour,
+            )
+        ]
     else:
         average = theme.mean_with_interval([first, last], row[show], row["low"], row["high"], name, colour)
     if not alone or pd.isna(row.get("change_date")):
@@ -148,7 +181,7 @@ def reported(values: pd.DataFrame, name: str, colour: str, **more: Any) -> list[
 def time_axis(dataset: Dataset, undated_title: str = "Position") -> dict[str, Any]:
     if dataset.period.dated:
         return axis(type="date", hoverformat="%-d %b %Y", fixedrange=False)
-    return axis(undated_title, fixedrange=False)
+    return axis(undated_title)
 
 
 def _drawn_span(result: RollingResult) -> tuple[Any, Any]:
@@ -178,8 +211,9 @@ def _marks(result: RollingResult, first: Any, last: Any, with_change: bool) -> l
     return [mark | {"legendrank": 4000} for mark in marks]
 
 
-def with_window_shaded(figure: Figure, result: RollingResult) -> Figure:
-    """For the page, where the window is described below the figure."""
+def with_window_shaded(result: RollingResult) -> Figure:
+    """For where the window is described below the figure."""
+    figure = through_time(result)
     window = result.inspected
     layout = figure.plot["layout"]
     shade = theme.shade(
@@ -198,7 +232,7 @@ def against_earlier_years(result: RollingResult) -> Figure | None:
     window = result.inspected
     dataset = result.dataset
     colour = theme.colour_of(dataset)
-    years = [formats.last_day(dataset, period).partition(" ")[2] for period in result.seasons["period"]]
+    years = [formats.month(dataset, period) for period in result.seasons["period"]]
     bars: Trace = {
         "type": "bar",
         "x": years,
@@ -228,6 +262,7 @@ def against_earlier_years(result: RollingResult) -> Figure | None:
         reading,
         plot([bars], axis(type="category"), value_axis(theme.LABELS["above_chance"]), 300, shapes=marks, bargap=0.35),
         "seasons",
+        half=True,
         settings=settings_line(result, without=["test", "start"]),
     )
 
@@ -299,7 +334,7 @@ def pair_grid(result: RollingResult) -> Figure | None:
         ),
         "grid",
         half=True,
-        trivial=grid.size == 1,
+        trivial=min(grid.shape) == 1,
         settings=settings_line(result, without=["test", "shuffles", "start", "end"]),
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...core.analyses.study import METHODS, StudyResult
+from ...core.data.dataset import Dataset
 from . import diseases, length, listing, rolling, simulations, theme, vaccine
 from .figure import Figure, FigureBuilder, settings_line, source_line
 from .listing import Column, Listing
@@ -45,20 +46,21 @@ def _panel(pair: Pair, method: str, result: StudyResult) -> Figure | None:
     if panel is None or figure is None:
         return None
     if pair.panel == "fig1":
-        figure = _with_consecutive_years(figure, result.fluctuations[method].years)
+        figure = _with_consecutive_years(figure, result.fluctuations[method].years, panel.dataset)
     return replace(
         figure,
         title=f"{pair.number}, {METHODS[method].lower()}. {figure.title}",
         table=f"{name}-{figure.table}",
         half=True,
+        on_click="",
         settings=figure.settings or settings_line(panel),
         source=source_line(panel),
     )
 
 
-def _with_consecutive_years(figure: Figure, years: pd.DataFrame) -> Figure:
+def _with_consecutive_years(figure: Figure, years: pd.DataFrame, dataset: Dataset) -> Figure:
     """The table's lowest and highest entropy are those of consecutive years, which the line passes beyond."""
-    dates = years["period"].astype(str).tolist()
+    dates = rolling.last_days(dataset, years["period"]).astype(str).tolist()
     dots = theme.dots(dates, theme.numbers(years["entropy"]), "Consecutive years", theme.INK, marker={"size": 5})
     return replace(figure, plot=figure.plot | {"data": [*figure.plot["data"], dots]})
 
@@ -80,5 +82,28 @@ LISTINGS = [
         },
         "Fig. 1’s rows are of consecutive years, drawn as dots.",
         labels={PAIRS[key].panel: PAIRS[key].number for key in _TABULATED},
-    )
+    ),
+    Listing(
+        "Fig. 2b’s ANOVA, as published",
+        "fig3-published-anova",
+        {
+            "term": Column("Term"),
+            "df": Column("Degrees of freedom", listing.number(".0f")),
+            "sum_of_squares": Column("Sum of squares", listing.number(".3f")),
+            "f": Column("F", listing.number(".1f")),
+            "p_value": Column("p", listing.p_value),
+        },
+        "It takes places as independent. They move together, so its p-values are too small to quote.",
+    ),
+    Listing(
+        "Fig. 2b’s Tukey test, as published",
+        "fig3-published-tukey",
+        {
+            "first": Column("First"),
+            "second": Column("Second"),
+            "difference": Column("Second minus first", listing.number("z.3f")),
+            "p_value": Column("p, adjusted", listing.p_value),
+        },
+        "It too takes places as independent.",
+    ),
 ]

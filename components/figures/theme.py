@@ -30,6 +30,7 @@ PALETTE = ["#0072b2", "#d55e00", "#009e73", "#882255", "#e69f00", "#332288", "#5
 _DISEASES = {"measles": 0, "pertussis": 1, "whooping": 1, "influenza": 2, "polio": 3, "dengue": 4, "mumps": 5}
 _DISEASES |= {"hepatitis": 6, "gonorrhea": 7, "chlamydia": 8, "covid-19": 5, "rsv": 4}
 _OTHER = 9
+_WIDEST_BAND = 0.4  # a wider one would flatten everything else in the chart
 
 
 def text(value: Any) -> str:
@@ -106,9 +107,9 @@ def error_bars(values: Any, low: Any, high: Any, colour: str, thickness: float =
 def mean_with_interval(
     x: list[Any], mean: float, low: float, high: float, name: str, colour: str, **more: Any
 ) -> list[Trace]:
-    """A level line between two x, inside its 95% band."""
-    level = line({"x": x}, [mean] * 2, name, colour, width=1.6, hoverinfo="skip", legendgroup=name, **more)
-    if np.isnan(low):
+    """A level line between two x, inside its 95% band. `name` must give the interval, as a wide band is left out."""
+    level = line({"x": x}, [mean] * 2, name, INK, width=1.6, hoverinfo="skip", legendgroup=name, **more)
+    if not high - low <= _WIDEST_BAND:
         return [level]
     return [*band({"x": x}, [low] * 2, [high] * 2, "", faded(colour, 0.14), legendgroup=name), level]
 

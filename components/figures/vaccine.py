@@ -5,6 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from ...core.analyses.selection import years_of
 from ...core.analyses.vaccine import VaccineResult
 from ...core.engine import changes
 from ...core.findings import formats
@@ -59,7 +60,7 @@ def by_year(result: VaccineResult) -> Figure:
         years = table["year"][table["era"] == era]
         label = f"{era.capitalize()} {formats.column_estimate(record, era)}"
         interval = record[era], record[f"{era}_low"], record[f"{era}_high"]
-        traces += theme.mean_with_interval([years.min(), years.max()], *interval, label, theme.INK)
+        traces += theme.mean_with_interval([years.min(), years.max()], *interval, label, colour)
     symbols = np.where(table["era"] == "left out", "circle-open", "circle").tolist()
     traces.append(
         dots(
@@ -74,7 +75,7 @@ def by_year(result: VaccineResult) -> Figure:
     if changes.verdict(pooled.best_year_change, pooled.best_year_p_value) != "unclear":
         likely = pooled.best_year_low - 0.5, pooled.best_year_high + 0.5
         marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Where the data put the change", legendrank=4000))
-    each = "the mean over the places" if pooled.places > 1 else "its score"
+    each = "the mean over the places, allowing for which of them report" if pooled.places > 1 else "its score"
     return Figure(
         f"{words.subject(result)}: predictability year by year",
         f"Each dot is a year: {each}. The lines are the means before and after, inside their 95% intervals. Zero is "
@@ -92,7 +93,7 @@ def divergence_map(result: VaccineResult) -> Figure | None:
     if pairs.empty:
         return None
     sides = pairs[["first_year", "second_year"]].to_numpy(int)
-    step = np.gcd.reduce((sides - sides.min()).ravel())
+    step = years_of(result.dataset).spanned_by(result.settings.window)
     years = np.arange(sides.min(), sides.max() + 1, step)
     first, second = (sides.T - years[0]) // step
     matrix = np.full((len(years), len(years)), np.nan)

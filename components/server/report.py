@@ -1,32 +1,31 @@
 """Plain HTML from results: an embed, one figure in a file, or a whole report."""
 
+from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
-from importlib.metadata import version
-from importlib.resources import files
 from typing import Any
-
-import jinja2
 
 from ...core.analyses.definition import Result
 from .. import exports
 from ..catalog import ENTRIES
 from ..figures.figure import Figure
-from ..figures.theme import CONFIG
+from ..figures.viewing import Viewing
+from ..paging import Paged
+from ..sections import Section
+from .templating import templates
 
-PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
-PLOTLY_PATH = f"vendor/plotly-{version('plotly')}.min.js"
-_ASSETS = files("epihorizon") / "assets"
-_MOST_ROWS = 100
+_MOST_ROWS_SHOWN = 100
+_MOST_CELLS_EMBEDDED = 2_000_000  # in one table
 
-templates = jinja2.Environment(loader=jinja2.PackageLoader("epihorizon.components.server"), autoescape=True)
-templates.globals |= {
-    "plot_json": lambda figure: exports.to_browser(figure.plot | {"config": CONFIG}),
-    "asset": lambda name: (_ASSETS / name).read_text("utf-8"),
-    "plotly_source": lambda: PLOTLY.read_text("utf-8"),
-    "plotly_path": PLOTLY_PATH,
-    "version": version("epihorizon"),
-}
+
+@dataclass(frozen=True)
+class _Chapter:
+    result: Result[Any]
+    sections: Sequence[Section]
+    figures: dict[str, Figure]
+    tables: list[Paged]
+    files: dict[str, str | None]  # each table's CSV as a data address, or None if it is too large
 
 
 def embed(figure: Figure | None, base: str, link: str, problem: str = "") -> str:
@@ -37,13 +36,28 @@ def standalone(figure: Figure) -> str:
     return templates.get_template("figure.html").render(figure=figure)
 
 
-def report(results: Sequence[Result[Any]], left_out: Sequence[str] = ()) -> str:
+def report(results: Sequence[Result[Any]], left_out: Sequence[str] = (), viewing: Viewing | None = None) -> str:
     """One file that opens offline. Pass results that `for_export` has cleared."""
-    sections = []
-    for result in results:
-        entry = ENTRIES[result.analysis.name]
-        sections.append({"result": result, "figures": entry.figures(result).values(), "listings": entry.listed(result)})
-    datasets = {dataset.digest: dataset for result in results for dataset in result.datasets}.values()
+    datasets = {dataset.digest: dataset for result in results for dataset in result.datasets}
     return templates.get_template("report.html").render(
-        sections=sections, datasets=datasets, left_out=left_out, today=date.today(), most_rows=_MOST_ROWS
+        chapters=[_chapter(result, viewing or Viewing()) for result in results],
+        datasets=datasets.values(),
+        left_out=left_out,
+        today=date.today(),
+        file_name=exports.file_name,
+    )
+
+
+def _chapter(result: Result[Any], viewing: Viewing) -> _Chapter:
+    entry = ENTRIES[result.analysis.name]
+    files: dict[str, str | None] = dict.fromkeys(result.tables)
+    for name, table in result.tables.items():
+        if table.size <= _MOST_CELLS_EMBEDDED:
+            files[name] = f"data:text/csv;base64,{b64encode(exports.to_csv_file(table)).decode()}"
+    return _Chapter(
+        result,
+        entry.sections(result),
+        {name: viewing.figure(figure) for name, figure in entry.shown(result)},
+        [Paged(listing, table, {}, _MOST_ROWS_SHOWN) for listing, table in entry.listed(result)],
+        files,
     )

@@ -12,7 +12,10 @@ from ...core.errors import InputError, UnavailableError
 from ...core.settings import Flag, Option, Query
 from .. import exports
 from ..catalog import Entry, entry_named
+from ..figures.figure import Figure
+from ..figures.viewing import Viewing
 from . import report, runner
+from .templating import PLOTLY, PLOTLY_PATH
 
 routes = Blueprint("results", __name__)
 
@@ -24,9 +27,17 @@ def _query() -> Query:
     return {key: texts for key, texts in request.args.lists() if key not in _OUTPUT_KEYS}
 
 
+def _answer(entry: Entry) -> Result[Any]:
+    return runner.answer(entry, {key: texts for key, texts in _query().items() if key not in Viewing.options()})
+
+
 def _exported(name: str) -> tuple[Entry, Result[Any]]:
     entry = entry_named(name)
-    return entry, runner.answer(entry, _query()).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
+    return entry, _answer(entry).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
+
+
+def _figure(entry: Entry, result: Result[Any]) -> Figure:
+    return Viewing.of(_query()).figure(entry.figure(result, request.args.get("figure")))
 
 
 def _download(content: str | bytes, mimetype: str, name: str) -> Response:
@@ -37,47 +48,59 @@ def _download(content: str | bytes, mimetype: str, name: str) -> Response:
 def numbers(name: str, form: str) -> Response:
     entry, result = _exported(name)
     part = request.args.get("table", "")
-    if not part and "figure" in request.args:
-        part = entry.figure(result, request.args["figure"]).table
+    viewing = Viewing.of(_query())
+    if not part and ("figure" in request.args or viewing.query()):
+        figure = _figure(entry, result)
+        part = figure.table
+        table = viewing.rows(result.table(part), figure)
+    else:
+        table = result.table(part)
     if form == "json":
-        return Response(exports.to_json(result.table(part)), mimetype="application/json")
-    return _download(exports.to_csv_file(result.table(part)), "text/csv", f"{exports.file_name(result, part)}.csv")
+        return Response(exports.to_json(table), mimetype="application/json")
+    return _download(exports.to_csv_file(table), "text/csv", f"{exports.file_name(result, part)}.csv")
 
 
 @routes.get("/api/<name>.<any(html, plotly):form>")
 def one_figure(name: str, form: str) -> Response:
     entry, result = _exported(name)
-    part = request.args.get("figure", "")
-    figure = entry.figure(result, part)
+    figure = _figure(entry, result)
     if form == "plotly":
         return Response(exports.to_browser(figure.titled()), mimetype="application/json")
-    return _download(report.standalone(figure), "text/html", f"{exports.file_name(result, part)}.html")
+    file_name = exports.file_name(result, request.args.get("figure", ""))
+    return _download(report.standalone(figure), "text/html", f"{file_name}.html")
+
+
+@routes.get("/api/<path:_>")
+def unknown_form(_: str) -> Response:
+    advice = "Ask for /api/<analysis>.csv, .json, .html or .plotly. Images come from Share, or from a command’s --out."
+    return Response(f"There is no such format. {advice}\n", 404, mimetype="text/plain")
 
 
 @routes.get("/report/<name>")
 def whole_report(name: str) -> Response:
     _, result = _exported(name)
-    return _download(report.report([result]), "text/html", f"{exports.file_name(result, 'report')}.html")
+    written = report.report([result], viewing=Viewing.of(_query()))
+    return _download(written, "text/html", f"{exports.file_name(result, 'report')}.html")
 
 
 @routes.get("/embed/<name>")
 def embed(name: str) -> tuple[str, int]:
     try:
         entry = entry_named(name)
-        figure = entry.figure(runner.answer(entry, _query()), request.args.get("figure"))
+        figure = _figure(entry, _answer(entry))
     except InputError as error:
         return report.embed(None, environment.base_path(), "", str(error)), _status(error)
     return report.embed(figure, environment.base_path(), f"{entry.path}?{urlencode(_query(), doseq=True)}"), 200
 
 
-@routes.get(f"/{report.PLOTLY_PATH}")
+@routes.get(f"/{PLOTLY_PATH}")
 def plotly() -> Response:
     return Response(_plotly_source(), mimetype="text/javascript")
 
 
 @cache
 def _plotly_source() -> bytes:
-    return report.PLOTLY.read_bytes()
+    return PLOTLY.read_bytes()
 
 
 @routes.app_errorhandler(InputError)

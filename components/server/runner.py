@@ -1,9 +1,11 @@
-"""The one runner: cost limits, the cache, computing identical requests once, and progress."""
+"""The one runner: cost limits, the cache, computing identical requests once, and dropping abandoned work."""
 
 import threading
-import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import cache as remembered
 from hashlib import sha256
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ... import core
 from ...core import environment
@@ -23,45 +25,91 @@ from ...core.settings import Query
 from ..catalog import Entry
 from . import cache
 
+Watcher = Callable[[float], object]  # is told the share done, and stops the work by raising
+
 _HEAVY = 2.0  # estimated seconds
-_REPORT_EVERY = 0.3
+_LOOK_EVERY = 0.05  # seconds
 # Heavy work runs one piece at a time in each process, and only a few may wait, so threads stay free for the rest.
 _heavy_turn = threading.Lock()
 _heavy_queue = threading.BoundedSemaphore(5)
 
 
+def _unwatched(share: float) -> None:
+    pass
+
+
 def answer(entry: Entry, query: Query) -> Result[Any]:
-    question = entry.ask(query)
+    return _answer(entry.ask(query), _unwatched)
+
+
+def follow(entry: Entry, query: Query) -> Iterator[float | Result[Any]]:
+    """The share done and any unfinished results, while another thread works, and then the answer.
+
+    A server closes this when it finds that the browser has gone. That drops the work, queued or running.
+    """
+    unfinished: deque[Result[Any]] = deque(maxlen=1)
+    abandoned = threading.Event()
+    done = 0.0
+
+    def watch(share: float) -> None:
+        nonlocal done
+        done = float(share)
+        if abandoned.is_set():
+            raise CancelledError
+
+    thread = ThreadPoolExecutor(1, "request")
+    work = thread.submit(lambda: _answer(replace(entry.ask(query), show_unfinished=unfinished.append), watch))
+    thread.shutdown(wait=False)
+    try:
+        while wait([work], 2 * _LOOK_EVERY).not_done:
+            yield unfinished.pop() if unfinished else done
+        yield work.result()
+    finally:
+        abandoned.set()
+
+
+def _answer(question: Question[Any], watch: Watcher) -> Result[Any]:
     key = _key(question)
     computed = cache.get(key)
     if computed is None:
-        cost = _admitted_cost(question)
-        # The system frees a file lock when its worker dies. Keys share 4,096 files, which bounds their number.
-        with heavy_turn() if cost > _HEAVY else nullcontext(), FileLock(environment.folder("locks") / key[-3:]):
+        is_heavy = _admitted_cost(question) > _HEAVY
+        with heavy_turn(watch) if is_heavy else nullcontext(), _alone_with(key, watch):
             computed = cache.get(key)
             if computed is None:
-                with reporting(_reporter(_progress_key(entry, query))):
+                with reporting(watch):
                     computed = question.answer().computed
                 if _still_stored(question):
                     cache.put(key, computed)
     return question.recall(computed)
 
 
-def progress(entry: Entry, query: Query) -> float | None:
-    """The share done, while a long answer is being computed."""
-    share: float | None = cache.get(_progress_key(entry, query))
-    return share
-
-
 @contextmanager
-def heavy_turn() -> Iterator[None]:
+def heavy_turn(watch: Watcher = _unwatched) -> Iterator[None]:
     if not _heavy_queue.acquire(blocking=False):
         raise UnavailableError("The server is busy with other long calculations. Try again in a moment.")
     try:
-        with _heavy_turn:
+        while not _heavy_turn.acquire(timeout=_LOOK_EVERY):
+            watch(0)
+        try:
             yield
+        finally:
+            _heavy_turn.release()
     finally:
         _heavy_queue.release()
+
+
+@contextmanager
+def _alone_with(key: str, watch: Watcher) -> Iterator[None]:
+    """The system frees a file lock when its worker dies. Keys share 4,096 files, which bounds their number."""
+    lock = FileLock(environment.folder("locks") / key[-3:])
+    while not lock.is_locked:
+        watch(0)
+        with suppress(Timeout):
+            lock.acquire(_LOOK_EVERY, _LOOK_EVERY / 5)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _admitted_cost(question: Question[Any]) -> float:
@@ -95,19 +143,3 @@ def _still_stored(question: Question[Any]) -> bool:
     """An upload deleted while it was being analysed must leave nothing behind."""
     private = {dataset.name for dataset in question.datasets if dataset.private}
     return not private or private <= {upload.id for upload in uploads.every()}
-
-
-def _progress_key(entry: Entry, query: Query) -> str:
-    return "progress:" + sha256(repr((entry.analysis.name, sorted(query.items()))).encode()).hexdigest()
-
-
-def _reporter(key: str) -> Callable[[float], None]:
-    reported_at = time.monotonic()
-
-    def report(share: float) -> None:
-        nonlocal reported_at
-        if time.monotonic() - reported_at > _REPORT_EVERY:
-            reported_at = time.monotonic()
-            cache.put(key, share, 5)
-
-    return report

@@ -76,8 +76,10 @@ def protect(server: Flask, script_hashes: Sequence[str]) -> None:
         elif not path.startswith(("assets/", "_dash-component-suites/")):
             response.headers["Cache-Control"] = "no-store"
             if request.endpoint != "health":
-                taken = 1_000 * (time.perf_counter() - g.get("started", time.perf_counter()))
-                _log.info("%s %a %d %.0f ms", request.method, g.get("page", request.path), response.status_code, taken)
+                asked = f"{request.method} {request.path!a} {response.status_code}"
+                started = g.get("started", time.perf_counter())
+                # A stream's work comes after this, so it is timed when it ends.
+                response.call_on_close(lambda: _log.info("%s %.0f ms", asked, 1_000 * (time.perf_counter() - started)))
         return response
 
     @server.teardown_request

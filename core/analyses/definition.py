@@ -47,6 +47,7 @@ class Question(Generic[S]):
     left_out: Mapping[str, str] = field(
         default_factory=dict
     )  # the titles of other data sets, and why they are not here
+    show_unfinished: Callable[["Result[S]"], object] = lambda result: None  # for an analysis that has parts
 
     @property
     def dataset(self) -> Dataset:
@@ -107,6 +108,11 @@ class Result(Generic[S]):
     @property
     def private(self) -> bool:
         return any(dataset.private for dataset in self.datasets)
+
+    @property
+    def is_finished(self) -> bool:
+        """Until then it has figures, but no findings."""
+        return True
 
     @property
     def computed(self) -> dict[str, Any]:

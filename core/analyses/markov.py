@@ -11,9 +11,8 @@ from ..arrays import Ints
 from ..engine.entropy import normalised_entropy
 from ..engine.panel import Panel, within_reports
 from ..engine.pool import in_parallel
-from ..errors import InputError
 from ..findings import simulations as words
-from ..settings import Whole, option
+from ..settings import Span, Whole, option
 from ..simulation.markov import chain_histograms
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import Selection
@@ -23,16 +22,21 @@ from .selection import Selection
 class Markov(Selection):
     unused = ("window", "select", "weighted", "keep_partial")
 
-    d: tuple[int, int] = Selection.inherit("d", (4, 4), carried=False)
-    tau: tuple[int, int] = Selection.inherit("tau", (1, 1), carried=False)
+    d: tuple[int, int] = Selection.inherit("d", (4, 4), kind=Span(2, 7, single=True), carried=False)
+    tau: tuple[int, int] = Selection.inherit(
+        "tau",
+        (1, 1),
+        kind=Span(1, 26, single=True),
+        help="How many periods apart a pattern’s values lie.",
+        carried=False,
+    )
     chains: int = option(99, Whole(10, 999), "Chains", "How many synthetic series are drawn for each place.")
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
         return {"tau": super().suggested(datasets)["tau"][0]}
 
     def check_length(self, datasets: Datasets) -> None:
-        if len(self.pairs) > 1:
-            raise InputError("A Markov chain needs one d and one τ. Narrow both ranges to a single value.")
+        """It has no window."""
 
 
 @dataclass(frozen=True, kw_only=True)

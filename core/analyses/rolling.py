@@ -161,11 +161,12 @@ def compute(question: Question[Rolling]) -> RollingResult:
         references["Random walk"] = walks[0][0]
         overview["random_walk"] = pd.Series([mean for _, mean in walks])
     inside = dataset.table[settings.in_range(dataset)]
+    closing = dataset.table[places][settings.window - 1 :].iloc[settings.rows_in_range(dataset)]
     place, period = _inspected(tables, settings)
     looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
     return RollingResult(
         question=question,
-        windows=_stacked(tables, "location"),
+        windows=_stacked(tables, "location").assign(value=closing.to_numpy().T.ravel()),
         places=overview,
         values=_stacked({place: inside[place].rename("value").to_frame() for place in places}, "location"),
         years=_year_table(dataset, yearly, places),

@@ -87,6 +87,10 @@ class StudyResult(Result[Study]):
         questions = _panel_questions(self.question)
         return {name: questions[name].recall(computed) for name, computed in self.computed_panels.items()}
 
+    @property
+    def is_finished(self) -> bool:
+        return len(self.computed_panels) == len(_panel_questions(self.question))
+
     def panel(self, name: str, kind: type[R]) -> R:
         found = self.panels[name]
         assert isinstance(found, kind)
@@ -133,8 +137,19 @@ def _panel_questions(question: Question[Study]) -> dict[str, Question[Any]]:
 
 
 def compute(question: Question[Study]) -> StudyResult:
+    panels: dict[str, Result[Any]] = {}
     questions = _panel_questions(question)
-    panels = dict(zip(questions, in_stages(study_numbers.answer, list(questions.values())), strict=True))
+
+    def add(name: str) -> None:
+        panels[name] = study_numbers.answer(questions[name])
+        if name.endswith("-default") and len(panels) < len(questions):
+            question.show_unfinished(_result(question, panels))
+
+    in_stages(add, list(questions))
+    return _result(question, panels)
+
+
+def _result(question: Question[Study], panels: Mapping[str, Result[Any]]) -> StudyResult:
     fluctuations = {
         method: study_numbers.fluctuations(panels[f"fig1-{method}"]) for method in METHODS if f"fig1-{method}" in panels
     }

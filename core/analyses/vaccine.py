@@ -119,8 +119,8 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     yearly = _with_enough_years(dataset, yearly, settings)
     first_years = dataset.years[yearly.starts]
     is_part = np.isin(dataset.places, dataset.parts)
-    together = pooled(yearly.above_chance[is_part])[None]
-    dates, searched = changes.searching(together, settings.seed)
+    throughout = pooled(yearly.above_chance[is_part])[None]
+    dates, searched = changes.searching(throughout, settings.seed)
     if settings.year is None:
         is_before = np.arange(len(first_years)) < dates.best[0]
         split = _Eras(is_before, ~is_before)
@@ -135,6 +135,7 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     tested = ~np.isnan(by_place.p_value)
     if not (tested & is_part).any():
         raise settings.no_estimate(dataset, dataset.places, f" in {FEWEST_YEARS} years on each side")
+    together = _pooled_by_era(yearly.above_chance[tested & is_part], split)
     with stage(0.5, 1):
         patterns = _patterns(yearly, split, tested, is_part, settings)
     locations = pd.DataFrame(
@@ -151,7 +152,7 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     pairs = _pair_table(dataset, patterns, first_years, split)
     overall = Pooled(
         year=int(first_years[dates.best[0]]) if settings.year is None else settings.year,
-        places=int(yearly.counted[is_part].any(axis=1).sum()),
+        places=int((tested & is_part).sum()),
         **{name: float(column[0]) for name, column in _change_columns(changes_in(together)).items()},
         best_year=int(first_years[dates.best[0]]),
         best_year_low=int(first_years[dates.earliest[0]]),
@@ -167,8 +168,8 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
         "year": first_years,
         "era": np.select(list(split), ["before", "after"], "left out"),
         "above_chance": together[0],
-        "places": np.isfinite(yearly.above_chance[is_part]).sum(axis=0),
-        "explained": changes.explained(together)[0],
+        "places": np.isfinite(yearly.above_chance[tested & is_part]).sum(axis=0),
+        "explained": changes.explained(throughout)[0],
     }
     return VaccineResult(
         question=question,
@@ -178,6 +179,14 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
         years=pd.DataFrame(years).dropna(subset="above_chance").reset_index(drop=True),
         pooled=overall,
     )
+
+
+def _pooled_by_era(scores: Floats, split: _Eras) -> Floats:
+    """One row. A place's lead over the others need not outlast the change, so each era has its own."""
+    together = pooled(scores)
+    for era in split:
+        together[era] = pooled(scores[:, era])
+    return together[None]
 
 
 def _eras_around(dataset: Dataset, yearly: Yearly, year: int, rollout: int) -> _Eras:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,8 @@ class Period:
         middles = index.to_numpy("datetime64[D]") + np.timedelta64(self.days // 2, "D")
         return np.asarray(middles.astype("datetime64[Y]").astype(np.int64) + 1970)
 
-    def last_day(self, start: pd.Timestamp) -> pd.Timestamp:
+    def last_day(self, start: Any) -> Any:
+        """Of one period, or of a column of them."""
         return start + pd.DateOffset(days=self.days - 1, months=self.months)
 
     def fits_into(self, coarser: "Period") -> bool:

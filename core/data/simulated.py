@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..engine.method import seed_option
 from ..engine.panel import draws_for
 from ..engine.pool import in_parallel
-from ..settings import Real, Whole, option
+from ..settings import Real, Share, Whole, option
 from ..simulation.sir import DAYS_A_YEAR, Disease, Forces, infections, reported
 from .calendar import calendar
 from .dataset import Dataset
@@ -30,7 +30,7 @@ class Scenario(Disease):
     r0: float = Disease.inherit("r0", 15.0)
     infectious_days: float = Disease.inherit("infectious_days", 13.0)
     population: int = Disease.inherit("population", 1_000_000)
-    coverage: float = option(0.95, Real(0, 1), "Coverage", "The share of births protected. 0 shows no change.")
+    coverage: float = option(0.95, Share(0, 1), "Coverage", "The share of births protected. 0 shows no change.")
     year: int = option(1995, Whole(1973, 2016), "Vaccine year", "When vaccination starts.")
     births: float = option(20.0, Real(1, 60), "Births per 1,000", "A year. Deaths match them.")
     seasonality: float = option(0.1, Real(0, 0.9), "Seasonality", "How far transmission swings over the year.")

@@ -83,9 +83,14 @@ def _change(result: RollingResult, row: Row) -> str:
             "are needed."
         )
     if pd.isna(row["change_date"]):
-        too_small = ", but by too little to matter" if row["change_p_value"] <= SIGNIFICANT else ""
+        found = (
+            "stands out from the drift between years"
+            if row["change_p_value"] > SIGNIFICANT
+            else "is large enough to matter"
+        )
         return (
-            f"{subject} showed no clear lasting change over those years ({p_text(row['change_p_value'])}{too_small})."
+            f"For {formats.inside_sentence(subject)}, no lasting change at one date {found} "
+            f"({p_text(row['change_p_value'])})."
         )
     date, earliest, latest = (formats.month(dataset, row[f"change_{name}"]) for name in ("date", "earliest", "latest"))
     when = f"in {date}" if earliest == latest else f"around {date} (between {earliest} and {latest})"
@@ -144,7 +149,8 @@ def against_last_year(result: RollingResult) -> str:
         return f"For {subject}, {this} cannot be compared with {earlier}: too little of that is reported."
     scores = f"{score(window.this_year)} above chance against {score(window.previous_year)}"
     if window.shared_periods is not None:
-        scores += f", on the {result.dataset.period.count(window.shared_periods)} that both report"
+        shared = result.dataset.period.count(window.shared_periods)
+        scores += f", on the {shared} that both report (whole windows score differently)"
     if np.isnan(window.verdict_p_value):
         return (
             f"For {subject}, it is too early to tell whether {this} was easier or harder to predict than {earlier}: "
@@ -167,7 +173,7 @@ def inside_window(result: RollingResult) -> list[tuple[str, str, str]]:
         scored = ("Predictability", score(window.predictability), "Not compared with chance")
     else:
         verdict = "Clearly more than chance" if window.p_value <= SIGNIFICANT else "Within the range of chance"
-        scored = ("Above chance", score(window.above_chance), f"{verdict}, {p_text(window.p_value)}")
+        scored = ("Above chance", score(window.above_chance), f"{verdict}, {_unbroken(p_text(window.p_value))}")
     numbers = [
         scored,
         gaps,
@@ -176,8 +182,12 @@ def inside_window(result: RollingResult) -> list[tuple[str, str, str]]:
     if not np.isnan(window.js):
         verdict = "Clearly different" if window.js_p_value <= SIGNIFICANT else "No clear difference"
         label = f"Patterns against {earlier_window(result)}"
-        numbers.append((label, f"{window.js:.3f} bits", f"{verdict}, {p_text(window.js_p_value)}"))
+        numbers.append((label, f"{window.js:.3f} bits", f"{verdict}, {_unbroken(p_text(window.js_p_value))}"))
     return numbers
+
+
+def _unbroken(words: str) -> str:
+    return words.replace(" ", "\u00a0")
 
 
 def inside_heading(result: RollingResult) -> str:

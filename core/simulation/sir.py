@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, kernel
 from ..engine.panel import draws_for
 from ..engine.pool import in_parallel
-from ..settings import Real, Settings, Whole, option
+from ..settings import Real, Settings, Share, Whole, option
 
 DAYS_A_YEAR = 365.25
 REFERENCE_OUTBREAKS = 20_000
@@ -23,7 +23,7 @@ class Disease(Settings):
     r0: float = option(1.5, Real(0, 25), "R0", "Cases that one case causes when everyone is susceptible.")
     infectious_days: float = option(7.0, Real(1, 60), "Infectious days", "The mean infectious period.")
     population: int = option(100_000, Whole(100, 10**9), "Population", "People in one well-mixed place.")
-    reporting: float = option(0.5, Real(0.001, 1), "Share reported", "The chance that a case is reported.")
+    reporting: float = option(0.5, Share(0.001, 1), "Share reported", "The chance that a case is reported.")
 
 
 class Forces(NamedTuple):

@@ -1,0 +1,58 @@
+"""The zoom and the hidden lines. They change what is shown and never what is computed."""
+
+from dataclasses import dataclass, replace
+from html import unescape
+from typing import Any, Self
+
+import pandas as pd
+
+from ...core.settings import Days, Names, Query, Settings, option
+from .figure import Figure
+from .theme import Trace
+
+_NAMING_COLUMNS = ["location", "data", "reference"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Viewing(Settings):
+    zoom: tuple[str, str] | None = option(
+        None, Days(), "Zoom", "The first and last date that a chart of time shows.", reset_by=("data", "start", "end")
+    )
+    hide: tuple[str, ...] = option(
+        (), Names(), "Hide", "Lines to leave out, by their names in the legend.", reset_by=("data", "location")
+    )
+
+    @classmethod
+    def of(cls, query: Query) -> Self:
+        return cls.build(cls.keywords({name: query[name] for name in cls.options() if name in query}))
+
+    def figure(self, figure: Figure, stay_in_legend: bool = False) -> Figure:
+        layout = dict(figure.plot["layout"])
+        if self.zoom and is_zoomable(figure):
+            layout["xaxis"] = layout["xaxis"] | {"range": list(self.zoom)}
+        hidden = {"visible": "legendonly" if stay_in_legend else False}
+        if "shapes" in layout:
+            layout["shapes"] = self._marked(layout["shapes"], hidden)
+        return replace(figure, plot={"data": self._marked(figure.plot["data"], hidden), "layout": layout})
+
+    def _marked(self, items: list[Trace], mark: dict[str, Any]) -> list[Trace]:
+        """A line takes its group with it: its band, its faint stretches and its values."""
+        named = [unescape(item.get("name", "")) in self.hide for item in items]
+        groups = {item.get("legendgroup") for item, is_named in zip(items, named, strict=True) if is_named} - {None}
+        return [
+            item | mark if is_named or item.get("legendgroup") in groups else item
+            for item, is_named in zip(items, named, strict=True)
+        ]
+
+    def rows(self, table: pd.DataFrame, figure: Figure) -> pd.DataFrame:
+        """Those of a figure's table that it shows."""
+        for column in table.columns.intersection(_NAMING_COLUMNS):
+            table = table[~table[column].isin(self.hide)]
+        if self.zoom and is_zoomable(figure) and "period" in table:
+            table = table[table["period"].between(*self.zoom)]
+        return table
+
+
+def is_zoomable(figure: Figure) -> bool:
+    xaxis = figure.plot["layout"]["xaxis"]
+    return xaxis.get("type") == "date" and not xaxis["fixedrange"]

@@ -1,0 +1,80 @@
+"""How a result's figures and tables are grouped under words, on its page and in its report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..core.analyses.compare import CompareResult
+from ..core.analyses.diseases import DiseasesResult
+from ..core.analyses.rolling import RollingResult
+from ..core.analyses.scenario import ScenarioResult
+from ..core.analyses.study import METHODS, StudyResult
+from ..core.data.calendar import days_later
+from ..core.findings import rolling as rolling_words
+from ..core.findings.study import COMMENTS
+from .figures.study import PAIRS
+
+_YEAR_STEPS = {"‹ A year earlier": -362, "A year later ›": 368}  # days, with room for a week's drift
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    settings: Mapping[str, str] | None  # None while it leads nowhere
+    path: str = ""  # another page, which gets these settings alone
+
+
+@dataclass(frozen=True)
+class Section:
+    figures: Sequence[str] = ()
+    heading: str = ""
+    text: str = ""
+    numbers: Sequence[tuple[str, str, str]] = ()  # label, value, remark
+    hint: str = ""  # with `links`, on the page only
+    links: Sequence[Link] = field(default_factory=list)
+    tables: bool = False  # the result's tables follow
+
+
+def through_time(result: RollingResult) -> list[Section]:
+    inside = Section(
+        ["seasons", "patterns", "grid"],
+        "Inside one window",
+        rolling_words.inside_heading(result),
+        rolling_words.inside_window(result),
+        "Click the chart to pick another.",
+        _year_steps(result) if result.dataset.period.dated else [],
+    )
+    return [Section(["rolling"], tables=True), inside]
+
+
+def _year_steps(result: RollingResult) -> list[Link]:
+    periods = result.windows["period"]
+    steps = []
+    for label, days in _YEAR_STEPS.items():
+        day = days_later(result.inspected.period, days)
+        exists = periods.min() <= day <= days_later(periods.max(), 6)
+        steps.append(Link(label, {"at": str(day.date())} if exists else None))
+    return steps
+
+
+def places(result: CompareResult) -> list[Section]:
+    return [Section(["map", "ranks", "size", "periods"], tables=True), Section(["years"])]
+
+
+def diseases(result: DiseasesResult) -> list[Section]:
+    """Its other figures are the paper's, and stand on the study's page."""
+    return [Section(["boxes"], tables=True)]
+
+
+def study(result: StudyResult) -> list[Section]:
+    pairs = [
+        Section([f"{key}-{method}" for method in METHODS], f"{pair.number}: {pair.topic}", COMMENTS[key](result))
+        for key, pair in PAIRS.items()
+        if f"{pair.panel}-default" in result.panels
+    ]
+    return [*pairs, Section(tables=True)]
+
+
+def scenario(result: ScenarioResult) -> list[Section]:
+    data = {"data": result.settings.name}
+    links = [Link("Open it through time", data, "rolling"), Link("Test before and after", data, "vaccine")]
+    return [Section(["cases"]), Section(links=links)]

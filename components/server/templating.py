@@ -1,0 +1,31 @@
+"""The templates of results, embeds and reports, and what they all may use."""
+
+from importlib.metadata import version
+from importlib.resources import files
+
+import jinja2
+
+from .. import exports
+from ..cards import address
+from ..figures.theme import CONFIG
+
+PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
+PLOTLY_PATH = f"vendor/plotly-{version('plotly')}.min.js"
+_ASSETS = files("epihorizon") / "assets"
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("epihorizon.components.server"),
+    autoescape=True,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals |= {
+    "address": address,
+    "plot_config": CONFIG,
+    "plot_json": lambda figure: exports.to_browser(figure.plot | {"config": CONFIG}),
+    "asset": lambda name: (_ASSETS / name).read_text("utf-8"),
+    "plotly_source": lambda: PLOTLY.read_text("utf-8"),
+    "plotly_path": PLOTLY_PATH,
+    "version": version("epihorizon"),
+}
