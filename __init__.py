@@ -6,6 +6,7 @@ settings of its page as keywords. Unusable data or settings raise `InputError`, 
 
 from .components.api import (
     analyse,
+    briefing,
     by_length,
     compare,
     figure,
@@ -30,6 +31,7 @@ __all__ = [
     "InputError",
     "Result",
     "analyse",
+    "briefing",
     "by_length",
     "compare",
     "figure",

@@ -14,6 +14,7 @@ from typing import Any, Literal, overload
 import plotly.graph_objects as go
 from pandas import DataFrame
 
+from .core.analyses.briefing import BriefingResult
 from .core.analyses.compare import CompareResult
 from .core.analyses.definition import Result
 from .core.analyses.diseases import DiseasesResult
@@ -34,6 +35,7 @@ __all__ = [
     "InputError",
     "Result",
     "analyse",
+    "briefing",
     "by_length",
     "compare",
     "figure",
@@ -66,6 +68,8 @@ def analyse(analysis: Literal["horizon"], data: Any = None, **options: Any) -> H
 @overload
 def analyse(analysis: Literal["forecast"], data: Any = None, **options: Any) -> ForecastResult: ...
 @overload
+def analyse(analysis: Literal["briefing"], data: Any = None, **options: Any) -> BriefingResult: ...
+@overload
 def analyse(analysis: Literal["study"], data: Any = None, **options: Any) -> StudyResult: ...
 @overload
 def analyse(analysis: Literal["sir"], data: Any = None, **options: Any) -> OutbreaksResult: ...
@@ -78,6 +82,29 @@ def analyse(analysis: Literal["markov"], data: Any = None, **options: Any) -> Ma
 @overload
 def analyse(analysis: str, data: Any = None, **options: Any) -> Result[Any]:
     """Any analysis by name, with all its tables and its findings. For several data sets, pass a list or a dict."""
+
+def briefing(
+    data: Any = None,
+    *,
+    location: str | Iterable[str] = (),
+    as_of: int | str | date | None = None,
+    max_age: int | None = None,
+    seed: int = 0,
+) -> BriefingResult:
+    """One place, one row a signal. By default influenza, COVID-19 and RSV, as admissions and emergency visits.
+
+    Parameters
+    ----------
+    location : text
+        A state, or another place in the data.
+    as_of : a year or a date such as 1963-03-21
+        The briefing’s date, today by default. Later data are left out.
+    max_age : a whole number from 0 to 100000
+        Flag data that end more than this many days before. The default is two periods and a week: 21 for
+        weekly data.
+    seed : a whole number from -9223372036854775808 to 18446744073709551616
+        Fixes every random draw, so results repeat.
+    """
 
 def by_length(
     data: Any,

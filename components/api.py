@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.analyses import own_model
+from ..core.analyses.briefing import Briefing, BriefingResult
 from ..core.analyses.compare import Compare, CompareResult
 from ..core.analyses.definition import Result
 from ..core.analyses.forecast import Forecast, ForecastResult
@@ -170,6 +171,12 @@ def horizon(
     if forecasts is None:
         return result
     return own_model.compared(result, hub_forecasts.read(forecasts, forecasts_where or {}))
+
+
+@takes(Briefing)
+def briefing(data: Any = None, **options: Any) -> BriefingResult:
+    """One place, one row a signal. By default influenza, COVID-19 and RSV, as admissions and emergency visits."""
+    return cast(BriefingResult, analyse("briefing", data, **options))
 
 
 @takes(Forecast)

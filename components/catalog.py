@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.analyses.briefing import BRIEFING
 from ..core.analyses.compare import COMPARE
 from ..core.analyses.definition import MOST_DATASETS, Analysis, Question, Result
 from ..core.analyses.diseases import DISEASES
@@ -23,7 +24,7 @@ from ..core.data import library
 from ..core.errors import InputError
 from ..core.settings import Query
 from . import sections
-from .figures import compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
+from .figures import briefing, compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
 from .figures.figure import Figure, FigureBuilder, settings_line, source_line
 from .figures.listing import Listing
 from .sections import Section
@@ -104,6 +105,7 @@ _ALL = [
     Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS, sections.diseases),
     Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS),
     Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
+    Entry(BRIEFING, "briefing", briefing.FIGURES),
     Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS, sections.study),
     Entry(SIR, "simulate", simulations.SIR_FIGURES),
     Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_FIGURES, arrange=sections.scenario),

@@ -54,12 +54,13 @@ def candidates(known, lead, year):
     trailing = mean(known[-int(year) :])
     then = usual(known, len(known) - 1 + lead, year)
     departures = [value - usual(known, position, year) for position, value in enumerate(known)]
-    made = [trailing, trailing if math.isnan(then) else then]
+    reference = trailing if math.isnan(then) else then
+    made = [trailing, reference]
     for constant in (1, 0.6, 0.3, 0.1):
+        level = smoothed(known, constant)
+        departure = level - reference if math.isnan(then + departures[-1]) else smoothed(departures, constant)
         for relaxing in (1, 0.9, 0.7):
-            plain = trailing + relaxing**lead * (smoothed(known, constant) - trailing)
-            seasonal = then + relaxing**lead * smoothed(departures, constant)
-            made += [plain, plain if math.isnan(then + departures[-1]) else seasonal]
+            made += [trailing + relaxing**lead * (level - trailing), reference + relaxing**lead * departure]
     return [*made, damped_trend(known, lead)]
 
 

@@ -72,7 +72,9 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
         _miss_line(table, "simple", "Simple forecasts", colour, width=2.8) | {"legendrank": 1},
         labelled,
     ]
-    yaxis = _miss_axis(table[["simple", "reference", "last_value"]])
+    # Half a season off, the last value misses by so much that it would flatten the other two.
+    compared = table[["simple", "reference"]].max().max()
+    yaxis = _miss_axis([compared, min(table["last_value"].max(), compared**1.4)])
     marks = _horizon_marks(result, colour)
     return Figure(
         f"{_subject(result)}: how far forecasts missed",
@@ -245,8 +247,7 @@ def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFram
     def remark(row: Row) -> str:
         if pd.notna(row["period"]) and row["period"] < latest:
             return f"Reports end on {formats.last_day(result.dataset, row['period'])}"
-        explained = row["horizon"] == 0 or (row["mostly_zero"] and row["horizon"] > 0)
-        return words.character(row).removeprefix("is ").capitalize() if explained else ""
+        return words.remark(row)
 
     latest = table["period"].max()
     remarks = [remark(row) for row in table.to_dict("records")]

@@ -125,18 +125,18 @@ def _fill_candidates(forecasts: Floats, known: _Known, lead: int) -> None:
     trend_reach = (_TREND_DAMPING ** np.arange(1, lead + 1)).sum()
     for origin in range(len(forecasts) - lead):
         mean = known.mean[origin]
-        usual = known.usual[origin + lead]
+        seasonal = not np.isnan(known.usual[origin] + known.usual[origin + lead])
+        usual = mean if np.isnan(known.usual[origin + lead]) else known.usual[origin + lead]
         forecasts[origin, 0] = mean
-        forecasts[origin, 1] = mean if np.isnan(usual) else usual
+        forecasts[origin, 1] = usual
         column = _REFERENCES
         for constant in range(len(SMOOTHING)):
-            from_mean = known.levels[constant, origin] - mean
-            from_usual = known.departures[constant, origin]
-            seasonal = not np.isnan(usual + known.usual[origin])
+            level = known.levels[constant, origin]
+            # Without a usual level at both ends, the level itself moves toward the reference.
+            departure = known.departures[constant, origin] if seasonal else level - usual
             for speed in range(len(RELAXING)):
-                plain = mean + kept[speed] * from_mean
-                forecasts[origin, column] = plain
-                forecasts[origin, column + 1] = usual + kept[speed] * from_usual if seasonal else plain
+                forecasts[origin, column] = mean + kept[speed] * (level - mean)
+                forecasts[origin, column + 1] = usual + kept[speed] * departure
                 column += 2
         forecasts[origin, column] = known.trend_level[origin] + trend_reach * known.trend_slope[origin]
 

@@ -60,9 +60,16 @@ def helps(row: Row) -> bool:
 
 def character(row: Row) -> str:
     """Why a horizon is 0."""
-    if row["mostly_zero"]:
-        return "is nearly always zero"
     return "is erratic" if row["miss_1"] > ERRATIC else "keeps to its usual level"
+
+
+def remark(row: Row) -> str:
+    """What a table must say beside a horizon that does not show recent data to help."""
+    if np.isnan(row["horizon"]) or helps(row):
+        return ""
+    if row["mostly_zero"]:
+        return "Nearly all zeros"
+    return "Could be 0" if row["horizon"] else character(row).removeprefix("is ").capitalize()
 
 
 def findings(result: HowFarAheadResult) -> list[str]:
