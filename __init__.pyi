@@ -98,7 +98,7 @@ def briefing(
     location : text
         A state, or another place in the data.
     as_of : a year or a date such as 1963-03-21
-        The briefing’s date, today by default. Later data are left out.
+        The briefing’s date, today by default. Periods that end later are left out.
     max_age : a whole number from 0 to 100000
         Flag data that end more than this many days before. The default is two periods and a week: 21 for
         weekly data.

@@ -32,7 +32,8 @@ THROUGH_TIME = ("short", "measles", "long")
 FEATURES = [
     *(("rolling", options, THROUGH_TIME) for options in ({}, {"weighted": "yes"}, {"expanding": "yes"})),
     ("rolling", {"d": "2-7", "tau": "1-26"}, THROUGH_TIME),
-    *((name, {}, ACROSS_PLACES) for name in ("length", "vaccine", "compare", "forecast", "markov")),
+    *((name, {}, ACROSS_PLACES) for name in ("length", "vaccine", "compare", "horizon", "forecast", "markov")),
+    ("briefing", {}, ["short", "measles"]),
     ("length", {"weighted": "yes"}, ["measles"]),
     *((name, {}, ["nine diseases"]) for name in ("length", "diseases", "study") if os.environ.get("EPIHORIZON_MIRROR")),
     ("sir", {"runs": 20_000}, [""]),

@@ -37,13 +37,12 @@ def resets(entry: Entry) -> dict[str, list[str]]:
 
 
 def page_of_a_place(entry: Entry, result: Result[Any], query: Query) -> str | None:
-    """The address that shows this selection through time, once a place is added to it."""
-    through_time = ENTRIES["rolling"]
-    if entry is through_time or len(result.datasets) != 1:
+    """The address that shows this selection in one place, once that is added to it."""
+    if entry is ENTRIES["rolling"] or len(result.datasets) != 1:
         return None
     handed_on = set(carried_by(entry)) - {"location", "combine"}
     selection = {name: texts for name, texts in query.items() if name in handed_on}
-    return address(through_time.path, selection, data=result.dataset.name)
+    return address(entry.place_path, selection, data=result.dataset.name)
 
 
 def for_new_data(entry: Entry, query: Query, datasets: Datasets) -> Query:

@@ -39,6 +39,8 @@ class Entry:
     arrange: Callable[[Any], list[Section]] | None = None  # by default all figures, then all tables
     among_words: Mapping[str, FigureBuilder] = field(default_factory=dict)  # versions for the page and the report
     template: str = "results.html"
+    report_template: str = "report.html"  # when it is reported alone
+    place_path: str = "rolling"  # the page that a click on a place opens
 
     def settings_in(self, query: Query) -> Query:
         """The part of an address that this analysis reads; the rest may have come along from another page."""
@@ -103,9 +105,9 @@ _ALL = [
     Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
     Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS, sections.places),
     Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS, sections.diseases),
-    Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS),
+    Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS, place_path="horizon"),
     Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
-    Entry(BRIEFING, "briefing", briefing.FIGURES),
+    Entry(BRIEFING, "briefing", briefing.FIGURES, arrange=sections.briefing, report_template="sheet.html"),
     Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS, sections.study),
     Entry(SIR, "simulate", simulations.SIR_FIGURES),
     Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_FIGURES, arrange=sections.scenario),

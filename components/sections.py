@@ -3,14 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..core.analyses.briefing import BriefingResult
 from ..core.analyses.compare import CompareResult
 from ..core.analyses.diseases import DiseasesResult
 from ..core.analyses.rolling import RollingResult
 from ..core.analyses.scenario import ScenarioResult
 from ..core.analyses.study import METHODS, StudyResult
 from ..core.data.calendar import days_later
+from ..core.findings import briefing as briefing_words
 from ..core.findings import rolling as rolling_words
 from ..core.findings.study import COMMENTS
+from .briefing_rows import SignalRow, signal_rows
+from .figures.figure import source_line
 from .figures.study import PAIRS
 
 _YEAR_STEPS = {"‹ A year earlier": -362, "A year later ›": 368}  # days, with room for a week's drift
@@ -32,6 +36,7 @@ class Section:
     hint: str = ""  # with `links`, on the page only
     links: Sequence[Link] = field(default_factory=list)
     tables: bool = False  # the result's tables follow
+    signals: Sequence[SignalRow] = ()  # the briefing's rows
 
 
 def through_time(result: RollingResult) -> list[Section]:
@@ -63,6 +68,11 @@ def places(result: CompareResult) -> list[Section]:
 def diseases(result: DiseasesResult) -> list[Section]:
     """Its other figures are the paper's, and stand on the study's page."""
     return [Section(["boxes"], tables=True)]
+
+
+def briefing(result: BriefingResult) -> list[Section]:
+    rows = Section(heading=briefing_words.heading(result), text=source_line(result), signals=signal_rows(result))
+    return [rows, Section(["curves"])]
 
 
 def study(result: StudyResult) -> list[Section]:

@@ -4,7 +4,8 @@ from .page import USUAL, analysis_page
 
 PAGE = analysis_page(
     "forecast",
-    "Forecast check",
+    "How far ahead",
     "Simple forecasts are tried on the year after each window. This checks the measure; it does not forecast for you.",
     (*USUAL, "model", "ahead"),
+    tabs=("Forecast check",),
 )

@@ -16,12 +16,22 @@ from ..components.catalog import data_names
 from ..components.server import live
 from ..components.server.templating import templates
 from ..core.data import library
-from . import compare, forecast, how, length, rolling, simulate, study, vaccine
+from . import briefing, compare, forecast, horizon, how, length, rolling, simulate, study, vaccine
 from . import data as your_data
 from .page import Page
 
 _MAIN = [rolling.PAGE, length.PAGE, vaccine.PAGE]
-_MORE = [forecast.PAGE, compare.PLACES, compare.DISEASES, your_data.PAGE, how.PAGE, study.PAGE, *simulate.PAGES]
+_MORE = [
+    horizon.PAGE,
+    forecast.PAGE,
+    briefing.PAGE,
+    compare.PLACES,
+    compare.DISEASES,
+    your_data.PAGE,
+    how.PAGE,
+    study.PAGE,
+    *simulate.PAGES,
+]
 PAGES = {page.path: page for page in [*_MAIN, *_MORE]}
 
 _NOT_FOUND = Page(

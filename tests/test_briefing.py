@@ -50,6 +50,13 @@ def test_a_past_briefing_knows_nothing_later():
     pd.testing.assert_frame_equal(first.curves, second.curves)
 
 
+def test_a_week_that_has_not_ended_is_left_out():
+    days = [
+        eh.briefing(SIGNALS["Coughs"], as_of=day).signals["age_days"].item() for day in ("1996-05-31", "1996-06-01")
+    ]
+    assert days == [6, 0]
+
+
 def test_one_unusable_signal_never_blocks_the_rest():
     months = pd.date_range("1992-01-01", periods=96, freq="MS")
     signals = SIGNALS | {

@@ -122,7 +122,7 @@ def test_an_upload_through_every_page(page, tmp_path):
     link = page.url
     change(page, "location", ["<b>x</b>"] if "<b>" not in ready(page) else ["=1+1"])
     assert page.locator("#results b, .legend tspan[style*=bold]").count() == 0
-    for label in ("By length", "Compare", "Forecast check", "Before and after"):
+    for label in ("By length", "Compare", "How far ahead", "Forecast check", "Before and after"):
         page.get_by_role("link", name=label, exact=True).click()
         assert "Our export" in ready(page) or "rank correlation" in ready(page)
     assert "at any year" in ready(page)

@@ -17,6 +17,7 @@ from .. import carrying, exports
 from ..catalog import ENTRIES, Entry
 from ..figures.figure import WORD_PAGE_SCALE, WORD_PAGE_WIDTH
 from ..figures.viewing import Viewing
+from .extras import EXTRAS, Extras
 from .files import read_dataset
 from .flags import flags_for, given
 
@@ -42,7 +43,24 @@ def _datasets(entry: Entry, values: dict[str, Any]) -> tuple[Datasets, Mapping[s
     if not any(map(_is_file, values["data"])):
         return library.load_named(values["data"], ())
     choices = {name: values[flag] for name, flag in _READER_FLAGS.items() if given(values, [flag])}
+    if EXTRAS.get(entry.analysis.name, Extras()).skips_unreadable_files:
+        return _each_that_can_be_had(values["data"], choices)
     return [read_dataset(name, choices) if _is_file(name) else library.load(name) for name in values["data"]], {}
+
+
+def _each_that_can_be_had(names: Iterable[str], choices: dict[str, Any]) -> tuple[Datasets, Mapping[str, str]]:
+    datasets = []
+    missing = {}
+    for name in names:
+        try:
+            datasets.append(read_dataset(name, choices) if _is_file(name) else library.load(name))
+        except InputError as error:
+            click.echo(error, err=True)
+            # The full message may quote a private file's cells, so it stays out of what is written.
+            missing[SOURCES[name].title if name in SOURCES else Path(name).name] = "it could not be read"
+    if not datasets:
+        raise InputError("None of these data sets could be had.")
+    return datasets, missing
 
 
 def _is_file(name: str) -> bool:
@@ -94,25 +112,32 @@ def _image(plot: dict[str, Any], suffix: str) -> bytes:
 
 
 def _analysis_command(entry: Entry) -> click.Command:
+    extras = EXTRAS.get(entry.analysis.name, Extras())
+    suffixes = list(dict.fromkeys([".csv", ".html", *extras.writers, *_IMAGES]))
+
     def run(out: Path | None, table: str | None, figure: str | None, **values: Any) -> None:
         suffix = out.suffix.lower() if out else ".csv"
-        if suffix not in (".csv", ".html", *_IMAGES):
-            raise InputError(f"--out must end in .csv, .html or {', '.join(_IMAGES)}.")
-        _refuse_overwriting(out, values.get("data", ()))
-        result = _answer(entry, *_datasets(entry, values), values)
+        if suffix not in suffixes:
+            raise InputError(f"--out must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}.")
+        _refuse_overwriting(out, filter(None, [*values.get("data", ()), values.get("forecasts")]))
+        result = extras.extend(_answer(entry, *_datasets(entry, values), values), values)
         click.echo("\n".join(result.findings), err=True)
         if out is None:
             click.echo(exports.to_csv(result.table(table)), nl=False)
         elif suffix == ".csv":
             _write(out, exports.to_csv_file(result.table(table)))
+        elif suffix in extras.writers:
+            _write(out, extras.writers[suffix](result))
         else:
             from ..server.report import standalone
 
             drawn = _viewing(values).figure(entry.figure(result, figure))
             _write(out, standalone(drawn) if suffix == ".html" else _image(drawn.titled(), suffix))
+        extras.check(result)
 
     flags = [
         *flags_for(entry.analysis.settings.options().values()),
+        *extras.flags,
         click.Option(["--table"], help="Which table to print; the main one by default."),
         click.Option(["--figure"], help=f"Which figure --out draws: {', '.join(entry.builders)}."),
         *flags_for(Viewing.options().values()),
@@ -120,7 +145,9 @@ def _analysis_command(entry: Entry) -> click.Command:
     ]
     if entry.analysis.default_data:
         flags = [*_DATA_FLAGS, *flags, *flags_for(reader.Choices.options().values(), _READER_FLAGS.__getitem__)]
-    return click.Command(entry.analysis.name, callback=run, params=flags, help=entry.analysis.title)
+    return click.Command(
+        entry.analysis.name, callback=run, params=flags, help=entry.analysis.title, epilog=extras.epilog
+    )
 
 
 COMMANDS = [_analysis_command(entry) for entry in ENTRIES.values()]

@@ -1,11 +1,13 @@
 """The miss at each lead, the horizon through the years and across places, and a model beside the simple forecasts."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...core.analyses.horizon import QUOTED_LEADS, HowFarAheadResult
+from ...core.data.periods import PERIODS, STEP
 from ...core.data.states import state_named
 from ...core.engine.track_record import MOVED_OVER, RECENT_YEARS
 from ...core.findings import formats
@@ -20,6 +22,7 @@ from .tiles import Tile, state_tiles
 
 _FACTOR_TICKS = np.array([1, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 20, 50, 100, 1_000, 10_000])
 _LOWEST_TICK = 0.1  # of the axis, above the tick at 1
+_FEWEST_LEADS = 12
 _LOWEST_TOP = 8  # periods, of the map's colours
 _ENTROPY_SETTINGS = [*(name for name in METHOD_SETTINGS if name != "gaps"), "window", "shuffles", "start"]
 _LAST_VALUE = "#3d4654"
@@ -55,11 +58,16 @@ def _track_settings(result: HowFarAheadResult) -> str:
     return settings_line(result, without=_ENTROPY_SETTINGS)
 
 
+def _leads_drawn(result: HowFarAheadResult) -> pd.DataFrame:
+    """To well past the horizon's range. The rest would squeeze the leads that matter."""
+    return result.leads.head(max(_FEWEST_LEADS, ceil(1.5 * result.place_row["horizon_high"])))
+
+
 def by_lead(result: HowFarAheadResult) -> Figure | None:
     row = result.place_row
     if np.isnan(row["horizon"]):
         return None
-    table = result.leads
+    table = _leads_drawn(result)
     colour = theme.colour_of(result.dataset)
     quoted = table[table["lead"].isin(QUOTED_LEADS)].dropna(subset="simple")
     labels = [f"×{words.factor(miss)}" for miss in quoted["simple"]]
@@ -92,7 +100,7 @@ def _horizon_marks(result: HowFarAheadResult, colour: str) -> list[Trace]:
     row = result.place_row
     label = f"Horizon: {words.horizon_length(row, result.dataset.period)}"
     mark = theme.marker_line(max(row["horizon"], 0.5), label)
-    if row["horizon"] > len(result.leads) / 2:
+    if row["horizon"] > len(_leads_drawn(result)) / 2:
         mark["label"]["xanchor"] = "right"
     if row["horizon_low"] == row["horizon_high"]:
         return [mark]
@@ -175,10 +183,11 @@ def horizon_map(result: HowFarAheadResult) -> Figure | None:
     as_of = formats.last_day(result.dataset, result.places["period"].max())
     return Figure(
         f"{result.dataset.title}: the horizon by state, as of {as_of}",
-        f"Each number is a horizon in {nouns}. Horizons are noisy: the table gives each one’s range. One in brackets "
-        f"could be 0 or rests on very few cases, and white states have none.{others}",
+        f"Each number is a horizon in {nouns}; + means “or more”. Horizons are noisy: the table gives each one’s "
+        f"range. One in brackets could be 0 or rests on very few cases, and white states have none.{others}",
         drawn,
         "places",
+        on_click="openPlace",
         settings=_track_settings(result),
     )
 
@@ -239,7 +248,7 @@ def miss(row: Row, name: str) -> str:
 
 
 def horizon_with_range(row: Row, name: str) -> str:
-    length = f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
+    length = words.horizon_length(row, PERIODS.get(row["period_name"], STEP))
     return length if row["horizon_low"] == row["horizon_high"] else f"{length} ({words.horizon_range(row)})"
 
 
@@ -252,7 +261,7 @@ def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFram
     latest = table["period"].max()
     remarks = [remark(row) for row in table.to_dict("records")]
     table = table.assign(remark=remarks) if any(remarks) else table
-    return table.sort_values("horizon", ascending=False, kind="stable")
+    return table.assign(period_name=result.dataset.period.name).sort_values("horizon", ascending=False, kind="stable")
 
 
 FIGURES: dict[str, FigureBuilder] = {
@@ -284,12 +293,12 @@ LISTINGS = [
         {
             "location": Column("Place"),
             "horizon": Column("Horizon (likely range)", horizon_with_range),
-            "miss_1": Column("Miss, 1 ahead", miss),
-            "miss_4": Column("Miss, 4 ahead", miss),
+            "miss_1": Column("Miss, 1 period ahead", miss),
+            "miss_4": Column("Miss, 4 periods ahead", miss),
             "remark": Column("Remark"),
         },
-        "Horizons and leads count the data’s periods, such as weeks. The range holds eight resamples in ten, and + "
-        "means that no longer lead was tried. A miss is the factor within which eight forecasts in ten fell.",
+        "A miss is the factor within which eight simple forecasts in ten fell. The likely range holds eight resamples "
+        "in ten; “or more” means that no longer lead could be tried.",
         adapt=_with_remarks,
     ),
 ]

@@ -35,7 +35,7 @@ def state_tiles(tiles: Iterable[Tile], colour: str, scale: str, lowest_top: floa
             blank_labels[cell] = state.postal
         else:
             values[cell] = tile.value
-            names[cell] = tile.place
+            names[cell] = theme.text(tile.place)
             labels[cell] = tile.label.format(postal=state.postal)
     rows = list(range(_GRID[0]))
     columns = list(range(_GRID[1]))

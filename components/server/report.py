@@ -39,7 +39,8 @@ def standalone(figure: Figure) -> str:
 def report(results: Sequence[Result[Any]], left_out: Sequence[str] = (), viewing: Viewing | None = None) -> str:
     """One file that opens offline. Pass results that `for_export` has cleared."""
     datasets = {dataset.digest: dataset for result in results for dataset in result.datasets}
-    return templates.get_template("report.html").render(
+    template = ENTRIES[results[0].analysis.name].report_template if len(results) == 1 else "report.html"
+    return templates.get_template(template).render(
         chapters=[_chapter(result, viewing or Viewing()) for result in results],
         datasets=datasets.values(),
         left_out=left_out,

@@ -44,7 +44,7 @@ class Briefing(AnalysisSettings):
         None,
         Day("12-31"),
         "As of",
-        "The briefing’s date, today by default. Later data are left out.",
+        "The briefing’s date, today by default. Periods that end later are left out.",
         follows_data=True,
     )
     max_age: int | None = option(
@@ -84,9 +84,16 @@ class Briefing(AnalysisSettings):
         return next((place for place in dataset.places if place.casefold() == wanted), None)
 
     def values_in(self, dataset: Dataset) -> "pd.Series[float]":
-        """The place's values up to the briefing's date."""
+        """The place's values in the periods that had ended by the briefing's date."""
         values = pd.Series(dataset.values_of(str(self.place_in(dataset))), dataset.table.index)
-        return values[Selection(end=self.as_of).in_range(dataset)]
+        starts: Any = values.index
+        ended = np.asarray(dataset.period.last_day(starts) <= pd.Timestamp(str(self.as_of)))
+        return values[ended]
+
+    def end_in(self, dataset: Dataset) -> str | None:
+        """The `end` that gives other analyses the same periods. None if that is all of them."""
+        known = self.values_in(dataset)
+        return None if len(known) == len(dataset.table) else str(known.index[-1].date())
 
     def why_absent(self, dataset: Dataset) -> str:
         if self.place_in(dataset) is None:
@@ -141,8 +148,8 @@ def _signal(dataset: Dataset, settings: Briefing) -> dict[str, Any]:
     values = settings.values_in(dataset).dropna()
     last_period = values.index[-1]
     last_day = dataset.period.last_day(last_period)
-    age = max((date.fromisoformat(str(settings.as_of)) - last_day.date()).days, 0)
-    given = {"location": place, "end": settings.as_of, "seed": settings.seed}
+    age = (date.fromisoformat(str(settings.as_of)) - last_day.date()).days
+    given = {"location": place, "end": settings.end_in(dataset), "seed": settings.seed}
     return {
         "data": dataset.title,
         "location": place,

@@ -134,10 +134,10 @@ def compute(question: Question[HowFarAhead]) -> HowFarAheadResult:
     if not (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)).any():
         raise settings.no_estimate(dataset, dataset.places)  # nothing varies
     places = _places(dataset, values, settings.seed)
-    if places["horizon"].isna().all():
-        raise InputError(words.no_record(dataset, dataset.places, places["period"].max()))
     place = _singled_out(dataset, settings, places)
     track = track_of(dataset, values[dataset.places.index(place)])
+    if places["horizon"].isna().all() and np.isnan(track.horizons).all():
+        raise InputError(words.no_record(dataset, dataset.places, places["period"].max()))
     return HowFarAheadResult(
         question=question,
         places=places,
@@ -163,7 +163,7 @@ def _singled_out(dataset: Dataset, settings: HowFarAhead, places: pd.DataFrame) 
     """The place asked for. Otherwise the usual one, unless that has no horizon."""
     place = settings.focus(dataset)
     with_horizon = places["location"][places["horizon"].notna()].tolist()
-    return place if settings.chosen(dataset) or place in with_horizon else str(with_horizon[0])
+    return place if settings.chosen(dataset) or place in with_horizon else next(iter(with_horizon), place)
 
 
 def _leads(place: str, track: Track) -> pd.DataFrame:

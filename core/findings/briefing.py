@@ -45,6 +45,11 @@ def as_of(result: BriefingResult) -> str:
     return formats.day(pd.Timestamp(str(result.settings.as_of)))
 
 
+def heading(result: BriefingResult) -> str:
+    named = f" for {place(result)}" if in_place(result) else ""
+    return f"Briefing{named}, {as_of(result)}"
+
+
 def findings(result: BriefingResult) -> list[str]:
     rows = result.signals.to_dict("records")
     sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
@@ -154,9 +159,9 @@ def predictability_cell(row: Row, dataset: Dataset) -> Cell:
 
 def _usual_range(row: Row, dataset: Dataset) -> str:
     if not row["earlier_years"] > 1:
-        return f"Before: {score(row['previous_year'])}" if row["earlier_years"] == 1 else ""
+        return f"The {_window_name(dataset)} before: {score(row['previous_year'])}" if row["earlier_years"] == 1 else ""
     earlier = counted(row["earlier_years"], f"earlier {_window_name(dataset)}")
-    return f"Usually {formats.interval(row['usual_low'], row['usual_high'])} ({earlier})"
+    return f"Range of {earlier}: {formats.interval(row['usual_low'], row['usual_high'])}"
 
 
 def _verdict(row: Row, dataset: Dataset) -> str:

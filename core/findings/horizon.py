@@ -69,7 +69,7 @@ def remark(row: Row) -> str:
         return ""
     if row["mostly_zero"]:
         return "Nearly all zeros"
-    return "Could be 0" if row["horizon"] else character(row).removeprefix("is ").capitalize()
+    return "No clear help" if row["horizon"] else character(row).removeprefix("is ").capitalize()
 
 
 def findings(result: HowFarAheadResult) -> list[str]:

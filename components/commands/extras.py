@@ -1,0 +1,93 @@
+"""What commands do beyond the usual: the horizon reads a model's forecasts, and the briefing suits scheduled jobs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+import orjson
+
+from ...core.analyses import own_model
+from ...core.analyses.briefing import BriefingResult
+from ...core.analyses.horizon import HowFarAheadResult
+from ...core.data import hub_forecasts
+from ...core.errors import InputError
+from ...core.findings import briefing as briefing_words
+from ...core.phrases import counted
+from ...core.settings import Option, Pairs
+from .. import exports
+from .flags import flags_for
+
+_FORECASTS_WHERE = Option(
+    "forecasts_where", (), Pairs(), "Forecasts where", "Keep the forecasts with this value, such as one target’s."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extras:
+    flags: Sequence[click.Parameter] = ()
+    epilog: str | None = None
+    skips_unreadable_files: bool = False
+    extend: Callable[[Any, dict[str, Any]], Any] = lambda result, values: result  # given the flags' values
+    writers: Mapping[str, Callable[[Any], str | bytes]] = field(default_factory=dict)  # by the ending of --out
+    check: Callable[[Any], None] = lambda result: None  # may fail the command, once everything is written
+
+
+def _with_model(result: HowFarAheadResult, values: dict[str, Any]) -> HowFarAheadResult:
+    where = dict(_FORECASTS_WHERE.parse(values["forecasts_where"]))
+    if values["forecasts"] is None:
+        if where:
+            raise InputError("--forecasts-where picks among forecasts. Name them with --forecasts.")
+        return result
+    return own_model.compared(result, hub_forecasts.read(values["forecasts"], where)).for_export(values["counts"])
+
+
+def _sheet(result: BriefingResult) -> str:
+    from ..server.report import report
+
+    return report([result])
+
+
+def _as_json(result: BriefingResult) -> bytes:
+    content = {
+        "location": briefing_words.place(result),
+        "as_of": result.settings.as_of,
+        "findings": result.findings,
+        "signals": orjson.loads(exports.to_json(result.signals)),
+        "left_out": {**result.question.left_out, **result.absent},
+    }
+    return orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def _refuse_old_data(result: BriefingResult) -> None:
+    limit = result.settings.max_age
+    if limit is None:
+        return
+    old = result.signals[result.signals["old"]].to_dict("records")
+    faults = [f"{row['data']} ({counted(row['age_days'], 'day')} old)" for row in old]
+    faults += [f"{title} (missing)" for title in [*result.question.left_out, *result.absent]]
+    if faults:
+        raise InputError(f"Not every signal has data from the last {counted(limit, 'day')}: {', '.join(faults)}.")
+
+
+EXTRAS = {
+    "horizon": Extras(
+        flags=[
+            click.Option(
+                ["--forecasts"],
+                type=click.Path(path_type=Path),
+                help="A hubverse model-output file or folder, to compare with the simple forecasts.",
+            ),
+            *flags_for([_FORECASTS_WHERE]),
+        ],
+        extend=_with_model,
+    ),
+    "briefing": Extras(
+        epilog="--out writes the sheet as .html, and everything as .json. With --max-age, an old or missing signal "
+        "makes the command fail, after it has written what it could.",
+        skips_unreadable_files=True,
+        writers={".html": _sheet, ".json": _as_json},
+        check=_refuse_old_data,
+    ),
+}
