@@ -37,6 +37,13 @@ function choose(name, texts) {
   upload.query = withSetting(upload.query, name, texts.length ? texts : [""]);
 }
 
+// On a phone, or after Replace far down the page, the reading would be out of sight.
+function bringIntoView() {
+  const reading = document.getElementById("reading");
+  const top = reading?.getBoundingClientRect().top;
+  if (top < 0 || top > innerHeight / 2) reading.scrollIntoView({ behavior: "smooth" });
+}
+
 function take(file, replacing) {
   const limit = document.getElementById("drop")?.dataset.limit;
   if (!file || !limit) return;
@@ -44,7 +51,7 @@ function take(file, replacing) {
   const query = new URLSearchParams(replacing ? { replacing } : { title: file.name.replace(/\.\w+(\.gz)?$/, "") });
   Object.assign(upload, { file, query, shown: false });
   showMessage(`Reading ${file.name}…`, "card");
-  preview();
+  preview().then(() => setTimeout(bringIntoView, 100));
 }
 
 // What a control means when it is emptied.
@@ -75,7 +82,10 @@ Object.assign(actions, {
     const { id } = await send("uploads");
     go(`rolling?data=${id}`);
   },
-  cancel: () => setProps("reading", { children: null }),
+  cancel() {
+    upload.preview?.abort();
+    setProps("reading", { children: null });
+  },
   async remove({ id, title }) {
     if (!confirm(`Delete “${title}”? Its links and embeds will stop working.`)) return;
     await request(`uploads?id=${id}`, { method: "DELETE", headers: HEADERS });

@@ -1,6 +1,7 @@
 """On the page Your data: how a file was read, or the question about it, beside the controls that correct it."""
 
 import json
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..core.findings import formats
 from ..core.phrases import counted, quoted
 
 _COLUMN_CHOICES = ("time", "location", "value")
+_ANSWERS_IN_VIEW = 6
 _ROWS_SHOWN = 5
 _COLUMNS_SHOWN = 16
 _LONGEST_CELL = 40
@@ -49,9 +51,11 @@ def _result(reading: Reading, dataset: Dataset, title: str, replacing: Upload | 
 
 def _facts(dataset: Dataset) -> str:
     span = f"from {formats.day(dataset.table.index[0])} to {formats.day(dataset.last_day)}"
+    missing = np.isnan(dataset.values).mean()
+    share = "none" if not missing else f"{missing:.1%}" if missing >= 0.001 else "under 0.1%"
     return (
         f"{dataset.period.adjective.capitalize()} {dataset.measure} for {counted(len(dataset.places), 'place')}: "
-        f"{dataset.period.count(len(dataset.table))} {span}, with {np.isnan(dataset.values).mean():.1%} missing."
+        f"{dataset.period.count(len(dataset.table))} {span}, with {share} missing."
     )
 
 
@@ -103,11 +107,27 @@ def _question(reading: Reading, error: InputError) -> list[Any]:
     heading = "A question about your file" if question.answers else "This file needs your help"
     parts: list[Any] = [html.H2(heading), html.P(question.problem)]
     if question.answers:
-        parts.append(html.Div([_button(answer) for answer in question.answers], className="answers"))
+        parts += _answers(question.answers)
     elif question.choice:
         parts.append(html.P(f"Set it under “{Choices.options()[question.choice].label}”."))
     problem = html.Div(parts, className="problem", role="alert")
     return [problem, _sample(reading, question), _notes(reading.notes)]
+
+
+def _answers(answers: list[Answer]) -> list[Any]:
+    """Of many answers of one kind, the first few are in view and the rest fold away."""
+    in_view = []
+    more = []
+    seen: Counter[str] = Counter()
+    for answer in answers:
+        kind = min(answer.choices)
+        seen[kind] += 1
+        if seen[kind] <= _ANSWERS_IN_VIEW or len(answers) <= _ANSWERS_IN_VIEW + 2:
+            in_view.append(_button(answer))
+        else:
+            more.append(_button(answer))
+    rest = html.Details([html.Summary(f"{len(more)} more"), html.Div(more, className="answers")], className="rest")
+    return [html.Div(in_view, className="answers"), rest if more else None]
 
 
 def _button(answer: Answer) -> Any:

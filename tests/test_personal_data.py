@@ -38,11 +38,11 @@ def line_list(**columns):
     return pd.DataFrame(basics | {"County": np.resize(COUNTIES, CASES), "Age": random.integers(1, 90, CASES)} | columns)
 
 
-def reading(rows, header=True, **choices):
+def reading(rows, /, header=True, **choices):
     return reader.read(rows.to_csv(index=False, header=header).encode(), reader.Choices(**choices))
 
 
-def store_by_any_way(rows, column):
+def store_by_any_way(rows, column, also_without_header=True):
     """As a user might: with no choices, by choosing the column or filtering on it, and by the first answers offered."""
     ways = [
         {},
@@ -54,7 +54,9 @@ def store_by_any_way(rows, column):
     readings = [reading(rows, **way) for way in ways]
     for way, first in zip(ways, readings.copy(), strict=True):
         readings += [reading(rows, **way | answer.choices) for answer in getattr(first.outcome, "answers", [])[:2]]
-    for found in [reading(rows, header=False), *readings]:
+    if also_without_header:
+        readings.append(reading(rows, header=False))
+    for found in readings:
         with suppress(eh.InputError):
             uploads.save(found.dataset(), "Cases", found.choices.query(), "someone")
 
@@ -79,6 +81,19 @@ def test_planted_details_are_never_stored(detail, home):
 def test_households_are_never_stored(column, home):
     store_by_any_way(line_list(**{column: [f"Quill{LETTERS[number // 6]}" for number in range(CASES)]}), column)
     assert "quill" not in stored_text(home)
+
+
+def test_tables_of_values_keep_no_details_either(home):
+    uploads.save(reading(line_list()).dataset(), "Cases", {}, "someone")
+    weeks = pd.date_range("2024-01-07", periods=CASES // 2, freq="7D")
+    for name, texts in {"Patient": ["Ada Quill", "Bob Quill"], "Place": ["1 Quill St", "2 Quill St"]}.items():
+        diary = pd.DataFrame({"week": weeks.repeat(2), name: texts * len(weeks), "Age": np.arange(CASES) % 9})
+        # With a row every week, only the heading tells a patient from a town.
+        store_by_any_way(diary.assign(County="Ashwick", cases=1), name, also_without_header=name != "Patient")
+    thin = line_list(Anschrift=[f"Quillhof{LETTERS[number // 4]}" for number in range(CASES)], n=1)
+    store_by_any_way(thin.drop(columns="Case ID"), "Anschrift")
+    assert "quill" not in stored_text(home)
+    assert "never kept" in str(reading(pd.DataFrame({"week": weeks, "1 Quill St": 1, "2 Quill St": 2})).outcome)
 
 
 def test_a_stray_detail_among_places_is_counted_as_unknown():

@@ -159,6 +159,18 @@ def test_clean_files_get_no_question(rows):
     assert is_truth(outcome(rows))
 
 
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"Anlagen": np.resize([22, 23, 21], 30)},
+        {"rsv": TRUTH["Birchley"], "state": "Ohio"},
+        {"load": TRUTH["Birchley"] / 7},
+    ],
+)
+def test_a_few_columns_that_are_not_alike_are_asked_about(others):
+    assert {"value": "flu"} in answers(TRUTH[["Corven"]].set_axis(["flu"], axis=1).assign(**others).reset_index())
+
+
 def test_places_that_are_named_like_other_things():
     names = ["Georgia", "Lower Saxony", "Kansas City", "England", "Statesboro"]
     rows = seasonal_counts(30, names).reset_index(names="date")
@@ -288,6 +300,15 @@ def test_totals_are_found_by_arithmetic_at_every_level():
     pd.testing.assert_frame_equal(eh.rolling(table, combine=True), eh.rolling(parts, combine=True))
     pd.testing.assert_frame_equal(eh.compare(table).periods, eh.compare(parts).periods)
     assert set(eh.rolling(table)["location"]) == set(table)
+
+
+def test_totals_are_found_beside_gaps_and_among_many_places():
+    parts = seasonal_counts(120, list("ABCDEF"))
+    table = parts.assign(West=parts[["A", "B"]].sum(axis=1), East=parts[["C", "D"]].sum(axis=1), Aldo=parts.sum(axis=1))
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.03)
+    assert frames.to_dataset(table).totals == ("West", "East", "Aldo")
+    many = seasonal_counts(60, [f"Town {number}" for number in range(400)])
+    assert frames.to_dataset(many.assign(Aldo=many.sum(axis=1))).totals == ("Aldo",)
 
 
 @quick

@@ -163,6 +163,7 @@ def test_any_bytes_give_a_sentence(start, rest):
         ("year,month,n\n2025,Nov,1\n2026,January,2", {}, "2025-11-01", 3),
         ("date,n\n2025-01-31,1\n2025-02-28,2\n2025-04-30,2", {}, "2025-01-01", 4),
         ("quarter,n\n2025-Q3,1\n2026-Q1,2", {}, "2025-07-01", 3),
+        ('year,week,n\n"2,019",52,1\n"2,020",1,2', {}, "2019-12-22", 2),
         ("year,n\n2019,1\n2021,2", {}, "2019-01-01", 3),
         ("date,n\n46023,1\n46024,2", {}, "2026-01-01", 2),
         ("date,n\n01/02/2024,1\n01/03/2024,2", {"dates": "day-first"}, "2024-02-01", 2),
@@ -282,6 +283,11 @@ def test_subtotals_missing_codes_and_grouped_headers():
     assert list(read(",North,,South,\nYear,Cases,Deaths,Cases,Deaths\n2020,5,1,7,0", value="South Cases").sum()) == [7]
 
 
+def test_the_lower_of_two_header_rows_names_the_columns():
+    frame = read("Details,Values\nWeek ending,cases\n2025-01-05,22\n2025-01-12,17")
+    assert frame["cases"].tolist() == [22, 17] and str(frame.index[0].date()) == "2024-12-30"
+
+
 def test_look_alike_characters():
     frame = read("year,state,n\n2020.0,Gene\u0300ve,\uff11\uff12\n2021.0,GEN\u00c8VE.,34\u00b9")
     assert frame.to_dict("list") == {"Genève": [12, 34]}
@@ -319,6 +325,12 @@ def test_dates_from_1500_to_2200_work_everywhere(first, step, home):
         result = eh.analyse(analysis, stored.id, start=first[:4])
         assert result.findings and eh.figure(result).to_json()
     assert len(eh.rolling(frame, period="2-week")) > 200
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning", "error::FutureWarning")
+def test_calendars_use_nothing_that_is_deprecated():
+    dataset = frames.to_dataset(read("year,week,n\n2020,53,1\n2021,1,2"))
+    assert dataset.years.tolist() == [2020, 2021] and str(dataset.last_day.date()) == "2021-01-09"
 
 
 def test_a_compressed_csv(monkeypatch):

@@ -30,7 +30,7 @@ def test_a_question_is_answered_by_a_button_beside_the_rows(page):
     expect(control(page, "absent")).to_be_in_viewport()
     assert "absent=" not in page.inner_text("#reading")
     page.get_by_role("button", name="Zero: no cases").click()
-    facts(page).to_contain_text("70 weeks from 2 Jan 2023 to 5 May 2024, with 0.0% missing")
+    facts(page).to_contain_text("70 weeks from 2 Jan 2023 to 5 May 2024, with none missing")
 
 
 def test_a_picked_column_replaces_the_guess_and_the_place_can_be_cleared(page):
@@ -45,6 +45,14 @@ def test_a_picked_column_replaces_the_guess_and_the_place_can_be_cleared(page):
     expect(page.locator("#reading .problem")).to_contain_text("never kept")
     page.locator(".answers").get_by_role("button", name="County").click()
     facts(page).to_contain_text("3 places")
+
+
+def test_the_folded_choices_stay_open_while_they_are_used(page):
+    add(page, long_csv(seasonal_counts()))
+    page.get_by_text("More about this file").click()
+    pick(page, "measure", "Rates")
+    facts(page).to_contain_text("Weekly rates")
+    expect(control(page, "measure")).to_be_visible()
 
 
 def test_a_double_click_stores_one_copy_and_replacing_it_with_less_asks_first(page):

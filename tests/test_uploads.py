@@ -1,5 +1,6 @@
 """Storing, replacing and deleting uploads, also when something goes wrong half way."""
 
+import gc
 import io
 import shutil
 import subprocess
@@ -24,7 +25,9 @@ from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.core import environment
 from epihorizon.core.data import frames, reader, uploads
+from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.losses import losses
+from epihorizon.core.data.reader.sheet import Sheet
 from epihorizon.pages import shell
 from epihorizon.pages.reading import show_reading
 
@@ -98,6 +101,25 @@ def test_a_delete_during_a_slow_replace_stands(home, monkeypatch):
     assert response.status_code == 400 and "was deleted" in response.text and files(home) == []
 
 
+def test_a_worker_keeps_neither_the_file_nor_the_table():
+    def held():
+        return sum(type(thing) in (Dataset, Sheet) for thing in gc.get_objects())
+
+    owner = visitor()
+    gc.collect()
+    before = held()
+    gc.disable()  # an idle worker may never collect
+    try:
+        name = stored().id
+        assert owner.post(f"/uploads/preview?replacing={name}", data=long_csv(COUNTS[:9])).status_code == 200
+        assert owner.post("/uploads/preview?value=nothing", data=CONTENT).status_code == 200
+        assert owner.post("/uploads?value=nothing", data=CONTENT).status_code == 400
+        assert owner.delete(f"/uploads?id={name}").status_code == 204
+        assert held() <= before
+    finally:
+        gc.enable()
+
+
 KILLED_WHILE_REPLACING = """
 import os, sys
 from epihorizon.core.data import uploads
@@ -126,7 +148,7 @@ def page_text(path, client):
     with server.test_request_context(
         headers={"Cookie": f"epihorizon_owner={client.get_cookie('epihorizon_owner').value}"}
     ):
-        return str([page.controls({}) if page.controls else None, page.body({})])
+        return str([page.controls({}) if page.controls else None, page.body({}) if page.body else None])
 
 
 def with_header(header):
@@ -189,7 +211,7 @@ def small_parquet(rows):
 def test_a_small_file_that_unpacks_to_too_much_is_refused_at_once():
     content = small_parquet(14_000_000)
     response = visitor().post("/uploads/preview", data=content)
-    assert len(content) < 500_000 and "700 MB of memory" in response.text
+    assert len(content) < 500_000 and "900 MB of memory" in response.text
 
 
 def test_large_readings_take_turns_with_other_workers(monkeypatch):

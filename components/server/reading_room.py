@@ -10,7 +10,7 @@ from ...core.errors import InputError
 from . import runner
 
 _LITTLE = 8 * 2**20  # bytes that any number of requests may take at once
-_MOST = 700 * 2**20  # what is left of a container of 2 GB with two busy workers
+_MOST = 900 * 2**20  # what is left of a container of 2 GB with two busy workers
 
 
 @contextmanager

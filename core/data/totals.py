@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .states import is_country, state_named
 
 _TOTAL = re.compile(
@@ -14,7 +14,7 @@ _TOTAL = re.compile(
     r"|all( (age|age group|region|state|area|district|place|location|sex|countie|countrie)s| sexes)?|both sexes)($|, )",
     re.I,
 )
-_NATION = "united states"
+_NATION = ("united states", "us", "usa")
 _TOLERANCE = 0.01
 _FEWEST_PERIODS = 6  # with several parts above zero; fewer could match by accident
 _PERIODS_COMPARED = 400
@@ -28,7 +28,7 @@ def is_named_total(name: str) -> bool:
 def totals_among(values: Floats, names: Sequence[str]) -> set[str]:
     """`values` has one row for each name."""
     named = {name for name in names if is_named_total(name)}
-    nation = {name for name in names if name.casefold() == _NATION}
+    nation = {name for name in names if name.casefold() in _NATION}
     if nation and not _are_countries([name for name in names if name not in nation]):
         named |= nation
     return named | sums_among(values, names).keys()
@@ -46,17 +46,19 @@ def sums_among(values: Floats, names: Sequence[str]) -> dict[str, list[str]]:
     filled = np.nan_to_num(values)
     sizes = filled.sum(axis=1)
     within = _named_within(names)
-    searched = len(names) <= _MOST_SEARCHED
-    products = filled @ filled.T if searched else None
     # From the smallest up, so that subtotals are set aside before the total above them is tried.
     order = np.argsort(sizes, kind="stable")
+    products = _products(values) if len(names) <= _MOST_SEARCHED else None
+    is_worth_trying = np.array([name in within for name in names])
+    is_worth_trying[order[-3:]] = True
+    if products is not None:
+        is_worth_trying |= _fits_the_smaller_ones(products, order)
     is_part = np.array([not is_named_total(name) for name in names]) & filled.any(axis=1)
     sums = {}
-    for rank, candidate in enumerate(order):
-        if not (searched or rank >= len(order) - 3 or names[candidate] in within):
-            continue
+    for rank in np.flatnonzero(is_worth_trying[order]):
+        candidate = order[rank]
         smaller = order[:rank][is_part[order[:rank]]]
-        named_parts = smaller[np.isin(smaller, within[names[candidate]])] if names[candidate] in within else smaller[:0]
+        named_parts = smaller[np.isin(smaller, within.get(names[candidate], []))]
         for parts in _possible_parts(candidate, smaller, named_parts, values, products):
             sizes_match = len(parts) > 1 and sizes[parts].sum() > 0.5 * sizes[candidate]
             if sizes_match and _adds_up(values[candidate], values[parts]):
@@ -64,6 +66,25 @@ def sums_among(values: Floats, names: Sequence[str]) -> dict[str, list[str]]:
                 is_part[candidate] = False
                 break
     return sums
+
+
+def _products(values: Floats) -> Floats:
+    """Of each series with each other, for least squares. A blank counts as zero if too few periods have none."""
+    blank = np.isnan(values)
+    complete = ~blank[~blank.all(axis=1)].any(axis=0)
+    compared = np.nan_to_num(values[:, complete] if complete.sum() > 2 * len(values) else values)
+    compared /= abs(compared).max() or 1  # so that squares cannot overflow
+    # On a busy server, waking the threads behind `@` takes longer than the sums do.
+    products = np.einsum("ik,jk->ij", compared, compared)
+    ridge = np.diag(1e-9 * np.diag(products) + 1e-30)  # keeps the equations solvable, though sums are among them
+    return np.asarray(products + ridge)
+
+
+def _fits_the_smaller_ones(products: Floats, order: Ints) -> Bools:
+    """Which series some mix of smaller ones comes close to. One factoring answers for all, and spares most a search."""
+    misfits = np.empty(len(order))
+    misfits[order] = np.diag(np.linalg.cholesky(products[np.ix_(order, order)]))
+    return np.asarray(misfits <= 3 * _TOLERANCE * np.sqrt(np.diag(products)))
 
 
 def _sample(values: Floats) -> Floats:
@@ -95,11 +116,9 @@ def _possible_parts(
     exceeding = (values[smaller] > values[candidate] * (1 + _TOLERANCE)).mean(axis=1)
     fitting = smaller[exceeding <= 0.05]
     yield fitting
-    if products is not None and len(fitting) > 2:
+    if products is not None and 2 < len(fitting) < values.shape[1]:
         # In the least-squares fit of a sum, its parts weigh 1 and all else 0.
-        among = products[np.ix_(fitting, fitting)]
-        ridge = 1e-9 * np.diag(np.diag(among))
-        weights = np.linalg.solve(among + ridge, products[fitting, candidate])
+        weights = np.linalg.solve(products[np.ix_(fitting, fitting)], products[fitting, candidate])
         yield fitting[weights > 0.5]
 
 

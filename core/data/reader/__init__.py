@@ -22,7 +22,7 @@ __all__ = ["Choices", "Reading", "UnclearError", "read", "read_file"]
 
 
 def read(content: bytes, choices: Choices, make_room: Callable[[int], None] = lambda size: None) -> Reading:
-    """`make_room` is told how many bytes of memory each large step may need, and may wait or refuse."""
+    """`make_room` is told how many bytes of memory are needed before each large step, and may wait or refuse."""
     reading = Reading(choices, make_room)
     try:
         reading.sheet = find_table(read_cells(content, reading), reading)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Bools, Floats, Ints
-from ...phrases import counted, quoted
+from ...phrases import counted, listed, quoted
 from ..calendar import infer_period
 from ..periods import DAY
 from ..totals import is_named_total, sums_among
@@ -60,14 +60,14 @@ def _which_rows(layout: Layout, keys: Ints, place: list[int], value: list[int], 
     used = {*layout.time, *place, *value}
     telling = sheet.telling_apart(keys, [column for column in layout.columns.labels if column not in used])
     telling = telling or sheet.telling_apart(keys, [column for column in sheet.describing if column not in used])
-    kinds = [column for column in telling if _holds_kinds(sheet, column)]
+    kinds = [column for column in telling if _holds_kinds(sheet, column, reading)]
     mixes_measures = any(places.holds_measures(sheet, column) for column in telling)
     is_wide = layout.dates_in_rows and len(value) > 1
 
     answers = _filters(sheet, kinds, reading) if kinds else []
     if kinds and kinds == telling and not (mixes_measures or is_wide or reading.one_series):
         split = [column for column in place if sheet.variety(column) > 1] + kinds
-        label = f"One series for each {' and '.join(sheet.names_of(split))}"
+        label = f"One series for each {listed(sheet.names_of(split))}"
         answers.append(places.as_places(sheet, split)._replace(label=label))
     if reading.choices.measure == "counts" and not mixes_measures:
         answers.append(_ADD)
@@ -78,16 +78,17 @@ def _which_rows(layout: Layout, keys: Ints, place: list[int], value: list[int], 
     sentences = [f"Several rows give the same place and period, such as rows {rivals[0]:,} and {rivals[1]:,}."]
     if reading.choices.measure == "rates":
         sentences.append("These values are rates, which are never added.")
-    if telling:
-        sentences.append(f"They differ in {quoted(sheet.names_of(telling))}.")
-    else:
-        sentences.append("They differ only in dates or values. If they are versions, date them in a column “as_of”.")
+    sentences.append(f"They differ in {quoted(sheet.names_of(telling)) or 'their dates or values only'}.")
+    if all(times.holds_time(sheet, column) for column in telling):
+        sentences.append("If they are versions of one value, date each in a column “as_of”, and the latest is read.")
+    elif kinds:
+        sentences.append("Which are wanted?")
     return UnclearError(" ".join(sentences), "where" if kinds else "", answers, sheet.names_of(telling), rivals)
 
 
-def _holds_kinds(sheet: Sheet, column: int) -> bool:
+def _holds_kinds(sheet: Sheet, column: int, reading: Reading) -> bool:
     repeats = sheet.variety(column) <= max(len(sheet) / 2, 10)
-    return repeats and not personal.is_personal(sheet, column, rows_are_people=False)
+    return repeats and not personal.filter_is_personal(sheet, column, [], reading)
 
 
 def _filters(sheet: Sheet, kinds: list[int], reading: Reading) -> list[Answer]:

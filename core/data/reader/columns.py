@@ -59,7 +59,8 @@ def numbers_rows(sheet: Sheet, column: int) -> bool:
         return False
     if not named:
         first_rows = sheet.texts.take(sheet.codes[:50, column]).tolist()
-        return any(first_rows == [str(start + row) for row in range(len(first_rows))] for start in (0, 1))
+        start = int(first_rows[0]) if first_rows[0].isdecimal() and len(first_rows[0]) < 20 else 0
+        return first_rows == [str(start + row) for row in range(len(first_rows))]
     # An exported index may have been filtered, sorted or joined to another since.
     numbers = sheet.numbers(column)
     steps = np.diff(numbers)

@@ -28,6 +28,7 @@ _SAMPLE_CHARACTERS = 300_000
 _SAMPLE_LINES = 12
 _CELLS_AT_ONCE = 1_000_000  # as Python strings, which take ten times the memory of their codes
 _BYTES_AT_ONCE = 2**22
+_LONGEST_NUMBER = 26  # characters, as text
 _OLD_WORKBOOK = (65_536, 64)  # the rows of an .xls sheet, and more columns than they usually fill
 _DAMAGE = (
     pa.ArrowException,
@@ -78,9 +79,9 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
 
 
 def _delimited(content: bytes, reading: Reading) -> Cells:
-    # One character outside ASCII can make Python hold four bytes for each of them.
     limits.check_unpacked(len(content), reading)
-    reading.make_room(len(content) * (1 if content.isascii() else 7))
+    if not content.isascii():  # one such character can make Python hold four bytes for each of them
+        reading.make_room(7 * len(content))
     content = _as_utf8(content, reading.choices.encoding)
     if not content or content.isspace():
         raise InputError("The file is empty.")
@@ -90,7 +91,9 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
 
     codes = np.zeros((most_rows, width), np.int32, order="F")
     pieces = []
-    rows = texts = 0
+    rows = 0
+    texts = 0
+    text_bytes = 0
     with pd.read_csv(
         io.BytesIO(content),
         sep=separator,
@@ -108,7 +111,8 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
             pieces.append(as_texts(distinct))
             rows += len(chunk)
             texts += len(distinct)
-            limits.check_cells(most_rows - 1, width, reading, texts)
+            text_bytes += pieces[-1].nbytes
+            limits.check_texts(texts, text_bytes, reading)
     return tidied(codes[:rows], pieces, separator)
 
 
@@ -137,7 +141,7 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
         _check_archive(zipfile.ZipFile(io.BytesIO(content)), reading)
     else:
         limits.check_workbook(*_OLD_WORKBOOK, reading)
-        reading.make_room(len(content) * 25)
+        reading.need("workbook", 25 * len(content))
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     reading.sheets = workbook.sheet_names
     named = reading.choices.sheet
@@ -203,6 +207,7 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
     codes[0] = np.arange(len(names)) + 1
     pieces = [as_texts(["", *names])]
     texts = len(names) + 1
+    text_bytes = 0
     at_once = max(_CELLS_AT_ONCE // max(rows, 1), 1)
     for first in range(0, len(names), at_once):
         table = file.read(names[first : first + at_once], use_threads=False).unify_dictionaries()
@@ -210,7 +215,9 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
             if column.null_count == rows:
                 continue
             encoded = column.combine_chunks().dictionary_encode()
-            limits.check_cells(rows, len(names), reading, texts + len(encoded.dictionary))
+            # Stored as differences, millions of numbers or times can take almost no room.
+            text_bytes += max(encoded.dictionary.nbytes, _LONGEST_NUMBER * len(encoded.dictionary))
+            limits.check_texts(texts + len(encoded.dictionary), text_bytes, reading)
             codes[1:, number] = encoded.indices.cast("int32").fill_null(-texts).to_numpy() + texts
             pieces.append(as_texts(encoded.dictionary.cast("string").fill_null("")))
             texts += len(encoded.dictionary)

@@ -1,12 +1,14 @@
 """Finding the table within a grid of cells: past the titles, under its header."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from ...arrays import Bools, Ints
 from ...errors import InputError
 from ...phrases import counted
-from . import numbers
+from . import numbers, words
 from .cells import Cells
 from .choices import Reading
 from .labels import label
@@ -23,6 +25,8 @@ def find_table(cells: Cells, reading: Reading) -> Sheet:
         raise InputError("The file holds no table. It needs a header row and rows of data.")
     number = numbers.is_number(texts)
     header = _header(codes[rows[:_TOP]], texts, number)
+    if header + 2 < len(rows) and _names_columns_again(codes[rows[header + 1]], texts):
+        header += 1
     titles = codes[rows[header]]
     above = codes[rows[header - 1]] if header else np.zeros_like(titles)
     if header:
@@ -68,6 +72,13 @@ def _header(top: Ints, texts: "pd.Series[str]", number: Bools) -> int:
             is_title = filled[row] == 1 < filled[fullest] and top[row, 0] > 0
             return fullest if is_title else row
     return fullest
+
+
+def _names_columns_again(row: Ints, texts: "pd.Series[str]") -> bool:
+    """Whether the row under the supposed header is the real one, so that the first only groups the columns."""
+    cells = texts.take(row[:_COMPARED]).str.lower()
+    all_words = not cells.str.contains("[0-9]").any() and not numbers.is_mark(cells).any()
+    return all_words and any(re.search(rf"\b({words.TIME})\b", cell.replace("_", " ")) for cell in cells)
 
 
 def _titles(texts: "pd.Series[str]", header: Ints, above: Ints) -> list[str]:

@@ -57,7 +57,7 @@ def label(text: str, serial: bool = False) -> Label | None:
     """With `serial`, five digits are a spreadsheet's day number."""
     if len(text) > _LONGEST or not re.search(r"[0-9]{2}", text):
         return None
-    text = text.removesuffix(".0")
+    text = as_plain_number(text) if serial else text.removesuffix(".0")
     if serial and re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", text):
         day = _EXCEL_ZERO + timedelta(int(text[:5]))
         return Label("day", day.year, day.month, day.day)
@@ -70,6 +70,11 @@ def label(text: str, serial: bool = False) -> Label | None:
             return found._replace(edge=found.edge or edge) if found else None
     in_brackets = re.search(r"\((.+)\)", text)
     return _spelled(text) or (_spelled(in_brackets[1]) if in_brackets and "w" in text else None)
+
+
+def as_plain_number(text: str) -> str:
+    """Exports write a year as they do any number: 2019.0, or 2,019."""
+    return text.replace(",", "") if re.fullmatch(r"[12],[0-9]{3}", text) else text.removesuffix(".0")
 
 
 def without_time_of_day(text: str) -> str:

@@ -71,7 +71,8 @@ def _spread(rows: DatedRows, labels: list[int], version: int | None) -> _Spread:
     period = rows.times.period or infer_period(dates)
     periods = (dates[-1] - dates[0]).days / period.mean_days + 1
     collides = filled < 0.9 * len(sheet)
-    return _Spread(period == DAY, collides, not collides and filled > 0.6 * periods * sheet.told_apart(telling))
+    series = sheet.told_apart([*telling, *(column for column in labels if sheet.is_named(column, words.AREA))])
+    return _Spread(period == DAY, collides, not collides and filled > 0.6 * periods * series)
 
 
 def _verdict_from_hints(rows: DatedRows, measures: list[int], has_an_id: bool, spread: _Spread) -> bool | None:
@@ -87,7 +88,8 @@ def _verdict_from_hints(rows: DatedRows, measures: list[int], has_an_id: bool, s
 
 
 def _what_is_a_row(sheet: Sheet, free: list[int]) -> UnclearError:
-    names = sheet.names_of(column for column in free if sheet.numeric[column])
+    numeric = [column for column in free if sheet.numeric[column]]
+    names = sheet.names_of([column for column in numeric if not sheet.is_case_id(column)] or numeric)
     answers = [Answer(f"The value is “{name}”", {"value": name}) for name in names[:_MOST_ANSWERS]]
     if len(names) > 1:
         answers.append(Answer("Each row holds counts or rates", {"rows": "values"}))
@@ -111,7 +113,7 @@ def _identifies_rows(sheet: Sheet, column: int) -> bool:
 
 def _describes_a_person(sheet: Sheet, column: int) -> bool:
     is_an_age = sheet.numeric[column] and sheet.is_named(column, words.AGE)
-    return is_an_age or (sheet.is_named(column, words.PERSONAL) and not personal.is_area(sheet, column))
+    return is_an_age or (not sheet.numeric[column] and personal.is_personal(sheet, column, rows_are_people=False))
 
 
 def _counts_up(sheet: Sheet, column: int) -> bool:

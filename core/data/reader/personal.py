@@ -36,6 +36,11 @@ _DETAILS = (
 _DETAIL = f"(?i).*({'|'.join(_DETAILS)}).*"
 
 
+def are_mostly_details(texts: list[str]) -> bool:
+    """Addresses, telephone numbers and the like. A few may be chance: "29510 East St Louis"."""
+    return bool(2 * matching(as_texts(texts), _DETAIL).sum() > len(texts))
+
+
 def is_geography(sheet: Sheet, column: int) -> bool:
     """Whether the texts themselves are states or countries, or say that they are areas: "Lake County", "Region 4"."""
     texts = sheet.distinct(column, _SAMPLE)
@@ -55,6 +60,13 @@ def cases_in_each(sheet: Sheet, column: int) -> "pd.Series[int]":
     return counts[counts.index > 0]
 
 
+def is_thin(sheet: Sheet, column: int, periods: int) -> bool:
+    """Whether a table that is read for its values is like a line list: many dates, but few rows for each text."""
+    has_case_id = any(sheet.is_case_id(other) for other in sheet.describing)
+    rows_per_text = len(sheet) / sheet.variety(column)
+    return (has_case_id or rows_per_text < MANY_CASES) and rows_per_text < periods / 4
+
+
 def is_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
     if _is_plainly_personal(sheet, column, rows_are_people):
         return True
@@ -66,13 +78,15 @@ def is_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
 def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Reading) -> bool:
     if matching(as_texts(texts), _DETAIL).any() and not sheet.numeric[column]:
         return True
-    # An age group is written much as a house is: "65 and over".
-    return is_personal(sheet, column, reading.counts_rows and not sheet.is_named(column, words.AGES))
+    periods = sheet.told_apart(sheet.columns(reading.choices.time, "time"))
+    rows_are_people = reading.counts_rows or is_thin(sheet, column, periods)
+    # An age group is written much as a house is, "65 and over", and a version may have a single row.
+    is_harmless = sheet.is_named(column, f"{words.AGES}|{words.VERSION}")
+    return is_personal(sheet, column, rows_are_people and not is_harmless)
 
 
 def _is_plainly_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
-    texts = as_texts(sheet.distinct(column, _SAMPLE))
-    if 2 * matching(texts, _DETAIL).sum() > len(texts):
+    if are_mostly_details(sheet.distinct(column, _SAMPLE)):
         return True
     named = sheet.is_named(column, words.PERSONAL) or (rows_are_people and sheet.is_named(column, words.PERSON))
     return named and not is_area(sheet, column)

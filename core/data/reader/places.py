@@ -40,7 +40,7 @@ def of_cases(sheet: Sheet, free: list[int], reading: Reading) -> list[int]:
         reading.notes.append(f"Left out {quoted(passed_over)}, as detail about single people or households.")
     names = sheet.names_of(candidates)
     if len(candidates) > 1:
-        raise UnclearError(f"Which column is the place? It could be {quoted(names)}.", "location", answers, names)
+        raise UnclearError("Several columns could name the place. Which does?", "location", answers, names)
     if candidates and not _is_shared(sheet, candidates[0]):
         raise UnclearError(
             f"Few cases share each place under {quoted(names)}. Are these areas, such as counties, that hold many "
@@ -104,11 +104,14 @@ def of_values(sheet: Sheet, labels: list[int], slots: Ints, reading: Reading) ->
         columns = chosen(sheet, reading)
         answers = [*_answers(sheet, likely[:1]), _ONE_SERIES]
         for column in columns:
-            _refuse_personal(sheet, [column], rows_are_people(sheet, column, slots), answers)
+            _refuse_personal(sheet, [column], _is_thin(sheet, column, slots), answers)
         wider = [column for column in likely if len(columns) == 1 and _parts_namesakes(sheet, columns[0], column)]
         return _telling_more_apart(sheet, columns, wider, slots)
     if varying := [column for column in likely if sheet.variety(column) > 1]:
         columns = _telling_more_apart(sheet, varying[:1], varying[1:], slots)
+        if len(columns) > 1 and not _holds_codes(sheet, columns[-1]):
+            alone_is_enough = sheet.told_apart(columns[-1:], slots) == sheet.told_apart(columns, slots)
+            columns = columns[-1:] if alone_is_enough else columns
         return [_plainest_twin(sheet, column, labels, slots) for column in columns]
     single = [column for column in likely if not sheet.numeric[column]][:1]
     if reading.one_series or (single and reading.choices.add_rows):
@@ -123,17 +126,12 @@ def _still_a_place(sheet: Sheet, filtered_column: int) -> bool:
     )
 
 
-def rows_are_people(sheet: Sheet, column: int, slots: Ints) -> bool:
-    """Whether a table that is read for its values is as thin as a line list: many dates, few rows for each place."""
-    has_case_id = any(sheet.is_case_id(other) for other in sheet.describing)
-    rows_per_place = len(sheet) / sheet.variety(column)
-    if not has_case_id and rows_per_place >= 3:
-        return False
-    return bool(rows_per_place < len(np.unique(slots)) / 4)
+def _is_thin(sheet: Sheet, column: int, slots: Ints) -> bool:
+    return personal.is_thin(sheet, column, int(np.count_nonzero(np.bincount(slots))))
 
 
 def _is_personal(sheet: Sheet, column: int, slots: Ints) -> bool:
-    return personal.is_personal(sheet, column, rows_are_people(sheet, column, slots))
+    return personal.is_personal(sheet, column, _is_thin(sheet, column, slots))
 
 
 def _likely(sheet: Sheet, columns: list[int]) -> list[int]:

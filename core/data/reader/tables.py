@@ -23,9 +23,11 @@ def gather(layout: Layout, reading: Reading) -> Dataset:
     layout, place = _with_places(layout, reading)
     sheet = layout.sheet
     where, names = places.row_places(sheet, place, reading)
-    value = _value_columns(layout, where, reading)
+    value = _value_columns(layout, where, bool(place), reading)
     is_wide = layout.dates_in_rows and (len(value) > 1 or not place)
     series = sheet.names_of(value) if is_wide else names if place else ["All"]
+    if is_wide and personal.are_mostly_details(series):
+        raise InputError("Columns are named after addresses or the like, which are never kept. Give them other names.")
     limits.check_table(len(layout.line.starts), len(series), reading)
 
     entries = _entries(layout, layout.slots * len(names) + where, value, reading)
@@ -59,15 +61,15 @@ def _with_places(layout: Layout, reading: Reading) -> tuple[Layout, list[int]]:
         # Age groups and the like have versions of their own.
         kinds = sheet.telling_apart(sheet.groups(place, slots), labels)
         layout = layout.keep(versions.latest(sheet, version, sheet.groups([*place, *kinds], layout.slots), reading))
-    thin = [column for column in place if places.rows_are_people(layout.sheet, column, layout.slots)]
+    thin = [column for column in place if personal.is_thin(layout.sheet, column, len(pd.unique(layout.slots)))]
     return replace(layout, sheet=personal.without_strays(layout.sheet, thin, reading)), place
 
 
-def _value_columns(layout: Layout, where: Ints, reading: Reading) -> list[int]:
+def _value_columns(layout: Layout, where: Ints, has_place_column: bool, reading: Reading) -> list[int]:
     sheet = layout.sheet
     if not layout.dates_in_rows:
         return layout.columns.measures
-    value = values.choose(sheet, layout.columns.measures, where, reading)
+    value = values.choose(sheet, layout.columns.measures, where, has_place_column, reading)
     if len(value) == 1:
         reading.settle(value=sheet.names[value[0]])
     elif not reading.choices.value:
@@ -82,7 +84,7 @@ def _value_columns(layout: Layout, where: Ints, reading: Reading) -> list[int]:
 
 def _entries(layout: Layout, keys: Ints, value: list[int], reading: Reading) -> Entries:
     sheet = layout.sheet
-    reading.make_room(len(sheet) * len(value) * limits.BYTES_PER_VALUE)
+    limits.check_values(len(sheet) * len(value), reading)
     parsed = numbers.parse(sheet.codes[:, value], sheet.texts, sheet.separator, sheet.lines, reading)
     if not reading.choices.measure:
         named_rate = all(sheet.is_named(column, words.RATE) for column in value)

@@ -10,10 +10,10 @@ import pandas as pd
 from ...arrays import Bools
 from ...phrases import counted, quoted
 from ..calendar import infer_period, period_starts
-from . import dates, words
+from . import dates, limits, words
 from .choices import Reading
 from .dates import Times
-from .labels import label, number_of, without_time_of_day
+from .labels import as_plain_number, label, number_of, without_time_of_day
 from .questions import Answer, UnclearError
 from .sheet import Sheet
 
@@ -164,10 +164,10 @@ def _crowds_a_period(times: Times) -> bool:
 def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
     if len(columns) > 1:
         columns = sorted(columns, key=lambda column: holds_time(sheet, column) != "year")
-    reading.make_room(400 * sheet.variety(columns[0]))  # each different text becomes several Python objects
+    limits.check_times(sheet.variety(columns[0]), reading)
     groups, parts = sheet.joined(columns)
     if len(columns) > 1:
-        parts = [[text.removesuffix(".0") for text in texts] for texts in parts]
+        parts = [[as_plain_number(text) for text in texts] for texts in parts]
     if holds_seasons(sheet, columns[0]):
         parts = in_calendar_years(parts, sheet.names[columns[0]], reading)
     for name, letters in {words.WEEK: "week ", words.QUARTER: "Q"}.items():

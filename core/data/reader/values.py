@@ -1,6 +1,7 @@
 """Which columns hold the values: one, or in a wide table one for each place."""
 
 import re
+from collections import defaultdict
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,11 @@ from .sheet import Sheet
 _STEADY = 0.15  # a standard deviation below this share of the mean: more like a count of sites than of cases
 _MOST_ANSWERS = 60
 _JUDGED = 200  # columns
+_FEW_COLUMNS = 8  # among more, one steady column may be chance
+_FEWEST_ROWS = 15
 
 
-def choose(sheet: Sheet, measures: list[int], where: Ints, reading: Reading) -> list[int]:
+def choose(sheet: Sheet, measures: list[int], where: Ints, has_place_column: bool, reading: Reading) -> list[int]:
     """`where` numbers each row's place."""
     has_places = bool(where.any())
     if reading.choices.value:
@@ -34,7 +37,9 @@ def choose(sheet: Sheet, measures: list[int], where: Ints, reading: Reading) -> 
         others = sheet.names_of(column for column in measures if column != lead)
         reading.notes.append(f"Took the values from “{sheet.names[lead]}”, not from {quoted(others, 4)}.")
         return [lead]
-    if not has_places and _are_alike(sheet, measures):
+    if not has_places and (
+        _are_known_places(sheet, measures) or (not has_place_column and _are_alike(sheet, measures))
+    ):
         return measures
     raise _which_value(sheet, measures, has_places)
 
@@ -45,7 +50,8 @@ def _named(sheet: Sheet, has_places: bool, reading: Reading) -> list[int]:
     if has_places and len(columns) > 1:
         raise UnclearError("With a place column, there is one value column.", "value", column_answers("value", names))
     for column in columns:
-        if sheet.is_named(column, words.PERSONAL) and not sheet.is_named(column, words.CASE_ID):
+        one_each = sheet.variety(column) > 0.9 * len(sheet) and not sheet.is_case_id(column)
+        if one_each and sheet.is_named(column, words.PERSONAL):
             raise UnclearError(f"“{sheet.names[column]}” is a detail of single people, which is never kept.", "value")
     return columns
 
@@ -88,16 +94,31 @@ def _is_steady(sheet: Sheet, column: int, where: Ints) -> bool:
     return bool((by_place.std() / by_place.mean().abs()).median() < _STEADY)
 
 
+def _are_known_places(sheet: Sheet, columns: list[int]) -> bool:
+    names = [sheet.names[column] for column in columns if not is_named_total(sheet.names[column])]
+    return len(names) > 1 and all(state_named(name) or is_country(name) for name in names)
+
+
 def _are_alike(sheet: Sheet, columns: list[int]) -> bool:
     """Whether the columns measure one thing in several places, and not several things."""
-    names = [sheet.names[column] for column in columns if not is_named_total(sheet.names[column])]
-    if len(names) > 1 and all(state_named(name) or is_country(name) for name in names):
-        return True
     return not _different_measures(sheet, columns) and not _odd_kind(sheet, columns)
 
 
 def _odd_kind(sheet: Sheet, columns: list[int]) -> list[int]:
-    """Where some columns hold whole numbers and others fractions, those of the rarer kind."""
+    return _rarer_of_whole_and_fractional(sheet, columns) or _too_steady_for_cases(sheet, columns)
+
+
+def _too_steady_for_cases(sheet: Sheet, columns: list[int]) -> list[int]:
+    """Chance alone gives counts of cases a variance as large as their mean. A count of sites has far less."""
+    if len(columns) > _FEW_COLUMNS or len(sheet) < _FEWEST_ROWS:
+        return []
+    counts = pd.DataFrame({column: sheet.numbers(column) for column in columns})
+    dispersion = counts.var() / counts.mean()
+    steady = (dispersion < 0.25) & (counts.mean() >= 5) & (counts.fillna(0) % 1 == 0).all()
+    return [int(column) for column in steady.index[steady]] if (dispersion > 0.6).any() else []
+
+
+def _rarer_of_whole_and_fractional(sheet: Sheet, columns: list[int]) -> list[int]:
     is_fraction = numbers.is_fraction(sheet.texts) & sheet.number
     if not is_fraction.any():
         return []
@@ -128,6 +149,11 @@ def _as_series(sheet: Sheet, measures: list[int]) -> list[Answer]:
     unnamed = [column for column in measures if column not in different]
     odd = set(_odd_kind(sheet, unnamed))
     groups = [sheet.names_of(column for column in unnamed if column not in odd), sheet.names_of(unnamed if odd else [])]
+    by_measure = defaultdict(list)
+    for column in sorted(different):
+        if found := re.search(words.MEASURE, sheet.words[column]):
+            by_measure[found[0]].append(sheet.names[column])
+    groups += by_measure.values()
     return [Answer(f"One series each: {quoted(names, 4)}", {"value": names}) for names in groups if len(names) > 1]
 
 
@@ -139,5 +165,6 @@ def _which_value(sheet: Sheet, measures: list[int], has_places: bool) -> Unclear
     names = sheet.names_of(sorted(measures, key=doubts))
     answers = column_answers("value", names[:_MOST_ANSWERS])
     if not has_places:
-        answers = _as_series(sheet, measures) + answers
-    return UnclearError(f"Which column holds the values? It could be {quoted(names)}.", "value", answers, names)
+        series = _as_series(sheet, measures)
+        answers = series + answers if len(measures) > _FEW_COLUMNS else answers + series
+    return UnclearError("Several columns hold numbers. Which has the values?", "value", answers, names)

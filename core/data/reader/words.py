@@ -26,10 +26,10 @@ CODE = r"(code|fips|zip|iso ?\d?|\bu?id|abbr\w*)$"
 _NUMBER = r"(id|no|nr|num|number|#)"
 CASE_ID = rf"\b(case|patient|record|person|subject) ?{_NUMBER} ?$"
 ID = rf"^u?id\b|\bu?id$|\w {_NUMBER}$"
-PERSON = r"^(patient|person|case|client|name|index case)$|\b(contact|parent|guardian|mother|father|doctor)( name)?$"
+PERSON = r"^(case|name|index case)$|\b(contact|parent|guardian|mother|father|doctor)( name)?$"
 PERSONAL = (
     rf"{CASE_ID}|{BIRTH}|address|street|phone|e-?mail|surname|\b(first|last|full|family|given|patient) ?name"
-    rf"|\b(household|family)( ?{_NUMBER}| name)?$"
+    rf"|\b(household|family)( ?{_NUMBER}| name)?$|^(patient|person|subject|client|participant)$"
 )
 AGE = r"\b(age|edad|idade|alter|âge)( \(?(in )?years\)?)?$"
 AGES = r"\b(age|edad|idade|alter|âge)"
