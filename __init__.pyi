@@ -96,7 +96,7 @@ def briefing(
     Parameters
     ----------
     location : text
-        A state, or another place in the data.
+        The place. Of several, the first is used.
     as_of : a year or a date such as 1963-03-21
         The briefing’s date, today by default. Periods that end later are left out.
     max_age : a whole number from 0 to 100000

@@ -200,7 +200,7 @@ def is_answered(analysis, data):
     return True
 
 
-@pytest.mark.parametrize("analysis", ON_DATA)
+@pytest.mark.parametrize("analysis", [*ON_DATA, "briefing"])
 def test_any_data_give_a_report_or_a_sentence(analysis):
     answered = []
 

@@ -113,7 +113,6 @@ def test_a_last_year_of_noise_is_called_harder():
     ("data", "options", "cause"),
     [
         (SIGNALS, {"location": "Nroth"}, "Try North"),
-        (SIGNALS, {"location": ["North", "South"]}, "one place"),
         (SIGNALS, {"as_of": 1980}, "Nothing is reported"),
         (np.arange(200), {}, "dated"),
     ],

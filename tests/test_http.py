@@ -253,7 +253,7 @@ def compiled():
     members = [member for module in modules for member in vars(module).values()]
     return {(str(member), len(member.signatures)) for member in members if numba.extending.is_jitted(member)}
 before = compiled()
-for name in ("rolling", "length", "vaccine", "compare", "forecast", "markov"):
+for name in ("rolling", "length", "vaccine", "compare", "horizon", "briefing", "forecast", "markov"):
     eh.analyse(name, "simulated:regions=2")
 eh.analyse("rolling", weighted=True, differences=True, expanding=True)
 print(compiled() - before)

@@ -22,6 +22,7 @@ from .tiles import Tile, state_tiles
 
 _FACTOR_TICKS = np.array([1, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 20, 50, 100, 1_000, 10_000])
 _LOWEST_TICK = 0.1  # of the axis, above the tick at 1
+_MOST_LABELLED = 8  # places
 _FEWEST_LEADS = 12
 _LOWEST_TOP = 8  # periods, of the map's colours
 _ENTROPY_SETTINGS = [*(name for name in METHOD_SETTINGS if name != "gaps"), "window", "shuffles", "start"]
@@ -82,7 +83,7 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
     ]
     # Half a season off, the last value misses by so much that it would flatten the other two.
     compared = table[["simple", "reference"]].max().max()
-    yaxis = _miss_axis([compared, min(table["last_value"].max(), compared**1.4)])
+    yaxis = _miss_axis([compared, min(table["last_value"].max(), max(compared**1.4, 2 * compared))])
     marks = _horizon_marks(result, colour)
     return Figure(
         f"{_subject(result)}: how far forecasts missed",
@@ -92,6 +93,7 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
         plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=marks, hovermode="x unified"),
         "leads",
         half=True,
+        trivial=not words.is_telling(row),
         settings=_track_settings(result),
     )
 
@@ -131,6 +133,7 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
         plot(traces, xaxis, _miss_axis(table["miss"]), 400, bargap=0.3),
         "stretches",
         half=True,
+        trivial=not words.is_telling(result.place_row),
         settings=_track_settings(result),
     )
 
@@ -170,12 +173,12 @@ def horizon_map(result: HowFarAheadResult) -> Figure | None:
     def tile(row: Row) -> Tile:
         length = f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
         unclear = row["horizon"] and not words.helps(row)
-        return Tile(
-            row["location"], row["horizon"], "{postal}<br>" + (f"({length})" if unclear else f"<b>{length}</b>")
-        )
+        label = f"({length})" if unclear else f"<b>{length}</b>"
+        return Tile(row["location"], row["horizon"] if words.is_telling(row) else np.nan, "{postal}<br>" + label)
 
     nouns = result.dataset.period.nouns
-    tiles = map(tile, result.places.to_dict("records"))
+    rows = result.places.to_dict("records")
+    tiles = map(tile, rows)
     drawn = state_tiles(tiles, theme.colour_of(result.dataset), f"Horizon ({nouns})", _LOWEST_TOP, f"%{{z}} {nouns}")
     if drawn is None:
         return None
@@ -184,9 +187,10 @@ def horizon_map(result: HowFarAheadResult) -> Figure | None:
     return Figure(
         f"{result.dataset.title}: the horizon by state, as of {as_of}",
         f"Each number is a horizon in {nouns}; + means “or more”. Horizons are noisy: the table gives each one’s "
-        f"range. One in brackets could be 0 or rests on very few cases, and white states have none.{others}",
+        f"range. One in brackets could be 0. White states have none, or nearly all zeros.{others}",
         drawn,
         "places",
+        trivial=not any(map(words.is_telling, rows)),
         on_click="openPlace",
         settings=_track_settings(result),
     )
@@ -231,12 +235,14 @@ def model_by_place(result: HowFarAheadResult) -> Figure | None:
             numbers(rows["simple_error"]), numbers(rows["model_error"]), name, colour, rows["location"], marker
         )
         traces.append(trace | {"hovertemplate": "%{text}: %{y:.2f} against %{x:.2f}<extra></extra>"})
-    xaxis = axis("Average error of simple forecasts (log scale)", range=[0, top])
+    if larger.sum() <= _MOST_LABELLED:
+        traces[-1] |= {"mode": "markers+text", "textposition": "top center"}
+    xaxis = axis("Average log error of simple forecasts", range=[0, top])
     return Figure(
         f"{result.dataset.title}: {result.model.model} against simple forecasts, place by place",
         "One dot a place. Far to the right, simple forecasts miss too, which points to the data. Above the line, the "
         "model missed by more than they did. Open dots are no clear difference.",
-        plot(traces, xaxis, value_axis("Average error of the model", range=[0, top]), 400),
+        plot(traces, xaxis, value_axis("Average log error of the model", range=[0, top]), 400),
         "model_places",
         half=True,
         settings=_track_settings(result),
@@ -254,9 +260,10 @@ def horizon_with_range(row: Row, name: str) -> str:
 
 def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFrame:
     def remark(row: Row) -> str:
+        remarks = [words.remark(row)]
         if pd.notna(row["period"]) and row["period"] < latest:
-            return f"Reports end on {formats.last_day(result.dataset, row['period'])}"
-        return words.remark(row)
+            remarks.append(f"Reports end on {formats.last_day(result.dataset, row['period'])}")
+        return ". ".join(filter(None, remarks))
 
     latest = table["period"].max()
     remarks = [remark(row) for row in table.to_dict("records")]

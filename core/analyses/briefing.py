@@ -39,7 +39,7 @@ _SIGNAL_COLUMNS = (
 
 @dataclass(frozen=True, kw_only=True)
 class Briefing(AnalysisSettings):
-    location: tuple[str, ...] = Selection.inherit("location", ())
+    location: tuple[str, ...] = Selection.inherit("location", (), help="The place. Of several, the first is used.")
     as_of: str | None = option(
         None,
         Day("12-31"),
@@ -65,12 +65,13 @@ class Briefing(AnalysisSettings):
         return {"as_of": date.today().isoformat()} | ({} if self.location else {"location": usual})
 
     def check(self, datasets: Datasets) -> None:
-        if len(self.location) > 1:
-            raise InputError("A briefing is about one place. Choose one, or make a briefing for each.")
         if not all(dataset.period.dated for dataset in datasets):
             raise InputError("A briefing needs dated data. Give the values a date index.")
         if not any(map(self.place_in, datasets)):
-            datasets[0].find(self.location)  # raises, with the nearest name
+            try:
+                datasets[0].find(self.location[:1])
+            except InputError as error:  # it offers the nearest name
+                raise InputError(f"{error} Or add a data set that has this place.") from None
         if all(map(self.why_absent, datasets)):
             raise InputError(
                 f"Nothing is reported for {self.location[0]} by {self.as_of}. Choose a later date or another place."

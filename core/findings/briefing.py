@@ -46,8 +46,7 @@ def as_of(result: BriefingResult) -> str:
 
 
 def heading(result: BriefingResult) -> str:
-    named = f" for {place(result)}" if in_place(result) else ""
-    return f"Briefing{named}, {as_of(result)}"
+    return f"{place(result)}: briefing of {as_of(result)}" if in_place(result) else f"Briefing of {as_of(result)}"
 
 
 def findings(result: BriefingResult) -> list[str]:
@@ -149,7 +148,7 @@ def predictability_cell(row: Row, dataset: Dataset) -> Cell:
     if row["window_end"] != row["last_day"]:
         remarks.append(f"{_window_name(dataset).capitalize()} to {formats.day(row['window_end'])}")
     if pd.notna(row["shared_periods"]):
-        remarks.append(f"On the {dataset.period.count(row['shared_periods'])} that both report")
+        remarks.append(f"On the {dataset.period.count(row['shared_periods'])} both report")
     elif row["partial"]:
         remarks.append("A long gap tends to raise it")
     if pd.notna(row["chance_band"]):
@@ -161,7 +160,7 @@ def _usual_range(row: Row, dataset: Dataset) -> str:
     if not row["earlier_years"] > 1:
         return f"The {_window_name(dataset)} before: {score(row['previous_year'])}" if row["earlier_years"] == 1 else ""
     earlier = counted(row["earlier_years"], f"earlier {_window_name(dataset)}")
-    return f"Range of {earlier}: {formats.interval(row['usual_low'], row['usual_high'])}"
+    return f"{earlier}: {formats.interval(row['usual_low'], row['usual_high'])}"
 
 
 def _verdict(row: Row, dataset: Dataset) -> str:
@@ -169,7 +168,7 @@ def _verdict(row: Row, dataset: Dataset) -> str:
     if pd.isna(row["previous_year"]):
         return f"No earlier {window} to compare with"
     if pd.isna(row["verdict_p_value"]):
-        return f"No verdict yet: that takes {FEWEST_EARLIER_YEARS} earlier {window}s"
+        return f"A verdict needs {FEWEST_EARLIER_YEARS} earlier {window}s"
     verdict = "No clear change from" if row["verdict"] == "unclear" else f"{row['verdict'].capitalize()} than"
     return f"{verdict} the {window} before ({p_text(row['verdict_p_value'])})"
 

@@ -50,12 +50,14 @@ def horizon_length(row: Row, period: Period) -> str:
     return period.count(row["horizon"]) + (" or more" if row["open_ended"] else "")
 
 
-def helps(row: Row) -> bool:
-    """The claim needs the whole range above 0: on short noise, a horizon of 1 often comes by luck.
+def is_telling(row: Row) -> bool:
+    """Among zeros, a track record only shows that the reference is slow to forget a rare case."""
+    return not (np.isnan(row["horizon"]) or row["mostly_zero"])
 
-    Among zeros, a track record only shows that the reference is slow to forget a rare case.
-    """
-    return bool(row["horizon_low"] > 0 and not row["mostly_zero"])
+
+def helps(row: Row) -> bool:
+    """The claim needs the whole range above 0: on short noise, a horizon of 1 often comes by luck."""
+    return is_telling(row) and bool(row["horizon_low"] > 0)
 
 
 def character(row: Row) -> str:
@@ -95,7 +97,21 @@ def _answer(result: HowFarAheadResult) -> str:
     row = result.place_row
     if np.isnan(row["horizon"]):
         return no_record(result.dataset, [result.place], row["period"])
+    if row["mostly_zero"]:
+        return _among_zeros(result, row)
     return f"{_verdict(result.dataset, row)} {_misses(result.dataset.period, row)}"
+
+
+def _among_zeros(result: HowFarAheadResult, row: Row) -> str:
+    dataset = result.dataset
+    subject = formats.inside_sentence(formats.subject(dataset, [result.place]))
+    stated = result.history.dropna(subset="horizon")
+    median = dataset.period.count(stated["horizon"].quantile(0.5, interpolation="lower"))
+    when = formats.stretch(dataset, stated["period"].iloc[0], stated["period"].iloc[-1])
+    return (
+        f"There is little to forecast for {subject} as of {formats.last_day(dataset, row['period'])}: recent values "
+        f"are nearly all zero, so a horizon says little. Its median {when} was {median}."
+    )
 
 
 def _verdict(dataset: Dataset, row: Row) -> str:
@@ -106,11 +122,6 @@ def _verdict(dataset: Dataset, row: Row) -> str:
     if helps(row):
         reach = f"at least {dataset.period.count(row['horizon'])}" if row["open_ended"] else f"up to about {length}"
         return f"Recent data help to forecast {subject} {reach} ahead{spread}, {as_of}."
-    if row["mostly_zero"]:
-        return (
-            f"There is little to forecast for {subject}: recent values are nearly all zero, {as_of}. "
-            f"The horizon of {length}{spread} says little."
-        )
     if row["horizon"]:
         return (
             f"It is unclear whether recent data help to forecast {subject}: the horizon is {length}{spread}, {as_of}."
@@ -133,7 +144,7 @@ def _misses(period: Period, row: Row) -> str:
 def _by_stretch(result: HowFarAheadResult) -> str:
     """Numbers alone: a few epidemic waves are too few to call one stretch harder than another."""
     rows = result.stretches[result.stretches["lead"] == 4].dropna(subset="miss").to_dict("records")
-    if len(rows) < 2 or np.isnan(result.place_row["horizon"]):
+    if len(rows) < 2 or not is_telling(result.place_row):
         return ""
     subject = formats.inside_sentence(formats.subject(result.dataset, [result.place]))
     misses = listed([f"{factor(row['miss'])} when it was {row['stretch']}" for row in rows])
@@ -143,13 +154,16 @@ def _by_stretch(result: HowFarAheadResult) -> str:
 def _all_places(result: HowFarAheadResult) -> str:
     dataset = result.dataset
     places = result.places[result.places["location"].isin(dataset.parts)].dropna(subset="horizon")
+    among_zeros = places["mostly_zero"].sum()
+    places = places[~places["mostly_zero"]]
     if len(places) < _FEWEST_PLACES:
         return ""
     low, median, high = places["horizon"].quantile([0.25, 0.5, 0.75], interpolation="lower")
     spread = "" if low == high else f", and the middle half lie between {low:.0f} and {high:.0f}"
+    aside = f" That leaves out {counted(among_zeros, 'place')} with nearly all zeros." if among_zeros else ""
     return (
         f"Over {counted(len(places), 'place')}, the median horizon for {formats.inside_sentence(dataset.title)} is "
-        f"{dataset.period.count(median)}{spread}."
+        f"{dataset.period.count(median)}{spread}.{aside}"
     )
 
 
