@@ -19,6 +19,7 @@ from ..core.settings import Option, Query
 from .cards import data
 from .catalog import Entry, data_names
 from .controls import Controls, folded
+from .server.memory import this_room
 from .server.upload_routes import own_uploads
 
 _CONTROLS = Controls("setting")
@@ -54,6 +55,7 @@ class _Draft:
                 given[name] = options[name].parse(value)
         loaded: Datasets = []
         with suppress(InputError):
+            this_room().for_data(data_names(query))
             loaded, _ = library.load_named(data_names(query), analysis.default_data)
             question = analysis.draft(loaded, given)
             return cls(loaded, question.datasets, {name: getattr(question.settings, name) for name in options})

@@ -49,6 +49,11 @@ def cache_bytes() -> int:
     return int(os.environ.get("EPIHORIZON_CACHE_MB", 500)) * _MEGABYTE
 
 
+def memory_bytes() -> int:
+    """What a server's requests share, besides its workers' own needs. With two workers, the default fits in 2 GB."""
+    return int(os.environ.get("EPIHORIZON_MEMORY_MB", 1_300)) * _MEGABYTE
+
+
 def redis_url() -> str | None:
     return os.environ.get("EPIHORIZON_REDIS_URL")
 

@@ -7,11 +7,15 @@ import subprocess
 import sys
 import threading
 import time
+import zipfile
 from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from socketserver import BaseRequestHandler, UDPServer
 from types import SimpleNamespace
+
+import psutil
 
 GUNICORN = ["gunicorn", "-c", "python:epihorizon.components.server.gunicorn_config", "epihorizon.app:server"]
 
@@ -48,6 +52,23 @@ def running_app(folder, gunicorn=False, host="127.0.0.1", port=None, **env):
     with running([sys.executable, "-m", *command], port, folder / f"{host}-{port}.log", env, host) as server:
         server.home = folder / "home"
         yield server
+
+
+def stored_bytes(folder):
+    """Everything on disk, with archives unpacked."""
+    found = []
+    for path in filter(Path.is_file, folder.rglob("*")):
+        found.append(path.read_bytes())
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                found += map(archive.read, archive.namelist())
+    return b"".join(found)
+
+
+def memory_of(server):
+    """The bytes of a server and its workers, with shared pages counted once."""
+    master = psutil.Process(server.process.pid)
+    return sum(process.memory_full_info().pss for process in [master, *master.children()])
 
 
 def eventually(condition, seconds=120):

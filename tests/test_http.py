@@ -3,10 +3,8 @@ import json
 import re
 import subprocess
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,11 +12,12 @@ import psutil
 import pytest
 import requests
 from samples import AWKWARD_NAMES, long_csv, seasonal_counts
-from servers import eventually, running_app
+from servers import eventually, running_app, stored_bytes
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import runner
+from epihorizon.components.server.memory import Room
 
 CONTENT = long_csv(seasonal_counts(places=AWKWARD_NAMES))
 
@@ -37,17 +36,6 @@ def upload(session, app, content=CONTENT, **params):
 
 def get(app, path, **params):
     return requests.get(app.url + path, params)
-
-
-def stored_bytes(app):
-    """Everything on disk, with archives unpacked."""
-    found = []
-    for path in filter(Path.is_file, app.home.rglob("*")):
-        found.append(path.read_bytes())
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                found += map(archive.read, archive.namelist())
-    return b"".join(found)
 
 
 def test_the_api_returns_what_is_drawn(app):
@@ -163,12 +151,12 @@ def test_the_file_is_never_stored_and_deleting_leaves_nothing(app):
     days = pd.date_range("2020-01-01", periods=900, freq="D").repeat(2)
     cases = pd.DataFrame({"case_id": range(len(days)), "patient": "Ada Quill", "onset": days, "district": "Quenby"})
     content = cases.sample(frac=0.6, random_state=0).to_csv(index=False).encode()
-    assert owner.post(f"{app.url}uploads/preview", content).ok and b"Quenby" not in stored_bytes(app)
+    assert owner.post(f"{app.url}uploads/preview", content).ok and b"Quenby" not in stored_bytes(app.home)
     name = upload(owner, app, content)
     assert get(app, "api/rolling.csv", data=name).ok
-    assert b"Quenby" in stored_bytes(app) and b"Ada Quill" not in stored_bytes(app)
+    assert b"Quenby" in stored_bytes(app.home) and b"Ada Quill" not in stored_bytes(app.home)
     assert owner.delete(f"{app.url}uploads?id={name}").ok
-    assert b"Quenby" not in stored_bytes(app)
+    assert b"Quenby" not in stored_bytes(app.home)
     assert "deleted" in get(app, "api/rolling.csv", data=name).text
 
 
@@ -241,7 +229,7 @@ def test_identical_requests_are_computed_once(home):
     entry = replace(entry, analysis=replace(entry.analysis, compute=counted))
     queries = [{"seed": ["41"]}] * 5 + [{"seed": ["41"], "show": ["predictability"]}, {"seed": ["42"]}]
     with ThreadPoolExecutor(7) as pool:
-        assert all(len(result.curve) for result in pool.map(lambda query: runner.answer(entry, query), queries))
+        assert all(len(result.curve) for result in pool.map(lambda query: runner.answer(entry, query, Room()), queries))
     assert sorted(calls) == [41, 42]
 
 

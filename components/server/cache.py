@@ -30,10 +30,16 @@ _log = logging.getLogger("epihorizon")
 
 def get(key: str) -> Any:
     with _as_a_miss(), suppress(InvalidTag):  # a damaged or half-written entry
-        if sealed := _store().get(_name(key)):
-            nonce = sealed[:_NONCE_BYTES]
-            return pickle.loads(_cipher(key).decrypt(nonce, memoryview(sealed)[_NONCE_BYTES:], None))
+        if pickled := _decrypted(key):
+            return pickle.loads(pickled)
     return None
+
+
+def has(key: str) -> bool:
+    """Without the memory that reading it takes. `get` may still miss."""
+    with _as_a_miss():
+        return bool(_store().has(_name(key)))
+    return False
 
 
 def put(key: str, value: Any, seconds: int = _KEPT_FOR) -> None:
@@ -52,6 +58,14 @@ def forget(data_name: str) -> None:
     """Free the room of a data set's results."""
     with _as_a_miss():
         _store().forget(_label(data_name))
+
+
+def _decrypted(key: str) -> bytes | None:
+    """A step of its own, so that the sealed bytes are freed before unpickling makes a further copy."""
+    sealed = _store().get(_name(key))
+    if not sealed:
+        return None
+    return _cipher(key).decrypt(sealed[:_NONCE_BYTES], memoryview(sealed)[_NONCE_BYTES:], None)
 
 
 def _label(data_name: str) -> str:

@@ -22,6 +22,7 @@ from ..figures.theme import PlotSpec
 from ..figures.viewing import Viewing, is_zoomable
 from ..paging import Paged
 from . import runner
+from .memory import this_room
 from .templating import templates
 
 _GZIP = 31  # zlib's code for that wrapper
@@ -52,7 +53,7 @@ def results(entry: Entry, query: Query, screen: Screen) -> Iterator[str]:
     settings = entry.settings_in(query)
     try:
         viewing = Viewing.of(query)
-        for step in runner.follow(entry, settings):
+        for step in runner.follow(entry, settings, this_room()):
             if isinstance(step, float):
                 yield exports.to_browser({"progress": step})
             else:

@@ -1,10 +1,12 @@
 """Plain HTML from results: an embed, one figure in a file, or a whole report."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
+
+import pandas as pd
 
 from ...core.analyses.definition import Result
 from .. import exports
@@ -16,7 +18,11 @@ from ..sections import Section
 from .templating import templates
 
 _MOST_ROWS_SHOWN = 100
-_MOST_CELLS_EMBEDDED = 2_000_000  # in one table
+_MOST_BYTES_EMBEDDED = 16 * 2**20  # of CSV, in one chapter
+
+# The memory that writing takes. Each holds plotly.js, and passes through several copies.
+STANDALONE_BYTES = 40 * 2**20
+REPORT_BYTES = STANDALONE_BYTES + 8 * _MOST_BYTES_EMBEDDED
 
 
 @dataclass(frozen=True)
@@ -51,14 +57,25 @@ def report(results: Sequence[Result[Any]], left_out: Sequence[str] = (), viewing
 
 def _chapter(result: Result[Any], viewing: Viewing) -> _Chapter:
     entry = ENTRIES[result.analysis.name]
-    files: dict[str, str | None] = dict.fromkeys(result.tables)
-    for name, table in result.tables.items():
-        if table.size <= _MOST_CELLS_EMBEDDED:
-            files[name] = f"data:text/csv;base64,{b64encode(exports.to_csv_file(table)).decode()}"
     return _Chapter(
         result,
         entry.sections(result),
         {name: viewing.figure(figure) for name, figure in entry.shown(result)},
         [Paged(listing, table, {}, _MOST_ROWS_SHOWN) for listing, table in entry.listed(result)],
-        files,
+        _embedded(result.tables),
     )
+
+
+def _embedded(tables: Mapping[str, pd.DataFrame]) -> dict[str, str | None]:
+    """The smallest first, so that one huge table keeps no other out."""
+    files: dict[str, str | None] = dict.fromkeys(tables)
+    room = _MOST_BYTES_EMBEDDED
+    for name in sorted(tables, key=lambda name: tables[name].size):
+        content = bytearray()
+        for piece in exports.csv_pieces(tables[name]):
+            content += piece
+            if len(content) > room:
+                return files
+        room -= len(content)
+        files[name] = f"data:text/csv;base64,{b64encode(content).decode()}"
+    return files

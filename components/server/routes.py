@@ -1,5 +1,6 @@
 """A result over HTTP: its numbers, one figure alone, or a report. A bad setting gets 400 and a sentence."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from urllib.parse import urlencode
@@ -15,6 +16,7 @@ from ..catalog import Entry, entry_named
 from ..figures.figure import Figure
 from ..figures.viewing import Viewing
 from . import report, runner
+from .memory import this_room
 from .templating import PLOTLY, PLOTLY_PATH
 
 routes = Blueprint("results", __name__)
@@ -27,26 +29,27 @@ def _query() -> Query:
     return {key: texts for key, texts in request.args.lists() if key not in _OUTPUT_KEYS}
 
 
-def _answer(entry: Entry) -> Result[Any]:
-    return runner.answer(entry, {key: texts for key, texts in _query().items() if key not in Viewing.options()})
+def _answer(entry: Entry, output_bytes: int = 0) -> Result[Any]:
+    settings = {key: texts for key, texts in _query().items() if key not in Viewing.options()}
+    return runner.answer(entry, settings, this_room(), output_bytes)
 
 
-def _exported(name: str) -> tuple[Entry, Result[Any]]:
+def _exported(name: str, output_bytes: int) -> tuple[Entry, Result[Any]]:
     entry = entry_named(name)
-    return entry, _answer(entry).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
+    return entry, _answer(entry, output_bytes).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
 
 
 def _figure(entry: Entry, result: Result[Any]) -> Figure:
     return Viewing.of(_query()).figure(entry.figure(result, request.args.get("figure")))
 
 
-def _download(content: str | bytes, mimetype: str, name: str) -> Response:
+def _download(content: str | Iterator[bytes], mimetype: str, name: str) -> Response:
     return Response(content, mimetype=mimetype, headers={"Content-Disposition": f"attachment; filename={name}"})
 
 
 @routes.get("/api/<name>.<any(csv, json):form>")
 def numbers(name: str, form: str) -> Response:
-    entry, result = _exported(name)
+    entry, result = _exported(name, exports.PIECE_BYTES)
     part = request.args.get("table", "")
     viewing = Viewing.of(_query())
     if not part and ("figure" in request.args or viewing.query()):
@@ -56,13 +59,13 @@ def numbers(name: str, form: str) -> Response:
     else:
         table = result.table(part)
     if form == "json":
-        return Response(exports.to_json(table), mimetype="application/json")
-    return _download(exports.to_csv_file(table), "text/csv", f"{exports.file_name(result, part)}.csv")
+        return Response(exports.json_pieces(table), mimetype="application/json")
+    return _download(exports.csv_pieces(table), "text/csv", f"{exports.file_name(result, part)}.csv")
 
 
 @routes.get("/api/<name>.<any(html, plotly):form>")
 def one_figure(name: str, form: str) -> Response:
-    entry, result = _exported(name)
+    entry, result = _exported(name, report.STANDALONE_BYTES if form == "html" else 0)
     figure = _figure(entry, result)
     if form == "plotly":
         return Response(exports.to_browser(figure.titled()), mimetype="application/json")
@@ -78,7 +81,7 @@ def unknown_form(_: str) -> Response:
 
 @routes.get("/report/<name>")
 def whole_report(name: str) -> Response:
-    _, result = _exported(name)
+    _, result = _exported(name, report.REPORT_BYTES)
     written = report.report([result], viewing=Viewing.of(_query()))
     return _download(written, "text/html", f"{exports.file_name(result, 'report')}.html")
 

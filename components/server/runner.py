@@ -1,4 +1,4 @@
-"""The one runner: cost limits, the cache, computing identical requests once, and dropping abandoned work."""
+"""The one runner: limits on time and memory, the cache, computing a request once, and dropping abandoned work."""
 
 import threading
 from collections import deque
@@ -22,8 +22,9 @@ from ...core.data import uploads
 from ...core.engine.pool import reporting
 from ...core.errors import InputError, UnavailableError
 from ...core.settings import Query
-from ..catalog import Entry
+from ..catalog import Entry, data_names
 from . import cache
+from .memory import LARGE, Room
 
 Watcher = Callable[[float], object]  # is told the share done, and stops the work by raising
 
@@ -38,11 +39,12 @@ def _unwatched(share: float) -> None:
     pass
 
 
-def answer(entry: Entry, query: Query) -> Result[Any]:
-    return _answer(entry.ask(query), _unwatched)
+def answer(entry: Entry, query: Query, room: Room, output_bytes: int = 0) -> Result[Any]:
+    """`output_bytes` is the memory needed to write the result out, if that is more than a page needs."""
+    return _answer(_ask(entry, query, room, _unwatched), room, _unwatched, output_bytes)
 
 
-def follow(entry: Entry, query: Query) -> Iterator[float | Result[Any]]:
+def follow(entry: Entry, query: Query, room: Room) -> Iterator[float | Result[Any]]:
     """The share done and any unfinished results, while another thread works, and then the answer.
 
     A server closes this when it finds that the browser has gone. That drops the work, queued or running.
@@ -57,30 +59,49 @@ def follow(entry: Entry, query: Query) -> Iterator[float | Result[Any]]:
         if abandoned.is_set():
             raise CancelledError
 
-    thread = ThreadPoolExecutor(1, "request")
-    work = thread.submit(lambda: _answer(replace(entry.ask(query), show_unfinished=unfinished.append), watch))
-    thread.shutdown(wait=False)
-    try:
-        while wait([work], 2 * _LOOK_EVERY).not_done:
-            yield unfinished.pop() if unfinished else done
-        yield work.result()
-    finally:
-        abandoned.set()
+    def ask_and_answer() -> Result[Any]:
+        question = _ask(entry, query, room, watch)
+        return _answer(replace(question, show_unfinished=unfinished.append), room, watch)
+
+    # Leaving waits for the work to stop, so that its room is not given up while in use.
+    with ThreadPoolExecutor(1, "request") as thread:
+        work = thread.submit(ask_and_answer)
+        try:
+            while wait([work], 2 * _LOOK_EVERY).not_done:
+                yield unfinished.pop() if unfinished else done
+            yield work.result()
+        finally:
+            abandoned.set()
 
 
-def _answer(question: Question[Any], watch: Watcher) -> Result[Any]:
+def _ask(entry: Entry, query: Query, room: Room, watch: Watcher) -> Question[Any]:
+    room.for_data(data_names(query), lambda: watch(0))
+    return entry.ask(query)
+
+
+def _answer(question: Question[Any], room: Room, watch: Watcher, output_bytes: int = 0) -> Result[Any]:
+    cost = _admitted_cost(question)
+    # The output is made once the work's own peak has passed, so the largest work leaves room for it.
+    size = min(_admitted_memory(question) + output_bytes, LARGE.size)
     key = _key(question)
-    computed = cache.get(key)
-    if computed is None:
-        is_heavy = _admitted_cost(question) > _HEAVY
-        with heavy_turn(watch) if is_heavy else nullcontext(), _alone_with(key, watch):
-            computed = cache.get(key)
-            if computed is None:
-                with reporting(watch):
-                    computed = question.answer().computed
-                if _still_stored(question):
-                    cache.put(key, computed)
+    is_heavy = cost > _HEAVY and not cache.has(key)
+    with heavy_turn(watch) if is_heavy else nullcontext():
+        room.for_work(size, lambda: watch(0))
+        computed = cache.get(key)
+        if computed is None:
+            computed = _computed_once(question, key, watch)
     return question.recall(computed)
+
+
+def _computed_once(question: Question[Any], key: str, watch: Watcher) -> Any:
+    with _alone_with(key, watch):
+        computed = cache.get(key)
+        if computed is None:
+            with reporting(watch):
+                computed = question.answer().computed
+            if _still_stored(question):
+                cache.put(key, computed)
+        return computed
 
 
 @contextmanager
@@ -121,6 +142,13 @@ def _admitted_cost(question: Question[Any]) -> float:
             "or τ range, or use fewer shuffles or places. The command line and Python have no such limit."
         )
     return cost
+
+
+def _admitted_memory(question: Question[Any]) -> float:
+    tables = sum(dataset.values.nbytes for dataset in question.datasets if dataset.private)
+    size = tables + question.analysis.memory(question)
+    LARGE.check(size)
+    return size
 
 
 def _key(question: Question[Any]) -> str:

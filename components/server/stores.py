@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from flask_caching.backends.base import BaseCache
 from flask_caching.backends.rediscache import RedisCache
@@ -40,10 +40,15 @@ class DiskStore(BaseCache):
 
     def get(self, key: str) -> bytes | None:
         with suppress(FileNotFoundError), self._path(key).open("rb") as file:
-            if int.from_bytes(file.read(_EXPIRY_BYTES)) > time.time():
+            if _is_fresh(file):
                 os.utime(file.name)
                 return file.read()
         return None
+
+    def has(self, key: str) -> bool:
+        with suppress(FileNotFoundError), self._path(key).open("rb") as file:
+            return _is_fresh(file)
+        return False
 
     def set(self, key: str, value: bytes, timeout: Any = None) -> bool:
         if len(value) > self._limit * _PRUNE_TO:
@@ -80,6 +85,10 @@ class DiskStore(BaseCache):
                     path.unlink()
 
 
+def _is_fresh(file: BinaryIO) -> bool:
+    return int.from_bytes(file.read(_EXPIRY_BYTES)) > time.time()
+
+
 class RedisStore(RedisCache):
     """Bounded by Redis's own `maxmemory`. After a failure it is left alone a while: each try would cost a time-out."""
 
@@ -90,6 +99,12 @@ class RedisStore(RedisCache):
             return None
         with self._resting_after_failure():
             return super().get(key)
+
+    def has(self, key: str) -> bool:
+        if self._is_resting():
+            return False
+        with self._resting_after_failure():
+            return bool(super().has(key))
 
     def set(self, key: str, value: Any, timeout: Any = None) -> Any:
         if self._is_resting():

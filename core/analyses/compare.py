@@ -13,6 +13,7 @@ from ..engine.pool import in_stages, stage
 from ..engine.summary import Estimate, Yearly, compare_means, compare_paired, median_of, pooled, summarise, t_test
 from ..errors import InputError
 from ..findings import compare as words
+from . import footprint
 from .definition import Analysis, Question, Result, shareable
 from .selection import Selection, shuffles_option
 from .yearly import PLACE_COLUMNS, place_table, score_years
@@ -165,6 +166,11 @@ def cost(question: Question[Compare]) -> float:
     return places * (1e-4 + settings.scan_cost(size, size / settings.window) * (settings.shuffles + _COARSER_SHUFFLES))
 
 
+def memory(question: Question[Compare]) -> float:
+    settings = question.settings
+    return footprint.of_years(question.dataset, len(question.dataset.places), settings.window, settings.shuffles)
+
+
 COMPARE = Analysis(
     name="compare",
     title="Which places are more predictable?",
@@ -172,6 +178,7 @@ COMPARE = Analysis(
     result=CompareResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
 )

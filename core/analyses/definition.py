@@ -11,6 +11,7 @@ from ..data import library
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..settings import Settings
+from . import footprint
 
 Datasets = Sequence[Dataset]
 
@@ -162,6 +163,10 @@ def _only(value: Any, allowed: list[str]) -> Any:
     return replace(value, **{item.name: None for item in fields(value) if item.name not in allowed})
 
 
+def _a_pass_over_the_data(question: Question[Any]) -> float:
+    return sum(footprint.of_places(dataset, len(dataset.places)) for dataset in question.datasets)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Analysis(Generic[S, R]):
     name: str
@@ -170,6 +175,7 @@ class Analysis(Generic[S, R]):
     result: type[R]
     compute: Callable[[Question[S]], R]
     cost: Callable[[Question[S]], float]  # rough seconds on one core
+    memory: Callable[[Question[S]], float] = _a_pass_over_the_data  # most bytes to compute, cache and draw it
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none

@@ -20,10 +20,10 @@ from ..engine.summary import Estimate, compare_means, mean_of
 from ..errors import InputError
 from ..findings import diseases as words
 from ..settings import Flag, option
-from . import disease_models
+from . import disease_models, footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .disease_models import MixedModel
-from .length import USUAL_STARTS, usual_starts
+from .length import usual_starts
 from .selection import Selection, show_option, shuffles_option, years_of
 from .tables import FIVE_NUMBERS, five_numbers
 
@@ -246,11 +246,20 @@ def cost(question: Question[Diseases]) -> float:
     settings = question.settings
 
     def of_dataset(dataset: Dataset) -> float:
-        values = 8 * len(dataset.table) + USUAL_STARTS * settings.window
-        one_place = 1e-3 + (settings.shuffles + 2) * settings.scan_cost(values, USUAL_STARTS)
-        return len(settings.places(dataset)) * one_place
+        places = len(settings.places(dataset))
+        starts = usual_starts(places)
+        values = (settings.shuffles + 10) * len(dataset.table) + 2 * starts * settings.window
+        return places * (1e-3 + settings.scan_cost(values, 2 * starts))
 
     return 1 + sum(map(of_dataset, question.datasets))
+
+
+def memory(question: Question[Diseases]) -> float:
+    settings = question.settings
+    places = [len(settings.places(dataset)) for dataset in question.datasets]
+    windows = 100 * max(count * usual_starts(count) for count in places)
+    anova = 30 * sum(places) ** 2 if len(places) > 1 else 0
+    return sum(footprint.of_places(dataset, len(dataset.places)) for dataset in question.datasets) + windows + anova
 
 
 DISEASES = Analysis(
@@ -260,6 +269,7 @@ DISEASES = Analysis(
     result=DiseasesResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
     default_data=STUDY,

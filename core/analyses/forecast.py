@@ -1,5 +1,6 @@
 """Does a window's predictability say how well simple forecasts do in the year after it?"""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..engine.summary import mean_of
 from ..errors import InputError
 from ..findings import forecast as words
 from ..settings import Choice, Whole, option
+from . import footprint
 from .definition import Analysis, Question, Result, shareable
 from .selection import Selection, shuffles_option, values_of, years_of
 from .yearly import score_years
@@ -31,6 +33,7 @@ MEASURES = {
 _FEWEST_CASES = 10
 _FEWEST_SIMILAR = 20
 _SIMILAR = 0.03
+_VALUES_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +109,15 @@ def _backtest(dataset: Dataset, settings: Forecast) -> tuple[pd.DataFrame, Float
     kept &= reported[:, laid_out.ends + span] - reported[:, laid_out.ends] >= backtest.REPORTED * span
     place, window = np.nonzero(kept)
     logs = backtest.log_scale(values)
-    in_window = place[:, None], laid_out.positions()[window]
+    positions = laid_out.positions()
+    # Long windows overlap, so all their values together may be many times the data.
+    parts = np.array_split(np.arange(len(place)), 1 + len(place) * settings.window // _VALUES_AT_ONCE)
+
+    def in_windows(table: Floats) -> Iterator[Floats]:
+        return (table[place[part, None], positions[window[part]]] for part in parts)
+
+    spectral = np.concatenate([backtest.spectral_predictability(part) for part in in_windows(logs)])
+    sizes = np.concatenate([mean_of(part, axis=1) for part in in_windows(values)])
 
     def records(row: int) -> Floats:
         return track_record.of_one_model(logs[row], settings.model, settings.ahead, dataset.period.per_year)
@@ -118,10 +129,10 @@ def _backtest(dataset: Dataset, settings: Forecast) -> tuple[pd.DataFrame, Float
         "season": dataset.years[laid_out.ends[window] - 1],
         "above_chance": score(panel, laid_out, settings.shuffles).above_chance[kept],
         "track_record": np.array(in_parallel(records, range(len(panel))))[:, laid_out.ends - 1][kept],
-        "spectral": backtest.spectral_predictability(logs[in_window]),
+        "spectral": spectral,
         "published": score(as_published, laid_out, 0).predictability[kept],
         # A rank, so that diseases in different units can be pooled.
-        "size": pd.Series(mean_of(values[in_window], axis=1)).rank(pct=True).to_numpy(),
+        "size": pd.Series(sizes).rank(pct=True).to_numpy(),
     }
 
     def skills(row: int) -> Floats:
@@ -191,9 +202,22 @@ def cost(question: Question[Forecast]) -> float:
         years = len(dataset.table) / dataset.period.per_year + 1
         backtests = years * (3e-7 * settings.window + 5e-9 * following_year(dataset) ** 2)
         copies = settings.shuffles * settings.scan_cost(years * settings.window, years)
-        return len(dataset.places) * (2e-4 + backtests + copies)
+        return len(dataset.places) * (2e-4 + 5e-7 * len(dataset.table) + backtests + copies)
 
     return sum(map(of_dataset, question.datasets))
+
+
+def memory(question: Question[Forecast]) -> float:
+    settings = question.settings
+
+    def of_dataset(dataset: Dataset) -> float:
+        places = len(dataset.places)
+        years = len(dataset.table) / dataset.period.per_year + 1
+        cases = places * years * (1_200 + 3 * max(len(place.encode()) for place in dataset.places))
+        backtests = footprint.threads_for(places) * years * 60 * (settings.window + following_year(dataset))
+        return footprint.of_years(dataset, places, settings.window, settings.shuffles) + cases + backtests
+
+    return 45 * _VALUES_AT_ONCE + sum(map(of_dataset, question.datasets))
 
 
 FORECAST = Analysis(
@@ -203,6 +227,7 @@ FORECAST = Analysis(
     result=ForecastResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
     several=True,

@@ -16,6 +16,7 @@ from ..engine.scoring import score
 from ..engine.track_record import Track
 from ..errors import InputError
 from ..findings import horizon as words
+from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import Selection, shuffles_option, years_of
 
@@ -216,6 +217,19 @@ def cost(question: Question[HowFarAhead]) -> float:
     return (places + 1) * replay_cost(question.dataset) + settings.scan_cost(length, length) * settings.shuffles
 
 
+def replay_memory(dataset: Dataset) -> float:
+    """Bytes for one place."""
+    return len(dataset.table) * (500 + 25 * track_record.longest_lead(year_length(dataset.period)))
+
+
+def memory(question: Question[HowFarAhead]) -> float:
+    settings = question.settings
+    length, places = question.dataset.table.shape
+    replays = footprint.threads_for(places) * replay_memory(question.dataset)
+    copies = footprint.of_rolling_copies(length, settings.window, settings.shuffles)
+    return footprint.of_places(question.dataset, places) + replays + copies
+
+
 HOW_FAR_AHEAD = Analysis(
     name="horizon",
     title="How far ahead can it be forecast?",
@@ -223,6 +237,7 @@ HOW_FAR_AHEAD = Analysis(
     result=HowFarAheadResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
 )

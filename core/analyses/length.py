@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..findings import length as words
 from ..settings import Choice, Flag, Whole, Wholes, option
 from ..simulation.sir import reference_outbreaks
+from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import WINDOW, Selection, show_option, too_short, years_of
 
@@ -150,6 +151,23 @@ def cost(question: Question[Length]) -> float:
     return sum(map(of_dataset, question.datasets)) + outbreaks
 
 
+def memory(question: Question[Length]) -> float:
+    settings = question.settings
+    longest = settings.measured[-1]
+    lengths = len(settings.measured)
+
+    def of_dataset(dataset: Dataset) -> float:
+        places = len(settings.places(dataset))
+        starts = min(settings.starts, len(dataset.table))
+        years = len(dataset.table) / dataset.period.per_year
+        curve = footprint.of_curve(places, starts, lengths, longest, years)
+        test_of_peak = 1_300 * min(places, 150) * longest
+        return footprint.of_places(dataset, places) * (1 + settings.walk) + max(curve, test_of_peak)
+
+    outbreaks = 60e6 + footprint.of_curve(1, 20_000, lengths, longest, 0) if settings.sir else 0
+    return max(outbreaks, *map(of_dataset, question.datasets))
+
+
 LENGTH = Analysis(
     name="length",
     title="Over how long a stretch is it most predictable?",
@@ -157,6 +175,7 @@ LENGTH = Analysis(
     result=LengthResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
     several=True,

@@ -14,6 +14,7 @@ from ..engine.pool import in_parallel
 from ..findings import simulations as words
 from ..settings import Span, Whole, option
 from ..simulation.markov import chain_histograms
+from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import Selection
 
@@ -91,6 +92,13 @@ def cost(question: Question[Markov]) -> float:
     return places * (3e-4 + settings.chains * (1.5e-8 * size + 1e-8 * factorial(settings.d[0]) + 2e-6))
 
 
+def memory(question: Question[Markov]) -> float:
+    settings = question.settings
+    places = len(settings.places(question.dataset))
+    chains = footprint.threads_for(places) * 10 * settings.chains * factorial(settings.d[0])
+    return footprint.of_places(question.dataset, places) + chains
+
+
 MARKOV = Analysis(
     name="markov",
     title="Could a memoryless chain of patterns explain the data?",
@@ -98,6 +106,7 @@ MARKOV = Analysis(
     result=MarkovResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.markov_findings,
     methods=words.markov_methods,
 )

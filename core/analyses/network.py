@@ -21,6 +21,7 @@ from ..errors import InputError
 from ..findings import simulations as words
 from ..settings import Whole, option
 from ..simulation.network import CONTACTS, RECOVERY, Network
+from . import footprint
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result
 from .tables import five_numbers
 
@@ -138,6 +139,14 @@ def cost(question: Question[Networks]) -> float:
     return len(CONTACTS) * len(MULTIPLES) * settings.runs * one_run
 
 
+def memory(question: Question[Networks]) -> float:
+    settings = question.settings
+    kinds = len(CONTACTS) * len(MULTIPLES)
+    lengths = len(curves.usual_lengths(_LONGEST))
+    curve = footprint.of_curve(kinds * settings.runs, _STARTS, lengths, _LONGEST, settings.size / STEP.per_year)
+    return kinds * settings.size * (35 * settings.runs + 200) + curve
+
+
 NETWORK = Analysis(
     name="network",
     title="Do irregular contacts make epidemics more predictable?",
@@ -145,6 +154,7 @@ NETWORK = Analysis(
     result=NetworksResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.network_findings,
     methods=words.network_methods,
     default_data=(),

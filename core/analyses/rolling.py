@@ -17,7 +17,7 @@ from ..engine.significance import SIGNIFICANT
 from ..engine.summary import Yearly, mean_of
 from ..findings import rolling as words
 from ..settings import Choice, Day, Flag, Kind, option
-from . import one_window
+from . import footprint, one_window
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .one_window import InspectedWindow
 from .selection import NEW_DATA, Selection, show_option, shuffles_option, years_of
@@ -273,9 +273,20 @@ def cost(question: Question[Rolling]) -> float:
     places = len(settings.places(question.dataset))
     series = (settings.copies + 3) * (2 * places + 2 * settings.references)
     series += settings.walk * min(places, MOST_DRAWN) * _WALKS * _FEWEST_SHUFFLES
-    # Copies of long windows are held together, so their memory is charged as time.
-    held = min(length, length if settings.expanding else 4 * settings.window) * settings.copies
-    return settings.scan_cost(length, length) * series / 2 + 2e-6 * length * places + 1e-6 * held
+    return settings.scan_cost(length, length) * series + 2e-6 * length * places
+
+
+def memory(question: Question[Rolling]) -> float:
+    settings = question.settings
+    dataset = question.dataset
+    length = len(dataset.table)
+    places = settings.places(dataset)
+    # Two tables repeat each place's name, and caching a result makes two more copies of it.
+    rows = length * sum(340 + 6 * len(place.encode()) for place in places)
+    drawn = 400 * length * (min(len(places), MOST_DRAWN) + 2 * settings.references + settings.walk)
+    walks = 90 * length * _WALKS * settings.walk
+    copies = footprint.of_rolling_copies(length, length if settings.expanding else settings.window, settings.copies)
+    return rows + drawn + walks + copies
 
 
 ROLLING = Analysis(
@@ -285,6 +296,7 @@ ROLLING = Analysis(
     result=RollingResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
 )

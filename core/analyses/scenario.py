@@ -52,6 +52,7 @@ SCENARIO = Analysis(
     result=ScenarioResult,
     compute=compute,
     cost=lambda question: 0.02 * question.settings.regions,
+    memory=lambda question: 5e5 * question.settings.regions,
     findings=words.scenario_findings,
     methods=words.scenario_methods,
     default_data=(),

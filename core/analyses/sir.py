@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..findings import simulations as words
 from ..settings import Whole, option
 from ..simulation import sir
+from . import footprint
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result, named
 
 _SIZE_BINS = 50
@@ -94,6 +95,12 @@ def cost(question: Question[Outbreaks]) -> float:
     return weeks * 1e-6 + 2 * settings.scan_cost(weeks, weeks)
 
 
+def memory(question: Question[Outbreaks]) -> float:
+    settings = question.settings
+    lengths = len(curves.usual_lengths(settings.weeks))
+    return 30 * settings.runs * settings.weeks + footprint.of_curve(1, settings.runs, lengths, settings.weeks, 0)
+
+
 SIR = Analysis(
     name="sir",
     title="How predictable is one textbook outbreak?",
@@ -101,6 +108,7 @@ SIR = Analysis(
     result=OutbreaksResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.sir_findings,
     methods=words.sir_methods,
     default_data=(),

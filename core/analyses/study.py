@@ -165,6 +165,11 @@ def cost(question: Question[Study]) -> float:
     return sum(panel.analysis.cost(panel) for panel in _panel_questions(question).values())
 
 
+def memory(question: Question[Study]) -> float:
+    """One panel at a time, beside the small results of the others."""
+    return 1.5 * max(panel.analysis.memory(panel) for panel in _panel_questions(question).values())
+
+
 STUDY_FIGURES = Analysis(
     name="study",
     title="What does the original study show?",
@@ -172,6 +177,7 @@ STUDY_FIGURES = Analysis(
     result=StudyResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
     default_data=STUDY,

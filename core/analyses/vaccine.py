@@ -18,6 +18,7 @@ from ..engine.summary import Yearly, mean_of, median_of, pooled, ratio, summaris
 from ..errors import InputError
 from ..findings import vaccine as words
 from ..settings import Whole, option
+from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import NEW_DATA, Selection, shuffles_option
 from .tables import FIVE_NUMBERS, five_numbers
@@ -309,6 +310,19 @@ def cost(question: Question[Vaccine]) -> float:
     return places * (2e-4 + copies + years**2 * (4e-7 + 2e-9 * factorial(settings.d[1])))
 
 
+def memory(question: Question[Vaccine]) -> float:
+    settings = question.settings
+    dataset = question.dataset
+    size, places = dataset.table.shape
+    years = size / max(settings.window, dataset.period.per_year) + 1
+    scoring = footprint.of_years(dataset, places, settings.window, settings.shuffles)
+    thinning = 1.6 * scoring
+    pairs_of_years = 0.6 * scoring + 46 * places * years**2
+    permutations = 8 * places * max(settings.shuffles, eras.PERMUTATIONS)
+    histograms = 40 * years * factorial(settings.d[1])
+    return max(thinning, pairs_of_years) + permutations + histograms
+
+
 VACCINE = Analysis(
     name="vaccine",
     title="Did it change, and when?",
@@ -316,6 +330,7 @@ VACCINE = Analysis(
     result=VaccineResult,
     compute=compute,
     cost=cost,
+    memory=memory,
     findings=words.findings,
     methods=words.methods,
 )

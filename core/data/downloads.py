@@ -2,14 +2,15 @@
 
 import errno
 import os
+import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from functools import lru_cache
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
+from cachetools import LRUCache, cached
 from filelock import FileLock
 
 from .. import environment
@@ -123,7 +124,8 @@ def _read(source: Source, content: bytes) -> Dataset:
         raise DownloadError(f"the file that arrived is damaged or has changed: {source.name} cannot be read") from error
 
 
-@lru_cache(maxsize=len(SOURCES) + 4)
+# With the condition, threads that want the same file wait for one reading: each would take tens of megabytes.
+@cached(LRUCache(len(SOURCES) + 4), condition=threading.Condition())
 def _kept(source: Source, path: Path, version: tuple[int, ...]) -> Dataset | None:
     with suppress(DownloadError):
         return _read(source, path.read_bytes())

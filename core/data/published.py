@@ -76,10 +76,22 @@ def _dengue_cases(content: bytes) -> Dataset:
     return replace(dataset, table=dataset.table.set_axis(["San Juan"], axis=1))
 
 
+def _latest_vintage(target: str, content: bytes) -> pd.DataFrame:
+    """A hub's file holds every week's version of the data, and all of them at once would take three times the memory."""
+    from pyarrow import compute, parquet
+
+    kept = []
+    for batch in parquet.ParquetFile(io.BytesIO(content)).iter_batches(use_threads=False):
+        rows = batch.filter(compute.field("target") == target)
+        kept.append(rows.filter(compute.field("as_of") == compute.max(rows["as_of"])).to_pandas())
+    vintages = pd.concat(kept)
+    latest: pd.DataFrame = vintages[vintages["as_of"] == vintages["as_of"].max()]
+    return latest
+
+
 def _hub(target: str | None, content: bytes) -> Dataset:
     if target:
-        vintages = pd.read_parquet(io.BytesIO(content), filters=[("target", "==", target)])
-        latest = vintages[vintages["as_of"] == vintages["as_of"].max()]
+        latest = _latest_vintage(target, content)
         content = latest.rename(columns={"target_end_date": "date", "observation": "value"}).to_parquet(index=False)
     dataset = _read(content, time="date", location="location", value="value", cumulative=False)
     table = dataset.table.rename(columns=_FIPS).sort_index(axis=1)
