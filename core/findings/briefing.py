@@ -65,7 +65,7 @@ def _titles(rows: Sequence[Row]) -> str:
 def _horizons(result: BriefingResult, rows: Sequence[Row]) -> str:
     known = [row for row in rows if pd.notna(row["horizon"])]
     if not known:
-        return f"There is too little history to say how far ahead {_titles(rows)}{in_place(result)} can be forecast."
+        return f"These data cannot say how far ahead {_titles(rows)}{in_place(result)} can be forecast."
     helped = [row for row in known if horizon.helps(row)]
     if not helped:
         return f"Recent data do not clearly help to forecast {_titles(known)}{in_place(result)}."
@@ -86,7 +86,11 @@ def _horizons(result: BriefingResult, rows: Sequence[Row]) -> str:
             f"{length(shortest)} ahead for {_titles([shortest])} to about {length(longest)} for {_titles([longest])}."
         )
     others = [row for row in known if not horizon.helps(row)]
-    return f"{sentence} They do not clearly help for {_titles(others)}." if others else sentence
+    if others:
+        sentence += f" They do not clearly help for {_titles(others)}."
+    if len(known) < len(rows):
+        sentence += f" There is no horizon for {_titles([row for row in rows if pd.isna(row['horizon'])])}."
+    return sentence
 
 
 def _change(result: BriefingResult, row: Row) -> str:
