@@ -12,7 +12,7 @@ from .panel import draws_for
 USEFUL = 0.1  # the least track record at which recent data are said to help
 FEWEST_FORECASTS = 26  # scored in the recent years
 RECENT_YEARS = 3
-TYPICAL_SHARE = 0.8  # of forecasts, which fall within the typical miss
+TYPICAL_TENTHS = 8  # of forecasts, which fall within the typical miss
 RESAMPLES = 199
 MOVED = 1.25  # the factor by which the level of a rising or falling stretch has changed
 MOVED_OVER = 4  # periods
@@ -165,7 +165,8 @@ def typical_miss(errors: Floats, fewest: int) -> float:
     scored = errors[~np.isnan(errors)]
     if len(scored) < fewest:
         return np.nan
-    return float(np.exp(np.sort(scored)[int(np.ceil(TYPICAL_SHARE * len(scored) - _NO_ERROR)) - 1]))
+    within = -(-TYPICAL_TENTHS * len(scored) // 10)  # rounded up
+    return float(np.exp(np.sort(scored)[within - 1]))
 
 
 @lru_cache(maxsize=4)
