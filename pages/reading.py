@@ -52,7 +52,7 @@ def _result(reading: Reading, dataset: Dataset, title: str, replacing: Upload | 
 def _facts(dataset: Dataset) -> str:
     span = f"from {formats.day(dataset.table.index[0])} to {formats.day(dataset.last_day)}"
     missing = np.isnan(dataset.values).mean()
-    share = "none" if not missing else f"{missing:.1%}" if missing >= 0.001 else "under 0.1%"
+    share = f"{max(missing, 0.001):.1%}" if missing else "none"
     return (
         f"{dataset.period.adjective.capitalize()} {dataset.measure} for {counted(len(dataset.places), 'place')}: "
         f"{dataset.period.count(len(dataset.table))} {span}, with {share} missing."

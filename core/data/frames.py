@@ -61,7 +61,9 @@ def to_dataset(data: Any) -> Dataset:
     index = data.index if isinstance(data, pd.Series | pd.DataFrame) else None
     table = pd.DataFrame(values, index, pd.Index(_places(data, values.shape[1]), dtype=object), copy=False)
     dates = _as_dates(table.index)
-    table, period = (table, STEP) if dates is None else on_calendar(table.set_axis(dates))
+    period = STEP
+    if dates is not None:
+        table, period = on_calendar(table.set_axis(dates))
     return Dataset(table=table, period=period, **_description(attrs, values))
 
 

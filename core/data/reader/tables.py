@@ -25,7 +25,9 @@ def gather(layout: Layout, reading: Reading) -> Dataset:
     where, names = places.row_places(sheet, place, reading)
     value = _value_columns(layout, where, bool(place), reading)
     is_wide = layout.dates_in_rows and (len(value) > 1 or not place)
-    series = sheet.names_of(value) if is_wide else names if place else ["All"]
+    series = names if place else ["All"]
+    if is_wide:
+        series = sheet.names_of(value)
     if is_wide and personal.are_mostly_details(series):
         raise InputError("Columns are named after addresses or the like, which are never kept. Give them other names.")
     limits.check_table(len(layout.line.starts), len(series), reading)
