@@ -23,6 +23,8 @@ RUN chmod 1777 /data
 ENV PATH=/opt/epihorizon/bin:$PATH EPIHORIZON_HOME=/data NUMBA_CACHE_DIR=/dev/shm/kernels PORT=8050
 # The engine's threads follow the container's quota. Those of BLAS and Arrow would follow the host's cores.
 ENV OMP_NUM_THREADS=1
+# Freed memory then goes back to the system. By default glibc and Arrow keep tens of megabytes for each thread.
+ENV MALLOC_MMAP_THRESHOLD_=4194304 MALLOC_TRIM_THRESHOLD_=8388608 ARROW_DEFAULT_MEMORY_POOL=system
 USER 10001
 VOLUME /data
 EXPOSE 8050

@@ -10,7 +10,7 @@ import dash
 from flask import Flask
 from flask_compress import Compress
 
-from epihorizon.components.server import memory, platforms, security
+from epihorizon.components.server import platforms, security
 from epihorizon.components.server.health import health
 from epihorizon.components.server.local import serve
 from epihorizon.components.server.routes import routes
@@ -32,7 +32,6 @@ server.add_url_rule(f"{base}healthz", "health")
 server.register_blueprint(routes, url_prefix=base)
 server.register_blueprint(shell.routes, url_prefix=base)
 server.register_blueprint(upload_routes(show_reading), url_prefix=base)
-server.after_request(memory.free_once_sent)
 Compress(server).compress_mimetypes_set.add("text/csv")
 
 app = dash.Dash(

@@ -1,6 +1,7 @@
 """Real servers on loopback, for the tests and the benchmarks."""
 
 import os
+import re
 import socket
 import struct
 import subprocess
@@ -18,6 +19,12 @@ from types import SimpleNamespace
 import psutil
 
 GUNICORN = ["gunicorn", "-c", "python:epihorizon.components.server.gunicorn_config", "epihorizon.app:server"]
+
+
+def image_tuning():
+    """The variables with which the image limits threads and memory."""
+    dockerfile = (Path(__file__).parents[1] / "Dockerfile").read_text()
+    return dict(re.findall(r"((?:ARROW|MALLOC|OMP)_\w+)=(\w+)", dockerfile))
 
 
 def free_port():
@@ -48,7 +55,7 @@ def running_app(folder, gunicorn=False, host="127.0.0.1", port=None, **env):
     port = port or free_port()
     local = ["epihorizon", "serve", "--host", host, "--port", str(port)]
     command = [*GUNICORN, "--bind", f"{host}:{port}"] if gunicorn else local
-    env = {"EPIHORIZON_HOME": str(folder / "home")} | env
+    env = {"EPIHORIZON_HOME": str(folder / "home")} | (image_tuning() if gunicorn else {}) | env
     with running([sys.executable, "-m", *command], port, folder / f"{host}-{port}.log", env, host) as server:
         server.home = folder / "home"
         yield server

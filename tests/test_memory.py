@@ -11,19 +11,34 @@ from contextlib import contextmanager, suppress
 import numpy as np
 import pandas as pd
 import pytest
+from flask import Flask
 from samples import long_csv, seasonal_counts
 
 import epihorizon as eh
-from epihorizon.app import server
 from epihorizon.components import exports
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import memory, report
 from epihorizon.components.server.memory import LARGE, OPENING, SMALL, Share
+from epihorizon.components.server.routes import routes
+from epihorizon.components.server.upload_routes import upload_routes
+from epihorizon.components.server.warm_up import warm_up
 from epihorizon.core.data import frames, uploads
 from epihorizon.core.errors import UnavailableError
+from epihorizon.pages import shell
+from epihorizon.pages.reading import show_reading
+
+server = Flask(__name__)
+for blueprint in (routes, shell.routes, upload_routes(show_reading)):
+    server.register_blueprint(blueprint)
 
 PLACES = [f"County {number}" for number in range(150)]
 LARGE_REQUEST = "/report/rolling"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled():
+    """Loading kernels takes memory too."""
+    warm_up()
 
 
 def peak_of(work):

@@ -16,10 +16,11 @@ from ..catalog import Entry, entry_named
 from ..figures.figure import Figure
 from ..figures.viewing import Viewing
 from . import report, runner
-from .memory import this_room
+from .memory import free_once_sent, this_room
 from .templating import PLOTLY, PLOTLY_PATH
 
 routes = Blueprint("results", __name__)
+routes.after_app_request(free_once_sent)
 
 _COUNTS = Option("counts", False, Flag(), "Counts", "Include an upload’s raw values.")
 _OUTPUT_KEYS = ("table", "figure", _COUNTS.name)

@@ -77,7 +77,7 @@ def _dengue_cases(content: bytes) -> Dataset:
 
 
 def _latest_vintage(target: str, content: bytes) -> pd.DataFrame:
-    """A hub's file holds every week's version of the data, and all of them at once would take three times the memory."""
+    """A hub's file holds every week's version of the data. All at once, they take three times the memory."""
     from pyarrow import compute, parquet
 
     kept = []
