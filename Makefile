@@ -31,6 +31,8 @@ generated: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/passes.py
+	$(BIN)/python benchmarks/redraw.py
 	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/load.py
 

@@ -1,28 +1,16 @@
 """The public API against antropy's fastest route to the same numbers, and how the cost grows."""
 
-import time
 import tracemalloc
 from functools import partial
 
 import antropy
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from timing import medians
 
 import epihorizon as eh
 
 draws = np.random.default_rng(2027)
-
-
-def medians(*functions, seconds=2.0):
-    """Median seconds of each, called in turn so that they meet the same machine."""
-    times, deadline = [[] for _ in functions], time.perf_counter() + seconds
-    while len(times[0]) < 3 or time.perf_counter() < deadline:
-        for function, own in zip(functions, times, strict=True):
-            function()
-            start = time.perf_counter()
-            function()
-            own.append(time.perf_counter() - start)
-    return [np.median(own) for own in times]
 
 
 def rolling(values, window, d):
@@ -65,14 +53,6 @@ for size, d, target in [*((1_000_000, d, 8) for d in range(3, 8)), (1_000, 3, 2)
     values = draws.normal(size=size)
     ours = partial(eh.permutation_entropy, values, d, ties="order")
     compare(f"One series, {size:,} points, d = {d}", target, ours, partial(antropy.perm_entropy, values, d, 1, True))
-
-texas = eh.load("measles")["Texas"]
-filled = texas.fillna(0).to_numpy()  # antropy gives no value for a window with a gap
-mine, peer = medians(partial(eh.rolling, texas), partial(antropy_rolling, filled, 52, 3))
-print(
-    f"\nTexas measles, 4 delays × 200 series: {mine * 1e3:.1f} ms, or {mine / peer:.1f} antropy passes (target: 10 at "
-    "most)."
-)
 
 print("\n| Default rolling analysis | ms | Peak MB |\n|---|--:|--:|")
 for size, options in [
