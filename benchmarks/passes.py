@@ -3,6 +3,7 @@
 Chance may be remembered from the call before. Results never are.
 """
 
+import itertools
 from functools import partial
 
 import antropy
@@ -43,5 +44,9 @@ for work, target, series in [("Texas measles: rolling", 4, texas), ("A complete 
     show(work, target, partial(eh.rolling, series), sliding_window_view(series.fillna(0).to_numpy(), 52))
 
 # Ties ranked by position make the plain analysis shuffle the series' own values too.
-weighted, plain = medians(partial(eh.rolling, texas, weighted=True), partial(eh.rolling, texas, ties="order"))
+seeds = itertools.count()  # so that neither is remembered
+weighted, plain = medians(
+    lambda: eh.rolling(texas, weighted=True, seed=next(seeds)),
+    lambda: eh.rolling(texas, ties="order", seed=next(seeds)),
+)
 print(f"\nWeighted against plain rolling, each with its own shuffles: {weighted / plain:.1f}× (target: 3× at most)")

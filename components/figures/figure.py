@@ -20,7 +20,7 @@ _FOOTER_LINE = 14
 _AXIS_ROOM = 62
 
 METHOD_SETTINGS = tuple(name for name in Method.options() if name != "seed")
-_NEVER_IN_FOOTER = ("location", "show", "at", "at_location", "lengths", "references", "walk", "sir", "part")
+_NEVER_IN_FOOTER = ("location", "show", "at", "at_location", "lengths", "starts", "references", "walk", "sir", "part")
 _ALWAYS_IN_FOOTER = ("d", "tau", "window")
 
 

@@ -19,7 +19,7 @@ from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import WINDOW, Selection, show_option, too_short, years_of
 
 USUAL_STARTS = 1_000
-_USUAL_STARTS_IN_ALL = 500_000
+_USUAL_STARTS_IN_ALL = 25_000  # a mean is then good to about 0.001
 _MOST_LENGTHS = 200
 _MOST_WINDOWS = 100_000_000  # each is kept for the quartiles
 _CURVE_COLUMNS = "length predictability q25 median q75 windows chance above_chance"
@@ -50,7 +50,7 @@ class Length(Selection):
         USUAL_STARTS,
         Whole(10, 10_000),
         "Starts",
-        "How many windows of each length a place gives. With over 500 places the default is lower.",
+        "How many windows of each length a place gives. With over 25 places the default is lower.",
         follows_data=True,
     )
     lengths: tuple[int, ...] = option(

@@ -43,7 +43,8 @@ def score_years(
     kept = inside[laid_out.ends - 1]
     if not kept.any():
         return None
-    return Yearly(score(panel, laid_out.take(kept), shuffles, shared=shared), groups[kept], settings.keep_partial)
+    observed = Yearly(score(panel, laid_out.take(kept), 0), groups[kept], settings.keep_partial)
+    return observed.with_chance(shuffles, shared)
 
 
 def place_table(yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:

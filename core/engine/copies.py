@@ -2,13 +2,14 @@
 
 Under the default options, shuffled values fall in a uniformly random order. A copy can then be any random order
 around the series' gaps: it is remembered by those gaps, and places share it. Otherwise a copy shuffles the place's own
-values. A copy depends on the seed and its number alone, never on what is remembered.
+values, and is remembered by their digest. A copy depends on the seed and its number alone, never on what is remembered.
 """
 
 import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import sha256
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -63,27 +64,71 @@ def sources(panel: Panel, windows: Windows) -> Ints:
     return _sources(panel.values, np.atleast_2d(windows.starts), np.atleast_2d(windows.ends))
 
 
+class _Original(NamedTuple):
+    """All that copies depend on, but for their numbers."""
+
+    values: Floats  # from `origin` on. For random orders, only their gaps
+    keys: Ints
+    origin: int
+    windows: Windows  # with no blocks, for random orders
+    method: Method
+    stream: int
+
+    def identity(self, numbers: range) -> tuple[object, ...]:
+        arrays = self.values, self.keys, self.windows.starts, self.windows.ends, self.windows.blocks
+        digest = sha256(b"".join(array.tobytes() for array in arrays)).digest()
+        rules = *self.method.method_keywords.values(), self.method.reports_selection_score
+        return digest, *map(len, arrays), self.origin, rules, self.stream, numbers
+
+
 def of_place(panel: Panel, place: int, windows: Windows, source: int, numbers: range, shared: bool = True) -> Copies:
-    """Copies of these windows of one place. If not `shared`, random orders too are independent of other places'."""
+    """Copies of these windows of one place. If not `shared`, they are independent of other places', and forgotten."""
     values = panel.values[place]
     stream = int(panel.streams[place])
     if source == VALUES:
-        return Copies(_shuffled(values, panel.keys[place], windows, panel.method, stream, numbers))
-    gaps = np.isnan(values[windows.starts.min() : windows.ends.max()])
-    if shared:
-        return _remembered(gaps, windows, panel.method, numbers)
-    return _ordered(gaps, windows, panel.method, stream, numbers)
+        original = _to_shuffle(values, panel.keys[place], windows, panel.method, stream)
+    else:
+        gaps = np.isnan(values[windows.starts.min() : windows.ends.max()])
+        original = _to_order(gaps, windows, panel.method, None if shared else stream)
+    return _remembered(original, numbers) if shared else _copy(original, numbers)
 
 
 def of_complete(windows: Windows, method: Method, numbers: range) -> Copies:
     """Copies of these windows in a series with no gaps."""
-    return _remembered(np.zeros(windows.ends.max() - windows.starts.min(), bool), windows, method, numbers)
+    gaps = np.zeros(windows.ends.max() - windows.starts.min(), bool)
+    return _remembered(_to_order(gaps, windows, method, None), numbers)
 
 
-def _identity(gaps: Bools, windows: Windows, method: Method, numbers: range) -> tuple[object, ...]:
-    digest = blake2b(gaps.tobytes() + windows.starts.tobytes() + windows.ends.tobytes()).digest()
-    rule = method.d, method.tau, method.gaps, method.select, method.reports_selection_score
-    return digest, len(windows), rule, method.seed, numbers
+def _to_order(gaps: Bools, windows: Windows, method: Method, stream: int | None) -> _Original:
+    values = read_only(np.where(gaps, np.nan, 0.0))
+    stream = stream_of(method.seed, "orders") if stream is None else stream
+    return _Original(values, _NO_KEYS, int(windows.starts.min()), replace(windows, blocks=_NO_BLOCKS), method, stream)
+
+
+def _to_shuffle(values: Floats, keys: Ints, windows: Windows, method: Method, stream: int) -> _Original:
+    # Only the blocks that the windows touch are read, so any part of a long series can be copied alone.
+    low = max(windows.starts.min() - method.differences, 0)
+    first = np.searchsorted(windows.blocks, low, side="right") - 1
+    last = np.searchsorted(windows.blocks, windows.ends.max())
+    blocks = windows.blocks[first : last + 1]
+    touched = slice(blocks[0], blocks[-1])
+    return _Original(values[touched], keys[touched], int(blocks[0]), replace(windows, blocks=blocks), method, stream)
+
+
+def _copy(original: _Original, numbers: range) -> Copies:
+    values, keys, origin, windows, method, stream = original
+    table = np.empty((len(numbers), len(windows)), np.float32)
+    rules = rules_for(method, windows)
+    height = max(WORTH_A_THREAD // max(len(windows), len(values)), 1)
+
+    def fill(top: int) -> None:
+        rows = table[top : top + height]
+        kernels.search_copies(
+            values, keys, origin, windows.starts, windows.ends, rules, windows.blocks, stream, numbers[top], rows
+        )
+
+    in_parallel(fill, range(0, len(numbers), height))
+    return Copies(table)
 
 
 def _bytes_held(copies: Copies) -> int:
@@ -91,44 +136,9 @@ def _bytes_held(copies: Copies) -> int:
     return int(copies.table.nbytes + 24 * copies.table.shape[1] + 2_000)
 
 
-@cached(LRUCache(_REMEMBERED_BYTES, _bytes_held), _identity, condition=threading.Condition())
-def _remembered(gaps: Bools, windows: Windows, method: Method, numbers: range) -> Copies:
-    return _ordered(gaps, windows, method, stream_of(method.seed, "orders"), numbers)
-
-
-def _ordered(gaps: Bools, windows: Windows, method: Method, stream: int, numbers: range) -> Copies:
-    source = read_only(np.where(gaps, np.nan, 0.0))
-    unblocked = replace(windows, blocks=_NO_BLOCKS)
-    return Copies(_search(source, _NO_KEYS, int(windows.starts.min()), unblocked, method, stream, numbers))
-
-
-def _shuffled(values: Floats, keys: Ints, windows: Windows, method: Method, stream: int, numbers: range) -> Floats:
-    # Only the blocks that the windows touch are read, so any part of a long series can be copied alone.
-    low = max(windows.starts.min() - method.differences, 0)
-    first = np.searchsorted(windows.blocks, low, side="right") - 1
-    last = np.searchsorted(windows.blocks, windows.ends.max())
-    blocks = windows.blocks[first : last + 1]
-    touched = slice(blocks[0], blocks[-1])
-    return _search(
-        values[touched], keys[touched], int(blocks[0]), replace(windows, blocks=blocks), method, stream, numbers
-    )
-
-
-def _search(
-    source: Floats, keys: Ints, origin: int, windows: Windows, method: Method, stream: int, numbers: range
-) -> Floats:
-    table = np.empty((len(numbers), len(windows)), np.float32)
-    rules = rules_for(method, windows)
-    height = max(WORTH_A_THREAD // max(len(windows), len(source)), 1)
-
-    def fill(top: int) -> None:
-        rows = table[top : top + height]
-        kernels.search_copies(
-            source, keys, origin, windows.starts, windows.ends, rules, windows.blocks, stream, numbers[top], rows
-        )
-
-    in_parallel(fill, range(0, len(numbers), height))
-    return table
+_remembered = cached(LRUCache(_REMEMBERED_BYTES, _bytes_held), _Original.identity, condition=threading.Condition())(
+    _copy
+)
 
 
 @kernel

@@ -168,9 +168,10 @@ def mean_between(table: pd.DataFrame, shortest: int, longest: int) -> dict[str, 
 
 
 def horizon(table: pd.DataFrame, sample: Sample) -> Horizon:
-    """The peak and half-length of a curve, if the peak is large enough and beats those of copies."""
+    """The peak and half-length of a curve, if the peak is large enough and no accident."""
     longest = float(table["length"].max())
-    if not (table["above_chance"].max() >= SMALLEST_PEAK and _beats_copies(sample)):
+    beyond_doubt = table["low"].max() >= SMALLEST_PEAK
+    if not (beyond_doubt or (table["above_chance"].max() >= SMALLEST_PEAK and _beats_copies(sample))):
         return Horizon(np.nan, np.nan, np.nan, np.nan, np.nan, longest)
     from_peak = table.iloc[int(table["above_chance"].argmax()) :]
     peak = from_peak.iloc[0]

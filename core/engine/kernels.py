@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Bools, Floats, Ints, kernel
 
 # In place of a pair's number.
 TOO_FEW = -1
@@ -567,6 +567,25 @@ def _shuffle(values: Floats, reported: Ints, block_ends: Ints, block_starts: Int
 
 
 @kernel
+def _covered(length: int, starts: Ints, ends: Ints, lead_in: int) -> Bools:
+    """Which positions are in a window, or in the lead-in before one."""
+    opened = np.zeros(length + 1, np.int32)
+    for w in range(len(starts)):
+        opened[max(starts[w] - lead_in, 0)] += 1
+        opened[ends[w]] -= 1
+    return opened.cumsum()[:-1] > 0
+
+
+@kernel
+def _in_touched_blocks(covered: Bools, edges: Ints) -> Bools:
+    touched = np.zeros(len(covered), np.bool_)
+    for block in range(len(edges) - 1):
+        inside = slice(edges[block], edges[block + 1])
+        touched[inside] = covered[inside].any()
+    return touched
+
+
+@kernel
 def search_copies(
     source: Floats,
     keys: Ints,
@@ -588,20 +607,33 @@ def search_copies(
     found = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
     starts = _from_zero(starts, origin)
     ends = _from_zero(ends, origin)
-    reported = np.flatnonzero(~np.isnan(source)).astype(np.uint32)
-    block_ends = np.searchsorted(reported, blocks[1:] - origin)
-    values = np.empty(len(source))
+    edges = blocks - origin
+    covered = _covered(len(source), starts, ends, rules.differences)
+    moving = _in_touched_blocks(covered, edges) & ~np.isnan(source)
+    reported = np.flatnonzero(moving).astype(np.uint32)
+    block_ends = np.searchsorted(reported, edges[1:])
+    # What lies between the windows is left out.
+    kept = np.flatnonzero(covered).astype(np.uint32)
+    kept_before = np.concatenate((np.zeros(1, np.int64), covered.cumsum())).astype(np.int32)
+    starts = kept_before[starts]
+    ends = kept_before[ends]
+    keys = keys[kept] if len(keys) else keys
+    gaps = np.where(np.isnan(source[kept]), np.nan, 0.0)
+    counters = (kept.astype(np.uint64) + uint64(origin)) * _GOLDEN
+    shuffled = source.copy()
+    values = np.empty(len(kept))
     entropy = found.entropy
     for row in range(len(predictability)):
         copy_stream = _mix(uint64(stream) + uint64(first_copy + row))
         if len(blocks):
-            for i in range(len(source)):
-                values[i] = source[i]
-            _shuffle(values, reported, block_ends, blocks, copy_stream)
+            for position in reported:
+                shuffled[position] = source[position]
+            _shuffle(shuffled, reported, block_ends, blocks, copy_stream)
+            for i in range(len(kept)):
+                values[i] = shuffled[kept[i]]
         else:
-            for i in range(len(source)):
-                draw = np.int64(_mix(copy_stream + uint64(origin + i) * _GOLDEN) >> uint64(11))
-                values[i] = np.nan if np.isnan(source[i]) else draw
+            for i in range(len(kept)):
+                values[i] = gaps[i] + np.int32(_mix(copy_stream + counters[i]) >> uint64(33))
         _search(values, keys, starts, ends, rules, found)
         out = predictability[row]
         for w in range(size):

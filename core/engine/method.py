@@ -70,7 +70,7 @@ class Method(Settings):
         """Whether chance depends on more than a window's length and gaps."""
         return self.weighted or self.differences or self.ties == "order"
 
-    @property
+    @cached_property
     def method_keywords(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Method.options()}
 

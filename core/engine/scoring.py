@@ -1,7 +1,7 @@
 """The one way to score: the data's predictability in each window, beside what chance gives there."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -63,18 +63,23 @@ def score(panel: Panel, windows: Windows, shuffles: int, *, tested: bool = False
     that a few each are enough for a mean over places.
     """
     found = measure(panel, windows)
-    shape = found.entropy.shape
-    if not shuffles or not found.entropy.size:
-        unknown = np.broadcast_to(np.nan, shape)
-        return Scores(panel, windows, shuffles, found, unknown, unknown, unknown, unknown)
+    unknown = np.broadcast_to(np.nan, found.entropy.shape)
+    observed = Scores(panel, windows, 0, found, unknown, unknown, unknown, unknown)
+    return with_chance(observed, shuffles, observed.known, tested=tested, shared=shared)
+
+
+def with_chance(observed: Scores, shuffles: int, wanted: Bools, *, tested: bool = False, shared: bool = True) -> Scores:
+    """The second half of `score`, for some of the windows that have an estimate."""
+    if not shuffles or not wanted.size:
+        return replace(observed, shuffles=shuffles)
+    panel = observed.panel
+    windows = observed.windows
     low, high, p_value = np.full((3, len(panel), len(windows) if tested else 0), np.nan)
-    scores = Scores(panel, windows, shuffles, found, np.full(shape, np.nan), low, high, p_value)
+    scores = Scores(panel, windows, shuffles, observed.found, np.full(wanted.shape, np.nan), low, high, p_value)
     source = copies.sources(panel, windows)
     if windows.lengths:
-        _fill_complete(scores, scores.known & (source == COMPLETE))
-        pending = scores.known & (source != COMPLETE)
-    else:
-        pending = scores.known
+        _fill_complete(scores, wanted & (source == COMPLETE))
+        wanted = wanted & (source != COMPLETE)
 
     def fill(stretch: tuple[int, int, Ints]) -> None:
         place, kind, which = stretch
@@ -82,9 +87,9 @@ def score(panel: Panel, windows: Windows, shuffles: int, *, tested: bool = False
         scores.chance[place, which] = drawn.mean
         if tested:
             low[place, which], high[place, which] = drawn.band
-            p_value[place, which] = drawn.p_values(1 - found.entropy[place, which])
+            p_value[place, which] = drawn.p_values(scores.predictability[place, which])
 
-    in_parallel(fill, list(stretches(windows, source, pending)))
+    in_parallel(fill, list(stretches(windows, source, wanted)))
     return scores
 
 
@@ -94,15 +99,8 @@ def stretches(windows: Windows, source: Ints, wanted: Bools) -> Iterator[tuple[i
         from_values = source[place] == VALUES
         for kind, chosen in ((GAPS, wanted[place] & ~from_values), (VALUES, wanted[place] & from_values)):
             which = np.flatnonzero(chosen)
-            if len(which):
-                yield from ((place, kind, part) for part in (_runs(which, windows) if windows.rolling else [which]))
-
-
-def _runs(which: Ints, windows: Windows) -> list[Ints]:
-    """Rolling windows are scored fastest in unbroken runs."""
-    longest = max(_STRETCH, 4 * windows.lengths[0])
-    runs = np.split(which, np.flatnonzero(np.diff(which) > 1) + 1)
-    return [part for run in runs for part in in_parts(run, longest)]
+            most = max(_STRETCH, 4 * windows.lengths[0]) if windows.rolling else len(which)
+            yield from ((place, kind, part) for part in in_parts(which, most))
 
 
 def _fill_complete(scores: Scores, complete: Bools) -> None:

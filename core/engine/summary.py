@@ -1,6 +1,6 @@
 """The one way to summarise. Years are the unit of evidence: overlapping windows are not."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats, Ints
 from . import copies
 from .copies import COMPLETE
 from .pool import in_parallel
-from .scoring import Scores, stretches
+from .scoring import Scores, stretches, with_chance
 from .significance import Tested, Verdict, by_drawing, verdict
 
 FEWEST_EARLIER_YEARS = 3  # to know how much years usually differ
@@ -131,6 +131,10 @@ class Yearly:
     groups: Ints  # each window's year, or run of years, as `windows.yearly` numbers them
     keep_partial: bool = False
 
+    def with_chance(self, shuffles: int, shared: bool = True) -> "Yearly":
+        """Copies are made only of the windows that count."""
+        return replace(self, scores=with_chance(self.scores, shuffles, self.counted, shared=shared))
+
     @cached_property
     def only_partial(self) -> Bools:
         """Places that have no other windows than partial ones."""
@@ -185,10 +189,10 @@ class Yearly:
         def sum_excess(stretch: tuple[int, int, Ints]) -> Floats:
             place, kind, which = stretch
             table = copies.of_place(panel, place, windows.take(which), kind, numbers).table
-            return np.asarray(np.nansum((table - observed[place, which])[:, counted[place, which]], axis=1))
+            return np.asarray(np.nansum(table - observed[place, which], axis=1))
 
         # The same stretches as were scored, so that their copies are remembered.
-        others = list(stretches(windows, source, self.scores.known[places] & (source != COMPLETE)))
+        others = list(stretches(windows, source, counted & (source != COMPLETE)))
         for (place, _, _), summed in zip(others, in_parallel(sum_excess, others), strict=True):
             excess[place] += summed
         return np.asarray((excess >= 0).sum(axis=1))

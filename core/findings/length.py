@@ -47,5 +47,6 @@ def methods(result: LengthResult) -> str:
         f"windows of {settings.measured[0]} to {period.count(settings.measured[-1])} were scored and grouped by "
         f"{'length' if settings.group == 'length' else 'the number of periods reported'}. 95% intervals took runs of "
         "years, twice as long as the windows, as their units. A peak was accepted if it reached "
-        f"{curves.SMALLEST_PEAK} above chance and exceeded the peaks of {curves.PEAK_COPIES} copies."
+        f"{curves.SMALLEST_PEAK} above chance, and either its interval did too or it exceeded the peaks of "
+        f"{curves.PEAK_COPIES} copies."
     )
