@@ -170,7 +170,7 @@ def by_length(
     sir : yes or no
         Add the median of 20,000 simulated outbreaks, week by week.
     starts : a whole number from 10 to 10000
-        How many windows of each length a place gives. With over 500 places the default is lower.
+        How many windows of each length a place gives. With over 25 places the default is lower.
     lengths : whole numbers from 4 to 100000, separated by commas
         Measure only these window lengths, such as 16,52.
     group : one of length, reported

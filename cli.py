@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from . import __version__
-from .components.commands import analyses, files, upkeep
+from .components.commands import analyses, files, report, upkeep
 from .core.errors import InputError
 
 
@@ -30,5 +30,5 @@ def main(context: click.Context) -> None:
         context.invoke(upkeep.serve)
 
 
-for _command in [upkeep.serve, upkeep.fetch, files.read, files.uploads_commands, analyses.report, *analyses.COMMANDS]:
+for _command in [upkeep.serve, upkeep.fetch, files.read, files.uploads_commands, report.report, *analyses.COMMANDS]:
     main.add_command(_command)

@@ -120,12 +120,12 @@ with ExitStack() as stack:
             row.append(ms(eh.analyse, name, names or None, seed=next(seeds), **given))
             for through, address in [
                 (fetch, f"{server.url}api/{name}.csv"),
-                (lambda own: visit(page, own), ENTRIES[name].path),
+                (lambda address: visit(page, address), ENTRIES[name].path),
             ]:
                 address += "?" + urlencode(given | {"data": names, "seed": next(seeds)}, doseq=True)
                 row += [ms(through, address) if page or through is fetch else "–" for _ in range(2)]
             flags = [f"--{key}" if value == "yes" else f"--{key}={value}" for key, value in given.items()]
-            row.append(ms(command, "-m", "epihorizon", name, *flags, *(f"--data={own}" for own in names)))
+            row.append(ms(command, "-m", "epihorizon", name, *flags, *(f"--data={name}" for name in names)))
             print("|", " | ".join(row), "|", flush=True)
     status = Path(f"/proc/{server.process.pid}/status")
     peak = (

@@ -1,22 +1,16 @@
-"""Small pieces of pages."""
+"""Small pieces of Dash pages."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from ..core.settings import Query
 from .figures.theme import CONFIG, PlotSpec
 
 
 def data(**attributes: Any) -> dict[str, Any]:
     """HTML data attributes, which the page's script acts on."""
     return {f"data-{name}": value for name, value in attributes.items()}
-
-
-def address(path: str, query: Query, **changes: str) -> str:
-    return f"{path}?{urlencode({**query, **changes}, doseq=True)}".removesuffix("?")
 
 
 def graph(plot: PlotSpec, name: str, description: str) -> Component:

@@ -6,7 +6,7 @@ from typing import Any
 from ..core.analyses.definition import Datasets, Result
 from ..core.errors import InputError
 from ..core.settings import Option, Query
-from .cards import address
+from .addresses import address
 from .catalog import ENTRIES, Entry
 from .figures.viewing import Viewing
 

@@ -24,6 +24,7 @@ from ..core.data import library
 from ..core.errors import InputError
 from ..core.settings import Query
 from . import sections
+from .addresses import data_names
 from .figures import briefing, compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
 from .figures.figure import Figure, FigureBuilder, settings_line, source_line
 from .figures.listing import Listing
@@ -86,10 +87,6 @@ class Entry:
             if figure := builder(result):
                 source = figure.source or source_line(result)
                 yield name, replace(figure, source=source, settings=figure.settings or settings_line(result))
-
-
-def data_names(query: Query) -> list[str]:
-    return list(dict.fromkeys(name for text in query.get("data", ()) for name in text.split(",") if name))
 
 
 _ALL = [

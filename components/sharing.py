@@ -9,7 +9,7 @@ from ..core.data.dataset import Dataset
 from ..core.data.reader.choices import Choices
 from ..core.settings import Query
 from . import exports
-from .cards import address
+from .addresses import address
 from .catalog import Entry
 from .figures.figure import WORD_PAGE_SCALE, WORD_PAGE_WIDTH, Figure
 from .figures.viewing import Viewing

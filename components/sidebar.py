@@ -16,8 +16,9 @@ from ..core.data.states import state_named
 from ..core.data.summing import coarser_periods
 from ..core.errors import InputError
 from ..core.settings import Option, Query
+from .addresses import data_names
 from .cards import data
-from .catalog import Entry, data_names
+from .catalog import Entry
 from .controls import Controls, folded
 from .server.memory import this_room
 from .server.upload_routes import own_uploads

@@ -4,7 +4,8 @@ from typing import Any
 
 from dash import ALL, ClientsideFunction, Input, clientside_callback, html
 
-from ..components.cards import address, data
+from ..components.addresses import address
+from ..components.cards import data
 from ..components.server.upload_routes import all_own_uploads
 from ..core import environment
 from ..core.data.periods import PERIODS

@@ -11,8 +11,8 @@ import flask
 from dash import ALL, ClientsideFunction, Input, Output, callback, clientside_callback, dcc, html
 
 from ..components import carrying
+from ..components.addresses import data_names
 from ..components.cards import data
-from ..components.catalog import data_names
 from ..components.server import live
 from ..components.server.memory import this_room
 from ..components.server.templating import templates

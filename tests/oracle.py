@@ -11,7 +11,8 @@ import numpy as np
 def histogram(values, d, tau, keys=None, gaps="skip", weighted=False):
     """Weights by pattern, and how many patterns were counted."""
     keys = range(len(values)) if keys is None or not len(keys) else keys
-    weights, count = Counter(), 0
+    weights = Counter()
+    count = 0
     for start in range(len(values) - (d - 1) * tau):
         points = [(values[i], keys[i]) for i in range(start, start + d * tau, tau)]
         missing = any(math.isnan(value) for value, _ in points)

@@ -161,10 +161,8 @@ def test_impossible_settings_get_a_sentence(options, cause):
 
 def is_answered(analysis, data):
     draws = np.random.default_rng(data.draw(st.integers(0, 99)))
-    size, step = (
-        data.draw(st.sampled_from([700, 9, 40, 130, 1_100])),
-        data.draw(st.sampled_from(["7D", "MS", "D", None])),
-    )
+    size = data.draw(st.sampled_from([700, 9, 40, 130, 1_100]))
+    step = data.draw(st.sampled_from(["7D", "MS", "D", None]))
     values = draws.poisson(data.draw(st.sampled_from([5, 0.01])), (size, 3)).astype(float)
     values[draws.random(values.shape) < [data.draw(st.sampled_from([0, 0.3, 1])), 0.02, 0.02]] = np.nan
     frame = pd.DataFrame(
@@ -303,7 +301,8 @@ def test_an_array_of_several_places_gives_all_their_windows():
 def test_sums_with_a_missing_part_are_missing_and_rates_are_averaged():
     frame = weekly(np.arange(36.0).reshape(18, 2), ["a", "b"])
     frame.iloc[7, 0] = np.nan
-    counts, rates = frames.to_dataset(frame), frames.to_dataset(frame + 0.5)
+    counts = frames.to_dataset(frame)
+    rates = frames.to_dataset(frame + 0.5)
     summed = summing.to_period(counts, FOUR_WEEKS).table
     expected = [frame[start : start + pd.Timedelta(days=27)].sum(skipna=False) for start in summed.index]
     np.testing.assert_array_equal(summed, expected)
@@ -325,5 +324,5 @@ def test_defaults_follow_the_period():
 
 
 def test_importing_stays_light():
-    script = "import epihorizon, sys; print(sorted({'dash', 'flask', 'plotly', 'statsmodels'} & set(sys.modules)))"
+    script = "import epihorizon.cli, sys; print(sorted({'dash', 'flask', 'plotly', 'statsmodels'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

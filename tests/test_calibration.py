@@ -44,7 +44,8 @@ def test_weekend_dips_do_not_look_predictable():
 
 
 def unchanged(kind, seed, years=24, places=5):
-    draws, weeks = np.random.default_rng(seed), int(years * 52.18)
+    draws = np.random.default_rng(seed)
+    weeks = int(years * 52.18)
     values = draws.normal(size=(weeks, places))
     if kind == "national":
         values = 0.4 * values + np.convolve(draws.normal(size=weeks), np.ones(6) / 2, "same")[:, None]

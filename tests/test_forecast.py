@@ -46,7 +46,8 @@ def test_later_values_never_change_an_earlier_window(window):
     changed = frame.copy()
     changed["1998-03-01":] = np.random.default_rng(1).poisson(3, changed["1998-03-01":].shape)
     first, second = (eh.forecast_check(row, window=window).windows for row in (frame, changed))
-    before, measures = first["period"] < "1998-03-01", ["above_chance", "track_record", "spectral", "published"]
+    before = first["period"] < "1998-03-01"
+    measures = ["above_chance", "track_record", "spectral", "published"]
     pd.testing.assert_frame_equal(first.loc[before, measures], second.loc[before, measures])
     checked = first["period"] < "1997-03-01"
     pd.testing.assert_series_equal(first.loc[checked, "skill"], second.loc[checked, "skill"])

@@ -12,7 +12,8 @@ def flags_for(options: Iterable[Option], rename: Callable[[str], str] = str) -> 
     flags: list[click.Parameter] = []
     for spec in options:
         name = rename(spec.name)
-        flag, help = name.replace("_", "-"), spec.help
+        flag = name.replace("_", "-")
+        help = spec.help
         if isinstance(spec.kind, Flag):
             flags.append(click.Option([f"--{flag}/--no-{flag}", name], default=None, help=help))
         else:

@@ -5,7 +5,7 @@ import numpy as np
 from ...core.analyses.compare import LOW_COUNT, CompareResult
 from ...core.analyses.selection import years_of
 from ...core.data.periods import PERIODS
-from ...core.data.states import STATES, state_named
+from ...core.data.states import state_named
 from ...core.engine.significance import SIGNIFICANT
 from ...core.findings import compare as words
 from ...core.findings import formats
@@ -13,44 +13,26 @@ from . import listing, theme
 from .figure import Figure, FigureBuilder
 from .listing import Column, Listing
 from .theme import axis, dots, numbers, plot, text, value_axis
+from .tiles import Tile, state_tiles
 
 _MOST_ROWS = 60
 _MOST_RANKS = 20
-_FEWEST_STATES = 3
 _LOWEST_TOP = 0.1  # of the colour scale, so that noise stays pale
-_TILES = (8, 11)
 
 
 def tile_map(result: CompareResult) -> Figure | None:
-    found = {state: row for row in result.places.to_dict("records") if (state := state_named(row["location"]))}
-    if len(found) < _FEWEST_STATES:
+    tiles = [
+        Tile(row["location"], row["above_chance"], "<b>{postal}</b>" if row["q_value"] <= SIGNIFICANT else "({postal})")
+        for row in result.places.to_dict("records")
+    ]
+    drawn = state_tiles(tiles, theme.colour_of(result.dataset), "Above chance", _LOWEST_TOP, "%{z:.2f}")
+    if drawn is None:
         return None
-    scores, empty = np.full((2, *_TILES), np.nan)
-    labels, names = np.full((2, *_TILES), "", object)
-    for state in STATES:
-        tile = state.row, state.column
-        row = found.get(state)
-        if row is None or np.isnan(row["above_chance"]):
-            empty[tile] = 0
-            labels[tile] = state.postal
-        else:
-            scores[tile] = row["above_chance"]
-            names[tile] = text(row["location"])
-            labels[tile] = f"<b>{state.postal}</b>" if row["q_value"] <= SIGNIFICANT else f"({state.postal})"
-    y, x = (list(range(size)) for size in _TILES)
-    gaps = {"xgap": 3, "ygap": 3, "texttemplate": "%{text}"}
-    tiles = theme.heat(x, y, scores, theme.colour_of(result.dataset), "Above chance", **gaps)
-    tiles |= {"zmin": 0, "zmax": np.nanmax(scores, initial=_LOWEST_TOP), "customdata": names.tolist()}
-    tiles |= {"text": np.where(np.isnan(scores), "", labels).tolist(), "textfont": {"size": 11}}
-    tiles["hovertemplate"] = "%{customdata}: %{z:.2f}<extra></extra>"
-    blanks = theme.heat(x, y, empty, "white", "", **gaps, showscale=False, hoverinfo="skip")
-    blanks |= {"text": np.where(np.isnan(empty), "", labels).tolist(), "colorscale": [[0, "white"], [1, "white"]]}
-    blanks["textfont"] = {"size": 11, "color": theme.CHANCE}
-    others = " Other places are in the table." if len(found) < len(result.places) else ""
+    others = "" if all(map(state_named, result.places["location"])) else " Other places are in the table."
     return Figure(
         f"{result.dataset.title}: predictability by state {words.when(result)}",
         f"States in brackets cannot be told from noise; white ones have no score.{others}",
-        plot([blanks, tiles], axis(visible=False), axis(visible=False, autorange="reversed"), 420),
+        drawn,
         "places",
         half=True,
         on_click="openPlace",

@@ -15,7 +15,7 @@ from ...core.analyses.definition import Result
 from ...core.errors import InputError, UnavailableError
 from ...core.settings import Query
 from .. import carrying, exports, sharing
-from ..cards import address
+from ..addresses import address
 from ..catalog import Entry
 from ..figures.figure import Figure
 from ..figures.theme import PlotSpec

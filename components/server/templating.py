@@ -6,7 +6,7 @@ from importlib.resources import files
 import jinja2
 
 from .. import exports
-from ..cards import address
+from ..addresses import address
 from ..figures.theme import CONFIG
 
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"

@@ -8,7 +8,8 @@ from ..arrays import Floats, Ints, kernel
 def chain_histograms(codes: Ints, bins: int, chains: int, draws: np.random.Generator) -> Floats:
     """Pattern counts of chains as long as the complete `codes`, with the same chance of each transition."""
     linked = (codes[:-1] < bins) & (codes[1:] < bins)
-    sources, targets = codes[:-1][linked], codes[1:][linked]
+    sources = codes[:-1][linked]
+    targets = codes[1:][linked]
     bounds = np.concatenate([[0], np.bincount(sources, minlength=bins).cumsum()])
     return _walk(codes[codes < bins], targets[np.argsort(sources, kind="stable")], bounds, chains, draws)
 
@@ -23,5 +24,6 @@ def _walk(observed: Ints, successors: Ints, bounds: Ints, chains: int, draws: np
             pick = draws.random()
             code = successors[first + int(pick * ways)] if ways else observed[int(pick * len(observed))]
             histograms[chain, code] += 1
-            first, ways = bounds[code], bounds[code + 1] - bounds[code]
+            first = bounds[code]
+            ways = bounds[code + 1] - bounds[code]
     return histograms

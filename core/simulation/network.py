@@ -10,7 +10,9 @@ from ..arrays import Floats, Ints, kernel
 RECOVERY = 0.1
 SEEDS = 5
 CONTACTS = {"Regular": 0.0, "Irregular": 0.4}  # the coefficient of variation of the number met
-_MET, _EXPONENT, _MEAN_ACTIVITY = 4.0, 2.2, 0.01
+_MET = 4.0
+_EXPONENT = 2.2
+_MEAN_ACTIVITY = 0.01
 _LOWEST_ACTIVITY = 0.01  # of the highest possible, before rescaling
 
 
@@ -56,15 +58,20 @@ def _run(
     cumulative: Floats, variation: float, transmission: float, steps: int, draws: np.random.Generator
 ) -> tuple[Ints, int]:
     nodes = len(cumulative)
-    infected_at, recovers_at = np.empty(nodes, np.int64), np.empty(nodes, np.int64)
-    incidence, group = np.zeros(steps, np.int64), np.empty(nodes, np.int64)
+    infected_at = np.empty(nodes, np.int64)
+    recovers_at = np.empty(nodes, np.int64)
+    incidence = np.zeros(steps, np.int64)
+    group = np.empty(nodes, np.int64)
     last_recovery = outbreaks = 0
     for step in range(steps):
         if step >= last_recovery:
-            infected_at[:], recovers_at[:], outbreaks = steps, -1, outbreaks + 1
+            infected_at[:] = steps
+            recovers_at[:] = -1
+            outbreaks = outbreaks + 1
             _draw_distinct(group, 0, SEEDS, nodes, draws)
             for seed in group[:SEEDS]:
-                infected_at[seed], recovers_at[seed] = step - 1, step + draws.geometric(RECOVERY)
+                infected_at[seed] = step - 1
+                recovers_at[seed] = step + draws.geometric(RECOVERY)
                 last_recovery = max(last_recovery, recovers_at[seed])
         for _ in range(draws.poisson(cumulative[-1])):
             size = 1 + max(round(_MET * (1 + variation * draws.standard_normal())), 1)
@@ -76,7 +83,8 @@ def _run(
             for member in range(size if sources else 0):
                 node = group[member]
                 if infected_at[node] == steps and draws.random() > (1 - transmission) ** sources:
-                    infected_at[node], recovers_at[node] = step, step + 1 + draws.geometric(RECOVERY)
+                    infected_at[node] = step
+                    recovers_at[node] = step + 1 + draws.geometric(RECOVERY)
                     last_recovery = max(last_recovery, recovers_at[node])
                     incidence[step] += 1
     return incidence, outbreaks
@@ -85,7 +93,8 @@ def _run(
 @kernel
 def _draw_distinct(group: Ints, filled: int, size: int, nodes: int, draws: np.random.Generator) -> None:
     while filled < size:
-        group[filled], repeats = int(draws.random() * nodes), 0
+        group[filled] = int(draws.random() * nodes)
+        repeats = 0
         for member in range(filled):
             repeats += group[member] == group[filled]
         filled += repeats == 0
