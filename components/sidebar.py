@@ -21,7 +21,7 @@ from .cards import data
 from .catalog import Entry
 from .controls import Controls, folded
 from .server.memory import this_room
-from .server.upload_routes import own_uploads
+from .server.ownership import usable_uploads
 
 _CONTROLS = Controls("setting")
 _NO_CONTROL = ("at", "at_location", "whole_as_study")  # set by clicking the chart, or by the study
@@ -98,7 +98,7 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
 def _data(entry: Entry, query: Query, loaded: Datasets) -> Component:
     published = {name: _source_label(source, entry) for name, source in SOURCES.items()}
     labels = {name: label for name, label in published.items() if not SOURCES[name].url}
-    labels |= {upload.id: f"{upload.header['title']} (yours)" for upload in own_uploads()}
+    labels |= {upload.id: f"{upload.header['title']} (yours)" for upload in usable_uploads()}
     labels |= published | {simulated.NAME: "Simulated disease"}
     titles = {dataset.name: dataset.title for dataset in loaded}
     names = data_names(query) or list(titles)

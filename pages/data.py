@@ -6,7 +6,7 @@ from dash import ALL, ClientsideFunction, Input, clientside_callback, html
 
 from ..components.addresses import address
 from ..components.cards import data
-from ..components.server.upload_routes import all_own_uploads
+from ..components.server.ownership import owned_uploads
 from ..core import environment
 from ..core.data.periods import PERIODS
 from ..core.data.reader.limits import MAX_FILE_BYTES, MAX_PLACES
@@ -38,7 +38,7 @@ def _body(query: Query) -> list[Any]:
 
 
 def _stored() -> Any:
-    rows = [_stored_row(upload) for upload in all_own_uploads()]
+    rows = [_stored_row(upload) for upload in owned_uploads()]
     if not rows:
         return None
     note = "Replacing keeps the link and the column choices, so next week’s export drops straight in."

@@ -65,6 +65,6 @@ def list_uploads() -> None:
 @click.argument("upload_id", metavar="ID")
 def delete_upload(upload_id: str) -> None:
     """Delete an upload and its cached results."""
-    from ..server.upload_routes import remove
+    from ..server.ownership import remove
 
     remove(uploads.find(upload_id))

@@ -22,7 +22,8 @@ from ...core.data import uploads
 from ...core.engine.pool import reporting
 from ...core.errors import InputError, UnavailableError
 from ...core.settings import Query
-from ..catalog import Entry, data_names
+from ..addresses import data_names
+from ..catalog import Entry
 from . import cache
 from .memory import LARGE, Room
 

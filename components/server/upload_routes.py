@@ -1,6 +1,5 @@
 """Previewing, storing and deleting uploads. The file arrives as the request's body and is never written to disk."""
 
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,32 +12,15 @@ from ...core.data.reader.limits import BYTES_PER_VALUE, MAX_FILE_BYTES, check_fi
 from ...core.errors import UnavailableError
 from ..exports import to_browser
 from . import cache
+from .ownership import has_owner, owned_uploads, remove, this_owner, with_owner
 from .reading_room import reading_room
 
-_COOKIE = "epihorizon_owner"
-_COOKIE_SECONDS = 400 * 24 * 3600  # the most that browsers allow
 _NOT_CHOICES = ("title", "replacing")
 _TEMPLATE = "date,location,cases\n" + "".join(
     f"2026-01-{day:02},{place},{cases}\n"
     for place, counts in (("North", (12, 19, 31, 26)), ("South", (4, "", 9, 15)))
     for day, cases in zip((4, 11, 18, 25), counts, strict=True)
 )
-
-
-def all_own_uploads() -> list[uploads.Upload]:
-    """Those that this browser added, damaged ones included."""
-    uploads.discard_draft()
-    owner = request.cookies.get(_COOKIE)
-    return uploads.owned_by(owner) if owner and environment.uploads_enabled() else []
-
-
-def own_uploads() -> list[uploads.Upload]:
-    return [upload for upload in all_own_uploads() if upload.is_readable]
-
-
-def remove(upload: uploads.Upload) -> None:
-    uploads.delete(upload)
-    cache.forget(upload.id)
 
 
 def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], Any]) -> Blueprint:
@@ -63,15 +45,15 @@ def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], A
         with _reading() as (reading, title, replacing):
             response = Response(to_browser(show(reading, title, replacing)), mimetype="application/json")
         # With an owner from here on, two saves that cross cannot each make their own.
-        return response if _COOKIE in request.cookies else _with_owner(response, _owner())
+        return response if has_owner() else with_owner(response, this_owner())
 
     @routes.post("/uploads")
     def save() -> Response:
-        owner = _owner()
+        owner = this_owner()
         with _reading() as (reading, title, replacing):
             upload = uploads.save(reading.dataset(), title, reading.choices.query(), owner, replacing)
         cache.forget(upload.id)
-        return _with_owner(jsonify(id=upload.id), owner)
+        return with_owner(jsonify(id=upload.id), owner)
 
     @routes.delete("/uploads")
     def delete() -> tuple[str, int]:
@@ -82,7 +64,7 @@ def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], A
 
 
 def _owned(upload_id: str) -> uploads.Upload:
-    owned = {upload.id: upload for upload in all_own_uploads()}
+    owned = {upload.id: upload for upload in owned_uploads()}
     if upload_id not in owned:
         _forbid("Only the browser that added a data set can replace or delete it.")
     return owned[upload_id]
@@ -90,17 +72,6 @@ def _owned(upload_id: str) -> uploads.Upload:
 
 def _forbid(reason: str) -> None:
     abort(Response(f"{reason}\n", 403, mimetype="text/plain"))
-
-
-def _owner() -> str:
-    return request.cookies.get(_COOKIE) or secrets.token_urlsafe(32)
-
-
-def _with_owner(response: Response, owner: str) -> Response:
-    secure = request.headers.get("X-Forwarded-Proto", request.scheme) == "https"
-    path = environment.base_path()
-    response.set_cookie(_COOKIE, owner, _COOKIE_SECONDS, path=path, secure=secure, httponly=True, samesite="Strict")
-    return response
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from .yearly import score_years
 
 COMPARISONS = ["pre-pre", "pre-post", "post-post"]
 _THINNED_SHUFFLES = 19  # only their mean over the earlier years is used
+_SHARE_OF_PLACES = 0.25  # of the most that report in any year of the era
 _CHANGE = "before before_low before_high after after_low after_high change change_low change_high change_p_value"
 
 
@@ -183,10 +184,15 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
 
 
 def _pooled_by_era(scores: Floats, split: _Eras) -> Floats:
-    """One row. A place's lead over the others need not outlast the change, so each era has its own."""
+    """One row. A place's lead over the others need not outlast the change, so each era has its own.
+
+    Years that only a few places report are left out, as they would weigh as much as the others.
+    """
     together = pooled(scores)
     for era in split:
-        together[era] = pooled(scores[:, era])
+        reporting = np.isfinite(scores[:, era]).sum(axis=0)
+        fewest = min(_SHARE_OF_PLACES * reporting.max(), np.sort(reporting)[-FEWEST_YEARS])
+        together[era] = pooled(np.where(reporting >= fewest, scores[:, era], np.nan))
     return together[None]
 
 

@@ -21,14 +21,16 @@ def days_later(day: pd.Timestamp, days: int) -> pd.Timestamp:
 
 def infer_period(dates: pd.DatetimeIndex) -> Period:
     """The longest period that explains the steps between the dates."""
-    dates = dates.normalize().unique().sort_values()
-    steps = np.diff(dates.to_numpy("datetime64[D]")).astype(np.int64)
+    days = np.sort(dates.to_numpy("datetime64[D]").astype(np.int64))
+    steps = np.diff(days)
+    steps = steps[steps > 0]
     if len(steps) == 0:
         return WEEK
     usual = np.quantile(steps, 0.25, method="lower")
     for period in (FOUR_WEEKS, TWO_WEEKS, WEEK):
         if usual == period.days and not (steps % period.days).any():
             return period
+    dates = dates.normalize().unique()
     same_day_of_month = np.ptp(dates.day) <= 3
     for period in (YEAR, QUARTER, MONTH):
         if same_day_of_month and steps.min() >= 28 * period.months and period_starts(dates, period).is_unique:

@@ -103,9 +103,15 @@ def _description(attrs: dict[str, Any], values: Floats) -> dict[str, Any]:
     return {"measure": apparent} | described
 
 
+def _other_than_numbers(frame: pd.DataFrame) -> list[int]:
+    dtypes = frame.dtypes.tolist()
+    others = {dtype for dtype in set(dtypes) if not is_numeric_dtype(dtype)}
+    return [number for number, dtype in enumerate(dtypes) if dtype in others]
+
+
 def _with_dates_as_index(frame: pd.DataFrame) -> pd.DataFrame:
     """If one column holds dates and all others numbers, as after `reset_index`."""
-    others = np.flatnonzero([not is_numeric_dtype(dtype) for dtype in frame.dtypes])
+    others = _other_than_numbers(frame)
     if len(others) != 1 or frame.shape[1] == 1 or isinstance(frame.index, pd.MultiIndex):
         return frame
     try:
@@ -125,7 +131,7 @@ def _needs_the_reader(data: "pd.Series[Any] | pd.DataFrame") -> bool:
     if isinstance(data, pd.Series):
         return False
     has_time_columns = any(re.search(_TIME_IN_NUMBERS, str(name), re.I) for name in data.columns[:60])
-    others = [number for number, dtype in enumerate(data.dtypes) if not is_numeric_dtype(dtype)]
+    others = _other_than_numbers(data)
     return has_time_columns or any(infer_dtype(data.iloc[:, number]) not in _NUMBERS for number in others)
 
 

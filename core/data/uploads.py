@@ -111,9 +111,10 @@ def owned_by(owner: str) -> list[Upload]:
 
 
 def find(upload_id: str) -> Upload:
-    for upload in _matching(f"{upload_id}.*.npz") if ID.fullmatch(upload_id) else ():
-        return upload
-    raise InputError(_GONE)
+    found = _matching(f"{upload_id}.*.npz") if ID.fullmatch(upload_id) else []
+    if not found:
+        raise InputError(_GONE)
+    return found[0]
 
 
 def save(dataset: Dataset, title: str, choices: Query, owner: str, replacing: Upload | None = None) -> Upload:

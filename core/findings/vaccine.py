@@ -137,6 +137,8 @@ def methods(result: VaccineResult) -> str:
         formats.method_paragraph(settings, period),
         f"Windows of {period.count(settings.window)} closed with the calendar year.",
         formats.years_method(settings.keep_partial),
+        "Places were pooled year by year within each era, allowing for which of them reported, and without years in "
+        "which fewer than a quarter did.",
         formats.CHANGE_METHOD,
         "The range for the date holds the splits that a likelihood ratio does not reject at 5%.",
     ]

@@ -68,8 +68,9 @@ def dates_as_columns(sheet: Sheet, dated: list[int], reading: Reading) -> Layout
     column_times = dates.parse(names, "", reading)
     if column_times.period == YEAR:
         for name, noun in ((words.WEEK, "week"), (words.MONTH, "month"), (words.QUARTER, "quarter")):
-            for part in (column for column in labels if times.numbers_the_year(sheet, column, name)):
-                return _years_as_columns(sheet, dated, part, noun, reading)
+            parts = [column for column in labels if times.numbers_the_year(sheet, column, name)]
+            if parts:
+                return _years_as_columns(sheet, dated, parts[0], noun, reading)
     known = ~column_times.undated
     dated = np.array(dated)[known].tolist()
     line = lay_out(column_times.keep(known), reading)
@@ -140,8 +141,9 @@ def _grid(sheet: Sheet, slots: Ints, cells: list[list[str]], noun: str, columns:
     texts = [text if used or not text.endswith(" 53") else "" for text, used in zip(texts, has_cases.flat, strict=True)]
     cell_times = dates.parse(texts, "", reading)
     known = ~cell_times.undated
-    for cell in np.flatnonzero(has_cases.ravel() & ~known)[:1]:
-        raise InputError(f"The grid has a value for {quoted([' '.join(cells[cell])])}, which does not exist.")
+    impossible = np.flatnonzero(has_cases.ravel() & ~known)
+    if len(impossible):
+        raise InputError(f"The grid has a value for {quoted([' '.join(cells[impossible[0]])])}, which does not exist.")
     line = lay_out(cell_times.keep(known), reading)
     if len(set(line.position)) < len(line.position):
         raise InputError(f"The grid gives the same {line.period.noun} twice. Write each one way, and only once.")
