@@ -98,6 +98,7 @@ def test_no_change_is_claimed_in_scenarios_with_no_vaccine(scenario):
     frames = [eh.simulate_vaccination(coverage=0, regions=5, seed=seed, **scenario) for seed in range(SERIES // 5)]
     results = [eh.vaccine_shift(frame, 1995) for frame in frames]
     assert (pd.concat([result.locations for result in results])["change_p_value"] <= 0.05).mean() <= 0.15
+    assert np.mean([" became " in result.findings[0] for result in results]) <= 0.15
 
 
 def test_the_fall_of_measles_is_found_and_dated():

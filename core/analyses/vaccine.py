@@ -138,6 +138,7 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     if not (tested & is_part).any():
         raise settings.no_estimate(dataset, dataset.places, f" in {FEWEST_YEARS} years on each side")
     together = _pooled_by_era(yearly.above_chance[tested & is_part], split)
+    shared = changes.shared_by(changes_in(together), by_place.change[tested & is_part])
     with stage(0.5, 1):
         patterns = _patterns(yearly, split, tested, is_part, settings)
     locations = pd.DataFrame(
@@ -155,7 +156,7 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     overall = Pooled(
         year=int(first_years[dates.best[0]]) if settings.year is None else settings.year,
         places=int((tested & is_part).sum()),
-        **{name: float(column[0]) for name, column in _change_columns(changes_in(together)).items()},
+        **{name: float(column[0]) for name, column in _change_columns(shared).items()},
         best_year=int(first_years[dates.best[0]]),
         best_year_low=int(first_years[dates.earliest[0]]),
         best_year_high=int(first_years[dates.latest[0]]),

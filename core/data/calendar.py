@@ -81,7 +81,7 @@ def on_calendar(table: pd.DataFrame) -> tuple[pd.DataFrame, Period]:
     if dates.hasnans:
         raise InputError("Some rows have no date. Date them or leave them out.")
     period = infer_period(dates)
-    same_weekday = dates.day_of_week.nunique() == 1
+    same_weekday = np.ptp(dates.to_numpy("datetime64[D]").astype(np.int64) % 7) == 0
     starts = period_starts(dates, period, dates.min().normalize() if same_weekday else SUNDAY)
     if not starts.is_unique:
         raise InputError(

@@ -59,8 +59,9 @@ def sums_among(values: Floats, names: Sequence[str]) -> dict[str, list[str]]:
         candidate = order[rank]
         smaller = order[:rank][is_part[order[:rank]]]
         named_parts = smaller[np.isin(smaller, within.get(names[candidate], []))]
+        alongside = np.einsum("ij,j->i", filled, ~np.isnan(values[candidate]))  # sizes where the candidate is reported
         for parts in _possible_parts(candidate, smaller, named_parts, values, products):
-            sizes_match = len(parts) > 1 and sizes[parts].sum() > 0.5 * sizes[candidate]
+            sizes_match = len(parts) > 1 and 0.5 * sizes[candidate] < alongside[parts].sum() < 2 * sizes[candidate]
             if sizes_match and _adds_up(values[candidate], values[parts]):
                 sums[names[candidate]] = [names[part] for part in parts]
                 is_part[candidate] = False

@@ -13,9 +13,10 @@ from . import significance
 from .panel import draws_for
 from .pool import in_parallel, in_parts
 from .significance import SIGNIFICANT, Verdict, by_drawing
-from .summary import Estimate, mean_of, ratio, summarise
+from .summary import Estimate, mean_of, ratio, summarise, t_test
 
 FEWEST_YEARS = 3  # on each side
+FEWEST_PLACES = 5  # to tell how much their changes differ
 FEWEST_DRAWS = 999
 SMALLEST_CHANGE = 0.01  # more gaps alone can move a seasonal series' score by up to this
 _DATE_CRITERION = 7.35  # 95% point of the likelihood ratio for a change's date (Hansen 2000, Econometrica 68:575)
@@ -106,6 +107,19 @@ def between(before: Floats, after: Floats, searched: bool, seed: int, fewest: in
     )
     change = later.mean - earlier.mean
     return Changes(earlier, later, change, np.maximum(change - margin, -1), np.minimum(change + margin, 1), *tested)
+
+
+def shared_by(pooled: Changes, by_place: Floats) -> Changes:
+    """A pooled change must also stand out among the places' own: a few that drift for decades can move their mean."""
+    if len(by_place) < FEWEST_PLACES:
+        return pooled
+    across = summarise(by_place)
+    margin = across.high - across.mean
+    return pooled._replace(
+        low=np.minimum(pooled.low, pooled.change - margin),
+        high=np.maximum(pooled.high, pooled.change + margin),
+        p_value=np.maximum(pooled.p_value, t_test(pooled.change, across.error, len(by_place) - 1)),
+    )
 
 
 def searching(yearly: Floats, seed: int) -> tuple[Dates, Changes]:

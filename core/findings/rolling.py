@@ -96,7 +96,7 @@ def _change(result: RollingResult, row: Row) -> str:
     when = f"in {date}" if earliest == latest else f"around {date} (between {earliest} and {latest})"
     return (
         f"{subject} became {'less' if row['after'] < row['before'] else 'more'} predictable {when}: from "
-        f"{formats.column_estimate(row, 'before')} above chance to {formats.column_estimate(row, 'after')}, "
+        f"{formats.column_estimate(row, 'before', 'above chance')} to {formats.column_estimate(row, 'after')}, "
         f"{p_text(row['change_p_value'])}."
     )
 

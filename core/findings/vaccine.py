@@ -48,7 +48,7 @@ def _change(who: str, timing: str, row: Row, p_value: float) -> str:
     if p_value <= SIGNIFICANT:
         why = f" Gaps alone can move a score by {changes.SMALLEST_CHANGE}."
     elif row["before_low"] > row["after_high"] or row["after_low"] > row["before_high"]:
-        why = " The averages lie apart, but the slow drift in these scores could give as much with no lasting change."
+        why = " The averages lie apart, but the drift in these scores could give as much with no lasting change."
     return f"{who} showed no clear change in predictability {timing}: from {scores}, {p_text(p_value)}.{why}"
 
 
@@ -140,6 +140,8 @@ def methods(result: VaccineResult) -> str:
         "Places were pooled year by year within each era, allowing for which of them reported, and without years in "
         "which fewer than a quarter did.",
         formats.CHANGE_METHOD,
+        f"With {changes.FEWEST_PLACES} places or more, the pooled change was also tested across the places’ own "
+        "changes, taking the larger p.",
         "The range for the date holds the splits that a likelihood ratio does not reject at 5%.",
     ]
     if settings.year is not None:
