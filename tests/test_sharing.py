@@ -136,9 +136,9 @@ def test_every_exported_figure_stands_alone(page, app):
     page.goto("how")
     ready(page)
     places = ["District of Columbia", "North Carolina", "South Carolina", "Massachusetts"]
-    for name in ("rolling", "length", "vaccine", "compare", "diseases", "markov"):
+    for name in ("rolling", "length", "vaccine", "compare", "diseases", "horizon", "forecast", "markov"):
         for figure in ENTRIES[name].builders:
-            query = {"data": "measles", "location": places, "figure": figure}
+            query = {"data": "measles", "end": 1980, "location": places, "figure": figure}
             if not (response := requests.get(f"{app.url}api/{name}.plotly", query)).ok:
                 assert "has no figure" in response.text
                 continue

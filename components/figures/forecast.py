@@ -49,7 +49,8 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
         reading.append("Skill is 0 for a forecast as good as the trailing mean, and 1 for a perfect one.")
     if every > 1:
         reading.append(f"One dot in {every} is drawn.")
-    subject = words.subject(result)
+    places = formats.in_places(result.windows["location"].unique().tolist())
+    subject = f"{words.subject(result)} {places}"
     limits = [min(float(result.windows["skill"].quantile(0.005)), 0.0) - 0.05, 1]
     return Figure(
         f"{subject[0].upper()}{subject[1:]}: {formats.inside_sentence(MEASURES[measure])} against the next year’s "

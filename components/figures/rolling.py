@@ -66,7 +66,9 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     first, last = _drawn_span(result)
     marks = _marks(result, first, last, with_change=with_means and len(places) == 1)
     layout: dict[str, Any] = {"hovermode": "x unified", "hoversubplots": "axis", "shapes": marks}
-    yaxis = value_axis(theme.LABELS[show], rangemode="normal" if show == "entropy" else "tozero")
+    # The usual label would run into the upper panel's on a phone.
+    label = "Above chance" if show == "above_chance" else theme.LABELS[show]
+    yaxis = value_axis(label, rangemode="normal" if show == "entropy" else "tozero")
     if result.values is not None:
         yaxis["domain"] = [0, 0.68]
         layout["yaxis2"] = value_axis(dataset.unit or "Value", domain=[0.74, 1], hoverformat=",.4~r", nticks=4)

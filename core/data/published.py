@@ -227,3 +227,4 @@ SOURCES = {source.name: source for source in _ALL}
 BUILTIN = tuple(name for name, source in SOURCES.items() if not source.url)
 STUDY = tuple(name for name in SOURCES if name.startswith("study-"))
 EXAMPLE_PLACES = dict.fromkeys([*BUILTIN, "study-measles"], "Texas")  # the place that the study singles out
+EXAMPLE_PLACES |= {name: "United States" for name in SOURCES if name.startswith("cdc-")}
