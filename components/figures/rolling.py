@@ -17,6 +17,7 @@ from .listing import Column, Listing
 from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 
 _MOST_PATTERNS = 10
+_BAND_POINTS = 900  # about one a pixel. The band changes slowly, and more would only slow the drawing
 _REFERENCES = {
     "White noise": ("#3d4654", "solid"),
     "Sine wave": (theme.REFERENCE, "solid"),
@@ -109,6 +110,7 @@ def _rows_of(table: pd.DataFrame, number: int, result: RollingResult) -> pd.Data
 
 
 def _chance_band(windows: pd.DataFrame, show: str, places: int, named: bool) -> list[Trace]:
+    windows = windows[:: max(len(windows) // _BAND_POINTS, 1)]
     edges = windows[["chance_low", "chance_high"]].to_numpy().T
     low, high = {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}[
         show
