@@ -7,7 +7,8 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from ..core.settings import Choice, Flag, Option, Real, Span
+from ..core.kinds import Choice, Flag, Real, Span
+from ..core.settings import Option
 
 _MOST_SEGMENTS = 3
 

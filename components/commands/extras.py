@@ -14,8 +14,9 @@ from ...core.analyses.horizon import HowFarAheadResult
 from ...core.data import hub_forecasts
 from ...core.errors import InputError
 from ...core.findings import briefing as briefing_words
+from ...core.kinds import Pairs
 from ...core.phrases import counted
-from ...core.settings import Option, Pairs
+from ...core.settings import Option
 from .. import exports
 from .flags import flags_for
 

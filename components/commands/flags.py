@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ...core.settings import Flag, Option
+from ...core.kinds import Flag
+from ...core.settings import Option
 
 
 def flags_for(options: Iterable[Option], rename: Callable[[str], str] = str) -> list[click.Parameter]:

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import pandas as pd
 
-from ...core.settings import Days, Names, Query, Settings, option
+from ...core.kinds import Days, Names
+from ...core.settings import Query, Settings, option
 from .figure import Figure
 from .theme import Trace
 

@@ -11,7 +11,7 @@ from ...core.engine.method import Method
 from ...core.engine.panel import Panel
 from ...core.engine.scoring import score
 from . import theme
-from .rolling import shapes
+from .one_window import shapes
 from .theme import PALETTE, PlotSpec, axis, line, plot
 
 _CASES = np.array([4, 2, 7, 12, 20, 31, 44, 55, 62, 54, 45, 33, 24, 28, 17, 11, 6, 3], float)

@@ -10,7 +10,8 @@ from flask import Blueprint, Response, request
 from ...core import environment
 from ...core.analyses.definition import Result
 from ...core.errors import InputError, UnavailableError
-from ...core.settings import Flag, Option, Query
+from ...core.kinds import Flag
+from ...core.settings import Option, Query
 from .. import exports
 from ..catalog import Entry, entry_named
 from ..figures.figure import Figure

@@ -16,7 +16,8 @@ from ..errors import InputError
 from ..findings import briefing as words
 from ..findings import formats
 from ..findings.horizon import no_record
-from ..settings import Day, Whole, option
+from ..kinds import Day, Whole
+from ..settings import option
 from . import horizon
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result, shareable
 from .horizon import HORIZON_COLUMNS, HOW_FAR_AHEAD

@@ -19,7 +19,8 @@ from ..engine.scoring import score
 from ..engine.summary import Estimate, compare_means, mean_of
 from ..errors import InputError
 from ..findings import diseases as words
-from ..settings import Flag, option
+from ..kinds import Flag
+from ..settings import option
 from . import disease_models, footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .disease_models import MixedModel

@@ -17,7 +17,8 @@ from ..engine.scoring import score
 from ..engine.summary import mean_of
 from ..errors import InputError
 from ..findings import forecast as words
-from ..settings import Choice, Whole, option
+from ..kinds import Choice, Whole
+from ..settings import option
 from . import footprint
 from .definition import Analysis, Question, Result, shareable
 from .selection import Selection, shuffles_option, values_of, years_of

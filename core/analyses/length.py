@@ -12,7 +12,8 @@ from ..engine import curves
 from ..engine.pool import in_stages, stage
 from ..errors import InputError
 from ..findings import length as words
-from ..settings import Choice, Flag, Whole, Wholes, option
+from ..kinds import Choice, Flag, Whole, Wholes
+from ..settings import option
 from ..simulation.sir import reference_outbreaks
 from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable

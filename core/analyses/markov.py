@@ -12,7 +12,8 @@ from ..engine.entropy import normalised_entropy
 from ..engine.panel import Panel, within_reports
 from ..engine.pool import in_parallel
 from ..findings import simulations as words
-from ..settings import Span, Whole, option
+from ..kinds import Span, Whole
+from ..settings import option
 from ..simulation.markov import chain_histograms
 from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable

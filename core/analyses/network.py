@@ -19,7 +19,8 @@ from ..engine.summary import compare_paired, summarise
 from ..engine.windows import Years
 from ..errors import InputError
 from ..findings import simulations as words
-from ..settings import Whole, option
+from ..kinds import Whole
+from ..settings import option
 from ..simulation.network import CONTACTS, RECOVERY, Network
 from . import footprint
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result

@@ -16,7 +16,8 @@ from ..engine.scoring import Scores, score
 from ..engine.significance import SIGNIFICANT
 from ..engine.summary import Yearly, mean_of
 from ..findings import rolling as words
-from ..settings import Choice, Day, Flag, Kind, option
+from ..kinds import Choice, Day, Flag, Kind
+from ..settings import option
 from . import footprint, one_window
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .one_window import InspectedWindow

@@ -15,7 +15,8 @@ from ..engine.method import Method
 from ..engine.panel import Panel
 from ..engine.windows import Years
 from ..errors import InputError
-from ..settings import Choice, Day, Flag, Names, Whole, option
+from ..kinds import Choice, Day, Flag, Names, Whole
+from ..settings import option
 from .definition import AnalysisSettings, Datasets
 
 WINDOW = Whole(4, 100_000)

@@ -11,7 +11,8 @@ from ..engine.pool import stage
 from ..engine.summary import mean_of
 from ..errors import InputError
 from ..findings import simulations as words
-from ..settings import Whole, option
+from ..kinds import Whole
+from ..settings import option
 from ..simulation import sir
 from . import footprint
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result, named

@@ -12,7 +12,8 @@ from ..data.published import STUDY
 from ..engine.method import AS_PUBLISHED, seed_option
 from ..engine.pool import in_stages
 from ..findings import study as words
-from ..settings import Choice, option
+from ..kinds import Choice
+from ..settings import option
 from . import study_numbers
 from .definition import Analysis, AnalysisSettings, Datasets, Question, Result, shareable
 from .diseases import DISEASES

@@ -17,7 +17,8 @@ from ..engine.scoring import score
 from ..engine.summary import Yearly, mean_of, median_of, pooled, ratio, summarise
 from ..errors import InputError
 from ..findings import vaccine as words
-from ..settings import Whole, option
+from ..kinds import Whole
+from ..settings import option
 from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import NEW_DATA, Selection, shuffles_option

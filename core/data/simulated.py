@@ -11,7 +11,8 @@ from ..arrays import Floats
 from ..engine.method import seed_option
 from ..engine.panel import draws_for
 from ..engine.pool import in_parallel
-from ..settings import Real, Share, Whole, option
+from ..kinds import Real, Share, Whole
+from ..settings import option
 from ..simulation.sir import DAYS_A_YEAR, Disease, Forces, infections, reported
 from .calendar import calendar
 from .dataset import Dataset

@@ -6,7 +6,8 @@ from math import factorial
 from typing import Any, ClassVar
 
 from ..errors import InputError
-from ..settings import Choice, Flag, Settings, Span, Whole, option
+from ..kinds import Choice, Flag, Span, Whole
+from ..settings import Settings, option
 
 AS_PUBLISHED: dict[str, Any] = {"gaps": "compare", "ties": "order", "select": "observed", "tau": 1}
 

@@ -10,8 +10,8 @@ from ..data.calendar import days_later
 from ..data.dataset import Dataset
 from ..data.periods import Period
 from ..engine.method import Method
+from ..kinds import Span
 from ..phrases import counted, listed
-from ..settings import Span
 
 Row = Mapping[Any, Any]
 

@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, kernel
 from ..engine.panel import draws_for
 from ..engine.pool import in_parallel
-from ..settings import Real, Settings, Share, Whole, option
+from ..kinds import Real, Share, Whole
+from ..settings import Settings, option
 
 DAYS_A_YEAR = 365.25
 REFERENCE_OUTBREAKS = 20_000

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...errors import InputError
-from ...settings import Choice, Flag, Kind, Names, Pairs, Settings, Whole, option
+from ...kinds import Choice, Flag, Kind, Names, Pairs, Whole
+from ...settings import Settings, option
 from ..dataset import Dataset
 from ..periods import PERIODS
 from .sheet import Sheet
