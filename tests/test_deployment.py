@@ -1,5 +1,6 @@
 """Two gunicorn servers that share a real Redis and one volume, behind a real nginx under a path prefix."""
 
+import json
 import secrets
 from contextlib import ExitStack
 from pathlib import Path
@@ -56,11 +57,26 @@ def test_pages_work_under_the_prefix(site, page):
     page.goto(site.proxy.url)
     ready(page)
     page.get_by_role("link", name="By length").click()
-    assert "most predictable" in ready(page) and page.url == f"{site.url}length"
+    assert "over stretches of" in ready(page) and page.url == f"{site.url}length"
     page.goto(f"{site.url}simulate/scenario")
     assert "simulation" in ready(page)
     page.goto(f"{site.url}embed/length")
     page.wait_for_selector(".main-svg")
+
+
+@pytest.mark.parametrize("through", ["gunicorn", "nginx"])
+def test_superseded_work_is_dropped(site, through):
+    """Each of these takes a minute, and only five may wait in a worker."""
+    url = site.url if through == "nginx" else f"{site.apps[0].url}epihorizon/"
+    heavy = {"d": "2-5", "tau": "1-8", "weighted": "yes", "starts": 2_000}
+    for window in range(104, 111):
+        with requests.get(f"{url}results/length", heavy | {"window": window}, stream=True) as response:
+            lines = response.iter_lines(1)
+            assert all("progress" in json.loads(next(lines)) for _ in range(2))
+    workers = [worker for app in site.apps for worker in psutil.Process(app.process.pid).children()]
+    eventually(lambda: all(worker.cpu_percent(0.2) < 10 for worker in workers), seconds=20)
+    wanted = requests.get(f"{url}results/length", heavy | {"starts": 100, "location": ["Ohio", "Utah"]})
+    assert wanted.text.count('"figure":"length"') == 1
 
 
 def test_nginx_follows_replicas_that_come_and_go(site):

@@ -13,7 +13,7 @@ import pytest
 import requests
 import waitress
 from flask import Flask
-from servers import free_port, running_app
+from servers import free_port, running, running_app
 
 from epihorizon.components.server import local, platforms
 from epihorizon.core.errors import InputError
@@ -85,6 +85,26 @@ def test_an_unwritable_home_is_unhealthy_and_says_why(tmp_path):
 
 def test_the_containers_health_check_follows_the_port_and_ignores_a_proxy(app):
     assert container_health_check(app.port).returncode == 0
+
+
+def test_the_containers_server_follows_the_port(tmp_path):
+    command = json.loads(re.search(r"^CMD (.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)[1])
+    serving = command[-1].partition("exec ")[2].replace("0.0.0.0", "127.0.0.1").replace("/dev/shm", str(tmp_path))
+    port = free_port()
+    env = {"PORT": str(port), "WEB_CONCURRENCY": "1"}
+    with running(["sh", "-c", f"exec {sys.executable} -m {serving}"], port, tmp_path / "log", env):
+        assert container_health_check(port).returncode == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs Linux")
+def test_threads_follow_the_cores_that_the_process_may_use():
+    script = """
+import os
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+from epihorizon.core import environment
+print(environment.cores())
+"""
+    assert python(script).stdout == "1\n"
 
 
 def test_an_unknown_host_is_told_exactly_what_to_set(app):
