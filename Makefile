@@ -34,6 +34,7 @@ bench: .venv/installed-dev
 	$(BIN)/python benchmarks/passes.py
 	$(BIN)/python benchmarks/redraw.py
 	$(BIN)/python benchmarks/interfaces.py
+	$(BIN)/python benchmarks/memory.py
 	$(BIN)/python benchmarks/load.py
 
 .venv/installed: requirements.txt pyproject.toml | python-version
