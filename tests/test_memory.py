@@ -87,6 +87,7 @@ def is_free(pool):
         ("rolling", {"walk": True, "references": True}),
         ("length", {"starts": 200}),
         ("length", {"starts": 10, "window": 1_000}),
+        ("length", {"location": PLACES[:1], "sir": True}),
         ("vaccine", {"year": 2015}),
         ("compare", {"window": 10, "tau": 1}),
         ("horizon", {}),

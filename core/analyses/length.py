@@ -165,7 +165,7 @@ def memory(question: Question[Length]) -> float:
         test_of_peak = 1_300 * min(places, 150) * longest
         return footprint.of_places(dataset, places) * (1 + settings.walk) + max(curve, test_of_peak)
 
-    outbreaks = 60e6 + footprint.of_curve(1, 20_000, lengths, longest, 0) if settings.sir else 0
+    outbreaks = 140e6 + footprint.of_curve(1, 20_000, lengths, longest, 0) if settings.sir else 0
     return max(outbreaks, *map(of_dataset, question.datasets))
 
 

@@ -283,7 +283,7 @@ def memory(question: Question[Rolling]) -> float:
     length = len(dataset.table)
     places = settings.places(dataset)
     # Two tables repeat each place's name, and caching a result makes two more copies of it.
-    rows = length * sum(340 + 6 * len(place.encode()) for place in places)
+    rows = length * sum(460 + 6 * len(place.encode()) for place in places)
     drawn = 400 * length * (min(len(places), MOST_DRAWN) + 2 * settings.references + settings.walk)
     walks = 90 * length * _WALKS * settings.walk
     copies = footprint.of_rolling_copies(length, length if settings.expanding else settings.window, settings.copies)

@@ -99,7 +99,9 @@ def cost(question: Question[Outbreaks]) -> float:
 def memory(question: Question[Outbreaks]) -> float:
     settings = question.settings
     lengths = len(curves.usual_lengths(settings.weeks))
-    return 30 * settings.runs * settings.weeks + footprint.of_curve(1, settings.runs, lengths, settings.weeks, 0)
+    # All outbreaks are one series, whose windows are copied at once.
+    curve = 1.6 * footprint.of_curve(1, settings.runs, lengths, settings.weeks, 0)
+    return 42 * settings.runs * settings.weeks + curve
 
 
 SIR = Analysis(

@@ -325,7 +325,7 @@ def memory(question: Question[Vaccine]) -> float:
     years = size / max(settings.window, dataset.period.per_year) + 1
     scoring = footprint.of_years(dataset, places, settings.window, settings.shuffles)
     thinning = 1.6 * scoring
-    pairs_of_years = 0.6 * scoring + 46 * places * years**2
+    pairs_of_years = 0.6 * scoring + 48 * places * years**2
     permutations = 8 * places * max(settings.shuffles, eras.PERMUTATIONS)
     histograms = 40 * years * factorial(settings.d[1])
     return max(thinning, pairs_of_years) + permutations + histograms
