@@ -23,6 +23,7 @@ function withSetting(search, name, texts) {
 
 function go(url, rebuild) {
   here = absolute(url);
+  switching = null;
   if (here.href !== location.href) history.pushState(null, "", here);
   follow(rebuild);
 }
@@ -78,11 +79,12 @@ Object.assign(epihorizon, {
 addEventListener("popstate", () => go(location.href, true));
 
 // Links between pages keep the app loaded.
-document.addEventListener("click", (event) => {
+document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href]:not([data-action], [download])");
   const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
   if (!link || link.origin !== location.origin || shownPath === null || opensElsewhere) return;
   event.preventDefault();
   closePanels();
+  while (switching) await switching; // the link then holds the new data
   if (link.ariaDisabled !== "true") go(link.href, !link.closest("#live") || "resets" in link.dataset);
 });

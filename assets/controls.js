@@ -2,14 +2,14 @@
 const REBUILDING = ["period", "combine"]; // they change what other controls offer
 
 let draggedFrom = null; // the address at which a slider was taken hold of
-let isSwitching = false;
+let switching = null; // until the server has said which settings suit new data
 
 function changeSetting(name, texts) {
   const query = withSetting(here.search, name, texts);
   if (query.getAll(name).join("\n") === here.searchParams.getAll(name).join("\n")) return;
   if (name !== "data") rules().resets[name]?.forEach((key) => query.delete(key));
   here = absolute(`${currentPath()}?${query}`);
-  if (name === "data" || isSwitching) switchData();
+  if (name === "data" || switching) switching = switchData();
   else if (draggedFrom) follow();
   else go(here, REBUILDING.includes(name) || (name === "window" && !texts.length));
 }
@@ -17,13 +17,11 @@ function changeSetting(name, texts) {
 // The server says which settings suit the new data. Any that is picked meanwhile is checked too.
 async function switchData() {
   const asked = here;
-  isSwitching = true;
   showWaiting();
   const kept = await request(`switch/${currentPath()}${asked.search}`).then(
     (response) => response.text(),
     () => asked.search.slice(1),
   );
-  isSwitching &&= here.pathname === asked.pathname && here !== asked;
   if (here === asked) go(`${currentPath()}?${kept}`, true);
 }
 
@@ -75,7 +73,7 @@ function watchSlider({ type, target }) {
 }
 
 function endDrag() {
-  if (draggedFrom && here.href !== location.href && !isSwitching) history.pushState(null, "", here);
+  if (draggedFrom && here.href !== location.href && !switching) history.pushState(null, "", here);
   draggedFrom = null;
 }
 

@@ -1,5 +1,6 @@
 // Drawing the figures of a page, and what clicks, zooms and legends do to the address.
 const PLOT_CONFIG = { ...JSON.parse(document.getElementById("plot-config").textContent), responsive: false, doubleClick: "autosize" };
+const DOUBLE_CLICK = 350; // ms
 const plotlyLoaded = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 const digests = new Map(); // of what each element shows
 
@@ -51,6 +52,7 @@ function listenTo(element) {
     changeView("hide", [...new Set([...elsewhere, ...names(true)])]);
   };
   element.on("plotly_restyle", readLegend);
+  element.on("plotly_update", readLegend);
   element.on("plotly_relayout", (changes) => {
     if (Object.keys(changes).some((key) => key.startsWith("shapes"))) readLegend();
     if (changes["xaxis.autorange"]) changeView("zoom", []);
@@ -58,7 +60,14 @@ function listenTo(element) {
       changeView("zoom", [element.layout.xaxis.range.map((date) => date.slice(0, 10)).join()]);
     }
   });
-  element.on("plotly_click", (click) => clicks[element.dataset.click]?.(click, element));
+  // A double click ends a zoom, so a click on a zoomed chart waits to see whether it is the first of two.
+  let pendingClick;
+  element.on("plotly_click", (click) => {
+    clearTimeout(pendingClick);
+    const delay = here.searchParams.has("zoom") ? DOUBLE_CLICK : 0;
+    pendingClick = setTimeout(() => clicks[element.dataset.click]?.(click, element), delay);
+  });
+  element.on("plotly_doubleclick", () => setTimeout(() => clearTimeout(pendingClick)));
   resizer.observe(element);
 }
 

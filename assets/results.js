@@ -39,7 +39,7 @@ function askForResults(failures = 0) {
 
 function finish() {
   showProgress("");
-  if (isSwitching) return;
+  if (switching) return;
   document.body.classList.remove("loading", "stale");
   settle();
 }

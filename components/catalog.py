@@ -22,6 +22,7 @@ from ..core.analyses.study import STUDY_FIGURES
 from ..core.analyses.vaccine import VACCINE
 from ..core.data import library
 from ..core.errors import InputError
+from ..core.findings.formats import capitalised
 from ..core.settings import Query
 from . import sections
 from .addresses import data_names
@@ -86,7 +87,8 @@ class Entry:
         for name, builder in builders.items():
             if figure := builder(result):
                 source = figure.source or source_line(result)
-                yield name, replace(figure, source=source, settings=figure.settings or settings_line(result))
+                settings = figure.settings or settings_line(result)
+                yield name, replace(figure, title=capitalised(figure.title), source=source, settings=settings)
 
 
 _ALL = [

@@ -30,13 +30,13 @@ def offers(entry: Entry, result: Result[Any], query: Query, name: str, figure: F
     def url(route: str, ending: str = "") -> str:
         return address(f"{route}/{entry.analysis.name}{ending}", query, figure=name)
 
-    caption = f"{figure.title}. {figure.reading} {figure.footer}"
-    answer = result.findings[0] if result.is_finished else figure.reading
-    words = f"Caption: {caption}\n\nAlt text: Chart. {figure.title}. {answer}"
+    viewing = Viewing.of(query)
+    title = viewing.title(figure)
+    findings = result.findings if result.is_finished else []
+    answer = next((finding for finding in findings if not any(name in finding for name in viewing.hide)), "")
+    words = f"Caption: {title}. {figure.reading} {figure.footer}\n\nAlt text: Chart. {title}. {answer}"
     height = figure.plot["layout"]["height"] + _AROUND_EMBEDDED_PLOT
-    frame = (
-        f'<iframe src="@URL@" title="{escape(figure.title)}" width="100%" height="{height}" style="border:0"></iframe>'
-    )
+    frame = f'<iframe src="@URL@" title="{escape(title)}" width="100%" height="{height}" style="border:0"></iframe>'
     image = {"url": url("api", ".plotly"), "name": exports.file_name(result, name), "width": WORD_PAGE_WIDTH}
     png = {"format": "png", "scale": WORD_PAGE_SCALE, "chunk": exports.PNG_DPI_CHUNK.hex()}
     in_r = 'table <- read.csv("@URL@", fileEncoding = "UTF-8-BOM")\nhead(table)\n'
@@ -48,7 +48,7 @@ def offers(entry: Entry, result: Result[Any], query: Query, name: str, figure: F
         Offer("SVG", "image", image | {"format": "svg", "scale": 1}),
         Offer("Standalone HTML", "download", {"url": url("api", ".html")}),
         Offer("CSV", "download", {"url": url("api", ".csv")}),
-        Offer("Reproduce in Python", "show", {"text": _in_python(result, Viewing.of(query), name, figure.table)}),
+        Offer("Reproduce in Python", "show", {"text": _in_python(result, viewing, name, figure.table)}),
         Offer("Load in R", "show", {"text": in_r, "url": url("api", ".csv")}),
     ]
 

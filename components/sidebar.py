@@ -91,7 +91,11 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
             spec.name, spec.label, options, value or period.name, help=spec.help, clearable=False, searchable=False
         )
     years = [year for dataset in draft.shaped for year in dataset.years[[0, -1]]]
-    placeholders = {"start": str(min(years)), "end": str(max(years)), "year": "Search"}
+    placeholders = {
+        "start": str(min(years)),
+        "end": str(max(years)),
+        "year": str(draft.shaped[0].vaccine_year or "Search"),
+    }
     return _CONTROLS.of(spec, value, is_folded, placeholders.get(spec.name, ""))
 
 

@@ -9,6 +9,8 @@ from samples import seasonal_counts
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
+from epihorizon.core.data import frames
+from epihorizon.core.findings import formats
 
 NUMBER = re.compile(r"(?<![\w.])−?\d+\.\d+")
 CONSTANTS = {"0.001", "0.01"}  # the smallest p that is written, and the smallest change that counts
@@ -71,6 +73,31 @@ def test_the_pooled_scores_are_about_the_means_of_the_places_in_the_table():
     result = eh.vaccine_shift("measles")
     means = result.locations[["before", "after"]].mean().tolist()
     assert [result.pooled.before, result.pooled.after] == pytest.approx(means, abs=0.01)
+
+
+@pytest.mark.parametrize(("data", "options"), [("cdc-covid", {}), ("measles", {"start": 1975, "end": 1975})], ids=str)
+def test_a_lone_window_has_one_score_and_one_p(mirror, data, options):
+    result = eh.analyse("rolling", data, location="Ohio", **options)
+    quoted = result.places.iloc[0]
+    assert quoted["years"] == 1
+    assert (quoted["above_chance"], quoted["p_value"]) == (result.inspected.above_chance, result.inspected.p_value)
+
+
+def test_pages_agree_on_the_latest_well_reported_window():
+    latest = eh.forecast_check("measles").latest.set_index("location")["period"]
+    assert all(eh.analyse("rolling", location=place).inspected.period == latest[place] for place in ("Texas", "Ohio"))
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "words"),
+    [
+        ("1990-01-07", "1992-12-20", "from 1990 to 1992"),
+        ("1990-12-30", "1991-12-29", "in 1991"),
+        ("1990-12-16", "1992-01-05", "from Dec 1990 to Jan 1992"),
+    ],
+)
+def test_a_bare_year_stands_only_for_the_whole_year(first, last, words):
+    assert formats.stretch(frames.to_dataset(seasonal_counts()), pd.Timestamp(first), pd.Timestamp(last)) == words
 
 
 def test_a_states_sentence_follows_its_adjusted_p():

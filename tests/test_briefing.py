@@ -16,7 +16,8 @@ def test_each_row_has_the_numbers_of_the_other_pages():
     for title, frame in SIGNALS.items():
         row = signals.loc[title]
         window = eh.analyse("rolling", frame, location="South").inspected
-        assert (row["above_chance"], row["verdict"]) == (window.this_year, window.verdict)
+        assert (row["above_chance"], row["this_year"]) == (window.above_chance, window.this_year)
+        assert row["verdict"] == window.verdict
         assert row["verdict_p_value"] == window.verdict_p_value
         place = eh.horizon(frame, location="South").place_row
         assert all(row[name] == place[name] for name in HORIZON_COLUMNS.split())

@@ -179,6 +179,17 @@ def test_what_is_picked_or_typed_while_data_load_stays(page):
     assert [control(page, "start").input_value()] == settings(page.url).get("start", [""])
 
 
+def test_new_data_go_along_to_a_page_that_is_opened_while_they_load(page):
+    page.goto("rolling?location=Ohio")
+    ready(page)
+    switches = hold(page, "**/switch/**")
+    pick(page, "data", "Pertussis")
+    page.get_by_role("link", name="By length").click()
+    switches[0].continue_()
+    page.wait_for_url("**/length?*")
+    assert "Pertussis in Ohio" in ready(page)
+
+
 def test_at_most_three_more_places_can_be_picked(page):
     page.goto("rolling?location=Ohio&location=Utah&location=Iowa&location=Maine")
     ready(page)

@@ -76,6 +76,7 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
     assert set(rows["location"]) == {"Texas"} and rows["period"].between(*dates).all() and len(rows) > 900
     picture = downloaded(page, "SVG").decode()
     assert ">1960<" in picture and ">1990<" not in picture and ">Ohio<" not in picture
+    assert "Ohio not shown" in picture and "not shown). Measles in Texas was" in copied(page, "caption")
     assert f"zoom={tuple(dates)}, hide=('Ohio',)" in copied(page, "Python")
     embed = re.search('src="(.*?)"', copied(page, "embed code"))[1].replace("&amp;", "&")
     link = copied(page, "Copy link")
@@ -87,6 +88,22 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
     with redrawing(page):
         page.get_by_role("link", name="Show all dates").click()
     assert shown(page)[0][0].startswith("1928")
+
+
+def test_double_clicks_isolate_a_line_and_end_a_zoom(page):
+    page.goto("rolling?location=Ohio&location=Texas&zoom=1950,1970")
+    ready(page)
+    with redrawing(page):
+        page.mouse.move(*point_in_plot(page, 0.5, 0.5))
+        page.wait_for_selector(".hoverlayer > *", state="attached")
+        page.mouse.dblclick(*point_in_plot(page, 0.5, 0.5), delay=30)
+    page.wait_for_timeout(600)  # a single click would have counted by now
+    assert page.url.endswith("rolling?location=Ohio&location=Texas")
+    with redrawing(page):
+        page.locator(".legend .traces").filter(has_text=re.compile("^Ohio$")).locator(".legendtoggle").dblclick(
+            delay=30
+        )
+    assert "hide=Texas" in page.url and shown(page)[1] == {"Ohio"}
 
 
 def test_a_report_has_what_was_just_typed_and_opens_offline(page, tmp_path):

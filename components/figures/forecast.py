@@ -53,8 +53,7 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
     subject = f"{words.subject(result)} {places}"
     limits = [min(float(result.windows["skill"].quantile(0.005)), 0.0) - 0.05, 1]
     return Figure(
-        f"{subject[0].upper()}{subject[1:]}: {formats.inside_sentence(MEASURES[measure])} against the next year’s "
-        "skill",
+        f"{subject}: {formats.inside_sentence(MEASURES[measure])} against the next year’s skill",
         " ".join(reading),
         plot(
             traces,

@@ -9,7 +9,7 @@ from ...core.analyses.length import LengthResult
 from ...core.findings import formats
 from ...core.phrases import listed
 from . import listing, theme
-from .figure import Figure, FigureBuilder
+from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .theme import PlotSpec, Trace, axis, band, line, numbers, plot, value_axis
 
@@ -81,7 +81,9 @@ def by_length(result: LengthResult) -> Figure:
         )
     if dots:
         reading.append("A filled dot marks the peak, and an open one where it has halved.")
-    return Figure(f"{_subject(result)}: predictability by window length", " ".join(reading), drawn, "curve")
+    longest = int(result.curve["length"].max()) if settings.group == "length" else settings.measured[-1]
+    title = f"{_subject(result)}: predictability by window length"
+    return Figure(title, " ".join(reading), drawn, "curve", settings=settings_line(result, window=longest))
 
 
 def _subject(result: LengthResult) -> str:
@@ -119,7 +121,7 @@ def _peaks(
         heights = curves[row["data"]].set_index("length")["above_chance"]
         colour = colours[row["data"]]
         for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Halved")):
-            if np.isfinite(row[key]):
+            if np.isfinite(row[key]) and row["peak"] < row["longest"]:
                 marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 0 if key == "peak" else 2}}
                 dot = theme.dots([row[key]], numbers([heights[row[key]]]), label, colour, marker=marker)
                 dots.append(dot | {"showlegend": False, "hoverinfo": "skip", "legendgroup": colour})

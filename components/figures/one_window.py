@@ -24,7 +24,7 @@ def against_earlier_years(result: RollingResult) -> Figure | None:
     window = result.inspected
     dataset = result.dataset
     colour = theme.colour_of(dataset)
-    years = [formats.month(dataset, period) for period in result.seasons["period"]]
+    years = [formats.month(dataset, period, closing=True) for period in result.seasons["period"]]
     bars: Trace = {
         "type": "bar",
         "x": years,

@@ -7,6 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from ...core.kinds import Days, Names
+from ...core.phrases import listed
 from ...core.settings import Query, Settings, option
 from .figure import Figure
 from .theme import Trace
@@ -34,7 +35,15 @@ class Viewing(Settings):
         hidden = {"visible": "legendonly" if stay_in_legend else False}
         if "shapes" in layout:
             layout["shapes"] = self._marked(layout["shapes"], hidden)
-        return replace(figure, plot={"data": self._marked(figure.plot["data"], hidden), "layout": layout})
+        plot = {"data": self._marked(figure.plot["data"], hidden), "layout": layout}
+        return replace(figure, title=self.title(figure), plot=plot)
+
+    def title(self, figure: Figure) -> str:
+        """It must not promise a line that is not there."""
+        promised = [name for name in self.hide if name.casefold() in figure.title.casefold()]
+        drawn = {unescape(trace.get("name", "")) for trace in figure.plot["data"]}
+        absent = [name for name in promised if name in drawn]
+        return f"{figure.title} ({listed(absent)} not shown)" if absent else figure.title
 
     def _marked(self, items: list[Trace], mark: dict[str, Any]) -> list[Trace]:
         """A line takes its group with it: its band, its faint stretches and its values."""

@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import jinja2
 
+from ... import __version__
 from .. import exports
 from ..addresses import address
 from ..figures.theme import CONFIG
@@ -27,5 +28,5 @@ templates.globals |= {
     "asset": lambda name: (_ASSETS / name).read_text("utf-8"),
     "plotly_source": lambda: PLOTLY.read_text("utf-8"),
     "plotly_path": PLOTLY_PATH,
-    "version": version("epihorizon"),
+    "version": __version__,
 }

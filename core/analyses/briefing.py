@@ -29,8 +29,8 @@ MOST_EARLIER_CURVES = 4
 _NATION = "United States"
 _REPORTING_DELAY = 7  # days
 _PREDICTABILITY_COLUMNS = (
-    "window_end above_chance chance_band partial shared_periods previous_year usual_low usual_high earlier_years "
-    "verdict verdict_p_value"
+    "window_end above_chance chance_band partial shared_periods this_year previous_year usual_low usual_high "
+    "earlier_years verdict verdict_p_value"
 )
 _SIGNAL_COLUMNS = (
     f"data location unit period_name last_day age_days old provisional {_PREDICTABILITY_COLUMNS} {HORIZON_COLUMNS} "
@@ -185,8 +185,7 @@ def _predictability(dataset: Dataset, given: dict[str, Any]) -> dict[str, Any]:
         return row
     earlier = result.seasons["above_chance"].iloc[:-1]
     return row | {
-        "above_chance": window.this_year,  # on the periods that both years report, if either has a long gap
-        "chance_band": row["chance_band"] if window.shared_periods is None else np.nan,
+        "this_year": window.this_year,  # on the periods that both years report, if either has a long gap
         "shared_periods": window.shared_periods or np.nan,
         "previous_year": window.previous_year,
         "usual_low": earlier.min(),

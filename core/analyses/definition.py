@@ -10,6 +10,7 @@ import pandas as pd
 from ..data import library
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..findings.formats import capitalised
 from ..settings import Settings
 from . import footprint
 
@@ -124,7 +125,9 @@ class Result(Generic[S]):
     def findings(self) -> list[str]:
         """The result in sentences. The first is the answer."""
         absent = [f"{title} is left out: {reason}." for title, reason in self.question.left_out.items()]
-        return self.analysis.findings(self) + absent + library.notices(self.datasets)
+        return [
+            capitalised(sentence) for sentence in self.analysis.findings(self) + absent + library.notices(self.datasets)
+        ]
 
     @property
     def methods(self) -> str:

@@ -80,8 +80,9 @@ def compute(question: Question[Forecast]) -> ForecastResult:
         raise settings.no_estimate(datasets[0], datasets[0].places)
     if cases["above_chance"].count() < _FEWEST_CASES:
         raise InputError(
-            f"There is too little history to check forecasts: {cases['above_chance'].count()} windows are followed by "
-            f"a year with {backtest.REPORTED:.0%} reported, and {_FEWEST_CASES} are needed. Use more places or years, "
+            f"There is too little history to check forecasts: it takes {_FEWEST_CASES} windows that are followed by "
+            f"a year with {backtest.REPORTED:.0%} reported, and the data have {cases['above_chance'].count()}. Use "
+            "more places or years, "
             "or a shorter window. How far ahead (horizon) needs only a year and a half of weekly data."
         )
     return ForecastResult(

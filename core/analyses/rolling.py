@@ -13,7 +13,7 @@ from ..engine.kernels import CONSTANT
 from ..engine.panel import Panel, draws_for
 from ..engine.pool import in_stages
 from ..engine.scoring import Scores, score
-from ..engine.significance import SIGNIFICANT
+from ..engine.significance import SIGNIFICANT, adjusted
 from ..engine.summary import Yearly, mean_of
 from ..findings import rolling as words
 from ..kinds import Choice, Day, Flag, Kind
@@ -156,6 +156,8 @@ def compute(question: Question[Rolling]) -> RollingResult:
     overview = place_table(yearly, places).assign(**_spans(dataset, yearly), **_window_counts(tables))
     if settings.shuffles:
         overview = overview.assign(**_changes(dataset, yearly))
+    if settings.shuffles and not settings.expanding:
+        overview = _with_lone_windows_p(overview, tables, yearly)
     references = _noise_and_sine(dataset, settings) if settings.references else {}
     if settings.walk:
         walks = [_random_walk(dataset, place, settings, yearly) for place in places[:MOST_DRAWN]]
@@ -163,7 +165,7 @@ def compute(question: Question[Rolling]) -> RollingResult:
         overview["random_walk"] = pd.Series([mean for _, mean in walks])
     inside = dataset.table[settings.in_range(dataset)]
     closing = dataset.table[places][settings.window - 1 :].iloc[settings.rows_in_range(dataset)]
-    place, period = _inspected(tables, settings)
+    place, period = _inspected(dataset, tables, yearly, settings)
     looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
     return RollingResult(
         question=question,
@@ -180,18 +182,27 @@ def _stacked(tables: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
     return pd.concat(tables, names=[key, "period"]).reset_index()
 
 
-def _inspected(tables: dict[str, pd.DataFrame], settings: Rolling) -> tuple[str, Any]:
-    """The place and last period of the window asked for, or else of the final or last well-reported one."""
+def _inspected(dataset: Dataset, tables: dict[str, pd.DataFrame], yearly: Yearly, settings: Rolling) -> tuple[str, Any]:
+    """The place and last period of the window asked for, or of the latest yearly one, or the last that counts."""
     scored = [place for place, table in tables.items() if table["entropy"].notna().any()]
     place = settings.at_location if settings.at_location in scored else scored[0]
     table = tables[place]
     if settings.at and isinstance(table.index, pd.DatetimeIndex):
         reached = table.index.to_numpy("datetime64[D]") <= np.datetime64(settings.at)
         return place, table.index[max(reached.sum() - 1, 0)]
-    patterns = table["patterns"].where(table["entropy"].notna())
-    if patterns.notna().iloc[-1]:
-        return place, table.index[-1]
-    return place, patterns.index[patterns >= 0.9 * patterns.max()][-1]
+    row = list(tables).index(place)
+    eligible = yearly.scores.known[row] if yearly.scores.known[row, -1] else yearly.counted[row]
+    if settings.expanding or not eligible.any():
+        return place, table["entropy"].last_valid_index()
+    return place, dataset.table.index[yearly.scores.windows.ends[eligible][-1] - 1]
+
+
+def _with_lone_windows_p(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], yearly: Yearly) -> pd.DataFrame:
+    """A place with one window quotes that window's own p, which may rest on more copies."""
+    p_values = overview["p_value"].to_numpy(copy=True)
+    for row in np.flatnonzero(yearly.counted.sum(axis=1) == 1):
+        p_values[row] = tables[overview["location"][row]]["p_value"][overview["last_period"][row]]
+    return overview.assign(p_value=p_values, q_value=adjusted(p_values))
 
 
 def _spans(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:

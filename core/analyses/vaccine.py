@@ -18,6 +18,7 @@ from ..engine.summary import Yearly, mean_of, median_of, pooled, ratio, summaris
 from ..errors import InputError
 from ..findings import vaccine as words
 from ..kinds import Whole
+from ..phrases import counted
 from ..settings import option
 from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
@@ -227,7 +228,8 @@ def _with_enough_years(dataset: Dataset, yearly: Yearly | None, settings: Vaccin
 
 def _too_few_years(windows: int) -> InputError:
     return InputError(
-        f"The series is too short for a before-and-after comparison: it has {windows} separate windows to use, and "
+        f"The series is too short for a before-and-after comparison: it has {counted(windows, 'separate window')} to "
+        "use, and "
         f"{FEWEST_YEARS} are needed on each side of the year. Use a longer series or date range, or a shorter window."
     )
 

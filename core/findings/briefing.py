@@ -98,10 +98,13 @@ def _change(result: BriefingResult, row: Row) -> str:
         return ""
     dataset = result.dataset_titled(row["data"])
     subject = formats.inside_sentence(formats.subject(dataset, [row["location"]]))
+    shared = (
+        f" on the {dataset.period.count(row['shared_periods'])} that both report" if row["shared_periods"] > 0 else ""
+    )
     return (
         f"For {subject}, the {_window_name(dataset)} to {formats.day(row['window_end'])} was {row['verdict']} to "
-        f"predict than the one before: {score(row['above_chance'])} above chance against "
-        f"{score(row['previous_year'])}, {p_text(row['verdict_p_value'])}."
+        f"predict than the one before: {score(row['this_year'])} above chance against "
+        f"{score(row['previous_year'])}{shared}, {p_text(row['verdict_p_value'])}."
     )
 
 
@@ -148,12 +151,13 @@ def latest_cell(row: Row, dataset: Dataset) -> Cell:
 def predictability_cell(row: Row, dataset: Dataset) -> Cell:
     if pd.isna(row["above_chance"]):
         return Cell("–", [row["no_predictability"]])
-    remarks = [_usual_range(row, dataset), _verdict(row, dataset)]
+    usual = _usual_range(row, dataset)
+    if pd.notna(row["shared_periods"]):
+        usual = f"On {dataset.period.count(row['shared_periods'])} in common: {score(row['this_year'])}. {usual}"
+    remarks = [usual, _verdict(row, dataset)]
     if row["window_end"] != row["last_day"]:
         remarks.append(f"{_window_name(dataset).capitalize()} to {formats.day(row['window_end'])}")
-    if pd.notna(row["shared_periods"]):
-        remarks.append(f"On the {dataset.period.count(row['shared_periods'])} both report")
-    elif row["partial"]:
+    if row["partial"]:
         remarks.append("A long gap tends to raise it")
     if pd.notna(row["chance_band"]):
         remarks.append(f"Noise stays under {score(row['chance_band'])}")

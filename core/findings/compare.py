@@ -47,7 +47,7 @@ def _against_noise(result: CompareResult) -> str:
     clear = (result.ranked["q_value"] <= SIGNIFICANT).sum()
     if not clear:
         return f"{dataset.title} cannot be told from noise in any of {places:,} places {when(result)}."
-    share = f"all {places:,}" if clear == places else f"{clear:,} of {places:,}"
+    share = f"{clear:,} of {places:,}" if clear < places else "both" if places == 2 else f"all {places:,}"
     return f"{dataset.title} {formats.was(dataset)} more predictable than chance in {share} places {when(result)}."
 
 
@@ -74,12 +74,12 @@ def _focus(result: CompareResult) -> str:
     row = result.places[result.places["location"] == place].to_dict("records")[0]
     subject = formats.subject(result.dataset, [place])
     if not row["years"]:
-        return f"{subject} has no score in these years."
+        return f"{subject} {formats.has(result.dataset)} no score in these years."
     if place not in result.dataset.parts:
         return f"{subject}, a total that is not ranked, scored {formats.place_score(row)}."
     if place == result.ranked["location"].iloc[0]:
         return ""
-    return f"{subject} ranks {row['rank']:,} of {len(result.ranked):,}, at {formats.place_score(row)}."
+    return f"{subject} ranked {row['rank']:,} of {len(result.ranked):,}, at {formats.place_score(row)}."
 
 
 def _size(result: CompareResult) -> str:

@@ -62,9 +62,7 @@ def _verdict(result: ForecastResult, row: Row) -> str:
     elif row["adjusted_low"] > 0:
         verdict = f"Only weakly, for {subject(result)}: forecasts did a little better after a more predictable year."
     else:
-        verdict = (
-            f"Not in these data on {subject(result)}: forecasts did no clearly better after a more predictable year."
-        )
+        verdict = f"Not for {subject(result)}: forecasts did no clearly better after a more predictable year."
     correlation = formats.column_estimate(row, "adjusted", "with the next year’s skill")
     return (
         f"{verdict} Over {counted(row['seasons'], 'season')} in {counted(row['places'], 'place')}, and allowing for "

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.calendar import days_later
 from ..data.dataset import Dataset
 from ..data.periods import Period
 from ..engine.method import Method
@@ -16,6 +15,7 @@ from ..phrases import counted, listed
 Row = Mapping[Any, Any]
 
 _MOST_NAMED = 4  # places
+_NEAR = pd.DateOffset(days=7)  # to the turn of the year
 
 
 def day(moment: Any) -> str:
@@ -33,19 +33,22 @@ def year(dataset: Dataset, period_start: Any) -> str:
     return str(dataset.period.years(pd.DatetimeIndex([period_start]))[0])
 
 
-def month(dataset: Dataset, period_start: Any) -> str:
-    """Such as "Jul 2024", or just the year if the period opens or closes it."""
+def month(dataset: Dataset, period_start: Any, closing: bool = False) -> str:
+    """Such as "Jul 2024", or just the year if the period opens it or, if it is `closing` a stretch, closes it."""
     if not dataset.period.dated:
         return year(dataset, period_start)
-    middle = days_later(period_start, dataset.period.days // 2)
-    at_new_year = min(middle.day_of_year, 366 - middle.day_of_year) <= 14 or dataset.period.months
-    return year(dataset, period_start) if at_new_year and middle.month in (1, 12) else f"{middle:%b %Y}"
+    first_day = period_start
+    last_day = dataset.period.last_day(period_start)
+    at_new_year = (last_day + _NEAR).year > last_day.year if closing else (first_day - _NEAR).year < first_day.year
+    if at_new_year or first_day.year < last_day.year:
+        return str(first_day.year if closing else last_day.year)
+    return f"{last_day if closing else first_day:%b %Y}"
 
 
 def stretch(dataset: Dataset, first_period: Any, last_period: Any) -> str:
     """Such as "from 1928 to 2002"."""
     first = month(dataset, first_period)
-    last = month(dataset, last_period)
+    last = month(dataset, last_period, closing=True)
     return f"in {first}" if first == last else f"from {first} to {last}"
 
 
@@ -115,6 +118,11 @@ def was(dataset: Dataset) -> str:
 
 def has(dataset: Dataset) -> str:
     return "have" if was(dataset) == "were" else "has"
+
+
+def capitalised(words: str) -> str:
+    """Users' titles may start in lower case."""
+    return words[:1].upper() + words[1:]
 
 
 def inside_sentence(title: str) -> str:

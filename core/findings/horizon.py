@@ -62,7 +62,7 @@ def helps(row: Row) -> bool:
 
 def character(row: Row) -> str:
     """Why a horizon is 0."""
-    return "is erratic" if row["miss_1"] > ERRATIC else "keeps to its usual level"
+    return "is erratic" if row["miss_1"] > ERRATIC else "keeps to its usual level for the time of year"
 
 
 def remark(row: Row) -> str:
@@ -71,7 +71,9 @@ def remark(row: Row) -> str:
         return ""
     if row["mostly_zero"]:
         return "Nearly all zeros"
-    return "No clear help" if row["horizon"] else character(row).removeprefix("is ").capitalize()
+    return (
+        "No clear help" if row["horizon"] else "Erratic" if row["miss_1"] > ERRATIC else "As usual for the time of year"
+    )
 
 
 def findings(result: HowFarAheadResult) -> list[str]:

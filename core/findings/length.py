@@ -22,6 +22,12 @@ def findings(result: LengthResult) -> list[str]:
             sentences.append(f"{subject} showed no clear peak: at no length did the score stand well above chance.")
             continue
         peak = formats.estimate(row["peak_above_chance"], row["low"], row["high"], "above chance")
+        if row["peak"] == row["longest"]:
+            sentences.append(
+                f"{subject} showed a clear pattern, but no peak. The score was highest over "
+                f"{period.count(row['peak'])}, the longest stretch measured: {peak}."
+            )
+            continue
         if np.isnan(row["half_length"]):
             halved = f"had not halved by {period.count(row['longest'])}, the longest measured"
         else:

@@ -134,7 +134,7 @@ def inspected_name(result: RollingResult) -> str:
     """Such as "the year to 28 Dec 2002"."""
     window = result.inspected
     period = result.dataset.period
-    length = "year" if window.periods == period.per_year else period.count(window.periods)
+    length = "year" if window.periods == period.per_year else f"window of {period.count(window.periods)}"
     return f"the {length} to {formats.last_day(result.dataset, window.period)}"
 
 

@@ -39,8 +39,9 @@ def sir_findings(result: OutbreaksResult) -> list[str]:
         )
     best = result.curve.sort_values("above_chance").iloc[-1]
     which = "those that did not die out" if outcomes.died_out < 1 else "them"
+    top = "was still at its highest" if best["length"] == result.curve["length"].max() else "peaked"
     sentences.append(
-        f"For {which}, the score peaked over the first {WEEK.count(best['length'])}, at "
+        f"For {which}, the score {top} over the first {WEEK.count(best['length'])}, at "
         f"{formats.score(best['above_chance'])} above chance."
     )
     return sentences
