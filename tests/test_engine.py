@@ -39,7 +39,7 @@ def panel_of(raw, method):
 
 
 def rolling_windows(size, window):
-    return windows.rolling(window, Years(np.arange(size) // 52, 52))
+    return windows.rolling(window, size, Years(np.arange(size) // 52, 52))
 
 
 @given(values, methods, st.sampled_from(["rolling", "expanding", "scattered"]), st.integers(4, 30))

@@ -197,7 +197,7 @@ def _history(dataset: Dataset, settings: HowFarAhead, place: str, track: Track) 
     """The horizon after each period, beside the score of the window that ends there, as on the page through time."""
     known = len(track.values)
     table = pd.DataFrame({"location": place, "period": dataset.table.index[:known], "horizon": track.horizons})
-    rolling = windows.rolling(settings.window, years_of(dataset))
+    rolling = windows.rolling(settings.window, len(dataset.table), years_of(dataset))
     scores = score(settings.panel(dataset, [place]), rolling, settings.shuffles, tested=True)
     low, high = scores.band_above_chance
     scored = {"above_chance": scores.above_chance, "chance_low": low, "chance_high": high, "partial": scores.partial}

@@ -70,7 +70,8 @@ class Rolling(Selection):
     def score(self, dataset: Dataset, panel: Panel, copies: int) -> Scores:
         """Every window of a panel whose places begin together."""
         if not self.expanding:
-            return score(panel, windows.rolling(self.window, years_of(dataset)), copies, tested=True)
+            laid_out = windows.rolling(self.window, len(dataset.table), years_of(dataset) if copies else None)
+            return score(panel, laid_out, copies, tested=True)
         first = int(np.argmax(~np.isnan(panel.values[0])))
         ends = np.arange(self.window, len(dataset.table) + 1)
         return score(panel, windows.expanding(first, ends), copies, tested=True)
@@ -109,15 +110,17 @@ class RollingResult(Result[Rolling]):
 def window_tables(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFrame]:
     """Each chosen place's windows within the date range, labelled by their last period."""
     places = settings.places(dataset)
-    rows = settings.rows_in_range(dataset)
+    has_estimate = []
 
     def table(place: str) -> pd.DataFrame:
         scores = settings.score(dataset, settings.panel(dataset, [place]), settings.copies)
         whole = _window_table(scores, dataset.table.index[settings.window - 1 :].rename("period"))
-        return whole.iloc[rows] if settings.start or settings.end else whole
+        rows = settings.rows_in_range(dataset) if settings.start or settings.end else None
+        has_estimate.append(scores.known[0, rows or slice(None)].any())
+        return whole.iloc[rows] if rows else whole
 
     tables = dict(zip(places, in_stages(table, places), strict=True))
-    if all(np.isnan(table["entropy"].to_numpy()).all() for table in tables.values()):
+    if not any(has_estimate):
         raise settings.no_estimate(dataset, places)
     return tables
 
@@ -179,7 +182,9 @@ def compute(question: Question[Rolling]) -> RollingResult:
 
 
 def _stacked(tables: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
-    return pd.concat(tables, names=[key, "period"]).reset_index()
+    stacked = pd.concat(tables.values()).rename_axis("period").reset_index()
+    stacked.insert(0, key, pd.Index(list(tables)).repeat([len(table) for table in tables.values()]))
+    return stacked
 
 
 def _inspected(dataset: Dataset, tables: dict[str, pd.DataFrame], yearly: Yearly, settings: Rolling) -> tuple[str, Any]:
@@ -224,16 +229,15 @@ def _changes(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
     """Each place's search for a change. A date, the first period of the new level, is given only if it is clear."""
     dates, found = changes.searching(yearly.above_chance, yearly.scores.panel.method.seed)
     clear = np.array([changes.verdict(*place) != "unclear" for place in zip(found.change, found.p_value, strict=True)])
-    columns = {
+    columns: dict[str, Any] = {
         "change_date": dataset.table.index[yearly.starts[dates.best]],
         "change_earliest": dataset.table.index[yearly.starts[dates.earliest]],
         "change_latest": dataset.table.index[yearly.starts[dates.latest]],
         **found.before.columns("before"),
         **found.after.columns("after"),
     }
-    return {"change_p_value": found.p_value} | {
-        name: pd.Series(column).where(clear) for name, column in columns.items()
-    }
+    shown = {name: column if clear.all() else pd.Index(column).where(clear) for name, column in columns.items()}
+    return {"change_p_value": found.p_value} | shown
 
 
 def _year_table(dataset: Dataset, yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:

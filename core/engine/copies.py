@@ -31,6 +31,7 @@ VALUES = 2
 # cancel their noise.
 _MOSTLY = 0.5
 _REMEMBERED_BYTES = 64 * 2**20
+_COPY_OVERHEAD = 200  # a copy of any length costs as much as this many values more
 _NO_BLOCKS = np.empty(0, np.int64)
 _NO_KEYS = np.empty(0, np.int32)
 
@@ -119,7 +120,7 @@ def _copy(original: _Original, numbers: range) -> Copies:
     values, keys, origin, windows, method, stream = original
     table = np.empty((len(numbers), len(windows)), np.float32)
     rules = rules_for(method, windows)
-    height = max(WORTH_A_THREAD // max(len(windows), len(values)), 1)
+    height = max(WORTH_A_THREAD // (max(len(windows), len(values)) + _COPY_OVERHEAD), 1)
 
     def fill(top: int) -> None:
         rows = table[top : top + height]

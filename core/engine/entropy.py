@@ -55,6 +55,7 @@ def rules_for(method: Method, windows: Windows) -> kernels.Rules:
         reports_selection_score=method.reports_selection_score,
         weighted=method.weighted,
         differences=method.differences,
+        longest=longest,
         n_log_n=_n_log_n(longest.bit_length()),
     )
 

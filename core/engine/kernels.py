@@ -20,6 +20,7 @@ _FACTORIAL = (1, 1, 2, 6, 24, 120, 720, 5040)
 _PER_LOG = 1 / np.log(np.arange(_FACTORIAL[-1] + 1).clip(2))
 _EQUAL = 1e-13  # scores this close differ by rounding alone
 _CHUNK = 2048  # values encoded at a time, to stay in the first-level cache
+_SHORTEST_RUN = 16  # of sliding windows, on average, for their own kernels to pay
 _GOLDEN = uint64(0x9E3779B97F4A7C15)
 # Six counts of ten bits fit in one number.
 _PACKED_BINS = 6
@@ -36,6 +37,7 @@ class Rules(NamedTuple):
     reports_selection_score: bool
     weighted: bool
     differences: bool
+    longest: int  # window
     n_log_n: Ints  # in fixed point, with its unit last, so that equal histograms give exactly equal sums
 
 
@@ -432,22 +434,36 @@ def _mark_constant(values: Floats, starts: Ints, ends: Ints, entropy: Floats, pa
 
 
 @kernel
+def _sliding_runs(starts: Ints, ends: Ints, span: int) -> Ints:
+    """The edges of the runs in which windows move one step at a time. Empty unless such runs are long."""
+    edges = np.empty(len(starts) // _SHORTEST_RUN + 2, np.int64)
+    runs = 0
+    for w in range(len(starts)):
+        if w == 0 or starts[w] != starts[w - 1] + 1 or ends[w] != ends[w - 1] + 1:
+            if runs == len(edges) - 1 or ends[w] - starts[w] <= span:
+                return edges[:0]
+            edges[runs] = w
+            runs += 1
+    edges[runs] = len(starts)
+    return edges[: runs + 1 if len(starts) > 1 else 0]
+
+
+@kernel
 def _count(
     values: Floats, codes: Ints, d: int, tau: int, starts: Ints, ends: Ints, rules: Rules, counted: _Counted
 ) -> None:
     """Each window's entropy in nats at one pair, by the fastest kernel that suits the windows."""
-    nats, patterns, _ = counted
+    nats, patterns, distinct = counted
     bins = _FACTORIAL[d]
     span = (d - 1) * tau
-    width = ends[0] - starts[0] - span
-    sliding = width > 0 and len(starts) > 1
-    longest = np.int32(0)
-    for w in range(len(starts)):
-        sliding &= (starts[w] == starts[0] + w) & (ends[w] == ends[0] + w)
-        longest = max(longest, np.int32(ends[w] - starts[w]))
-    if not rules.by_observed and sliding:
-        _count_sliding(codes[starts[0] :], bins, width, rules.n_log_n, counted)
-    elif not rules.by_observed and bins <= _PACKED_BINS and longest <= _PACKED_MOST:
+    edges = _sliding_runs(starts, ends, span)
+    if not rules.by_observed and len(edges):
+        for run in range(len(edges) - 1):
+            first = edges[run]
+            inside = slice(first, edges[run + 1])
+            part = _Counted(nats[inside], patterns[inside], distinct[inside])
+            _count_sliding(codes[starts[first] :], bins, ends[first] - starts[first] - span, rules.n_log_n, part)
+    elif not rules.by_observed and bins <= _PACKED_BINS and rules.longest <= _PACKED_MOST:
         _count_packed(codes, bins, span, starts, ends, rules.n_log_n, counted)
     else:
         _count_any(codes, bins, span, starts, ends, rules.n_log_n, counted)
@@ -455,10 +471,14 @@ def _count(
         unit = float(rules.n_log_n[-1])
         for w in range(len(starts)):
             nats[w] /= patterns[w] * unit
-    elif sliding:
-        _weigh_sliding(codes[starts[0] :], pattern_weights(values, d, tau)[starts[0] :], bins, width, nats)
-    else:
-        _weigh_any(codes, pattern_weights(values, d, tau), bins, span, starts, ends, nats)
+        return
+    weights = pattern_weights(values, d, tau)
+    if not len(edges):
+        _weigh_any(codes, weights, bins, span, starts, ends, nats)
+    for run in range(len(edges) - 1):
+        start = starts[edges[run]]
+        width = ends[edges[run]] - start - span
+        _weigh_sliding(codes[start:], weights[start:], bins, width, nats[edges[run] : edges[run + 1]])
 
 
 @kernel

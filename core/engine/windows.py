@@ -81,9 +81,11 @@ def ending_at(ends: Ints, length: int, years: Years) -> Windows:
     return Windows(ends - length, ends, years.blocks(length), (length,))
 
 
-def rolling(length: int, years: Years) -> Windows:
-    ends = np.arange(length, len(years) + 1, dtype=np.int32)
-    return replace(ending_at(ends, length, years), rolling=True)
+def rolling(length: int, periods: int, years: Years | None) -> Windows:
+    """Every window. The `years` are needed only for copies, and finding them takes as long as a plain score."""
+    positions = np.arange(periods + 1, dtype=np.int32)
+    blocks = np.array([0, periods]) if years is None else years.blocks(length)
+    return Windows(positions[:-length], positions[length:], blocks, (length,), rolling=True)
 
 
 def expanding(first: int, ends: Ints) -> Windows:
