@@ -66,7 +66,7 @@ def page(browser, app):
     context = browser.new_context(
         base_url=app.url, viewport={"width": 1440, "height": 1000}, permissions=["clipboard-read", "clipboard-write"]
     )
-    context.set_default_timeout(int(os.environ.get("T", 60_000)))
+    context.set_default_timeout(60_000)
     tab = context.new_page()
     faults = tab.faults = []
     tab.on("pageerror", lambda error: faults.append(str(error)))
