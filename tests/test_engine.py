@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
 
@@ -42,15 +43,20 @@ def rolling_windows(size, window):
     return windows.rolling(window, size, Years(np.arange(size) // 52, 52))
 
 
+def windows_of(kind, size, window):
+    laid_out = rolling_windows(size, window)
+    if kind == "expanding":
+        return windows.expanding(0, laid_out.ends)
+    if kind == "scattered":
+        starts = np.random.default_rng(window).permutation(laid_out.starts)
+        return Windows(starts, np.minimum(starts + window + starts % 7, size), laid_out.blocks)
+    return laid_out
+
+
 @given(values, methods, st.sampled_from(["rolling", "expanding", "scattered"]), st.integers(4, 30))
 def test_every_window_matches_the_oracle(raw, method, kind, window):
     panel = panel_of(raw, method)
-    laid_out = rolling_windows(len(raw), window)
-    if kind == "expanding":
-        laid_out = windows.expanding(0, laid_out.ends)
-    elif kind == "scattered":
-        starts = np.random.default_rng(window).permutation(laid_out.starts)
-        laid_out = Windows(starts, np.minimum(starts + window + starts % 7, len(raw)), laid_out.blocks)
+    laid_out = windows_of(kind, len(raw), window)
     found = measure(panel, laid_out)
     analysed = np.diff(panel.values[0], prepend=np.nan) if method.differences else panel.values[0]
     for start, end, entropy, pair in zip(laid_out.starts, laid_out.ends, found.entropy[0], found.pair[0], strict=True):
@@ -134,6 +140,16 @@ def test_a_copy_depends_on_neither_the_other_windows_nor_the_other_copies(raw, m
     whole = copies.of_place(panel, 0, laid_out, source, range(5)).table
     part = copies.of_place(panel, 0, laid_out.take(slice(14, 17)), source, range(2, 5)).table
     np.testing.assert_allclose(part, whole[2:, 14:17], atol=1e-6)
+
+
+@given(values, methods, st.sampled_from(["rolling", "expanding", "scattered"]), st.integers(4, 30))
+def test_random_orders_score_the_same_side_by_side_as_one_by_one(raw, method, kind, window):
+    panel = panel_of(raw, replace(method, ties="random", weighted=False, differences=False))
+    laid_out = windows_of(kind, len(raw), window)
+    together = copies.of_place(panel, 0, laid_out, copies.GAPS, range(40)).table
+    for copy in (0, 31, 32, 39):
+        alone = copies.of_place(panel, 0, laid_out, copies.GAPS, range(copy, copy + 1)).table
+        np.testing.assert_allclose(together[copy], alone[0], rtol=0, atol=1e-12)
 
 
 @pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:All-NaN slice")

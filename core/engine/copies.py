@@ -9,6 +9,7 @@ import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from cachetools import LRUCache, cached
 from ..arrays import Bools, Floats, Ints, kernel
 from . import kernels
 from .entropy import WORTH_A_THREAD, rules_for
+from .kernels import SIDE_BY_SIDE
 from .method import Method
 from .panel import Panel, read_only, stream_of
 from .pool import in_parallel
@@ -121,6 +123,8 @@ def _copy(original: _Original, numbers: range) -> Copies:
     table = np.empty((len(numbers), len(windows)), np.float32)
     rules = rules_for(method, windows)
     height = max(WORTH_A_THREAD // (max(len(windows), len(values)) + _COPY_OVERHEAD), 1)
+    if not len(windows.blocks):  # random orders take a quarter of the time
+        height = SIDE_BY_SIDE * ceil(4 * height / SIDE_BY_SIDE)
 
     def fill(top: int) -> None:
         rows = table[top : top + height]

@@ -26,6 +26,8 @@ _GOLDEN = uint64(0x9E3779B97F4A7C15)
 _PACKED_BINS = 6
 _PACKED_BITS = 10
 _PACKED_MOST = 2**_PACKED_BITS - 1
+SIDE_BY_SIDE = 32  # random orders that are scored together
+_FEWEST_SIDE_BY_SIDE = 8  # fewer are quicker one by one
 
 
 class Rules(NamedTuple):
@@ -67,6 +69,18 @@ def _mix(state: np.uint64) -> np.uint64:
 
 
 @kernel
+def _order_at(stream: np.uint64, position: int) -> np.int32:
+    """A random number that ranks this position among the others."""
+    return np.int32(_mix(stream + uint64(position) * _GOLDEN) >> uint64(33))
+
+
+@kernel
+def _is_enough(patterns: int, bins: int, possible: int) -> bool:
+    """Whether so many complete patterns give an estimate."""
+    return (patterns > bins) & (2 * patterns >= possible)
+
+
+@kernel
 def tie_keys(streams: Ints, days: Ints) -> Ints:
     """A random number for each place and day."""
     keys = np.empty((len(streams), len(days)), np.int32)
@@ -74,7 +88,7 @@ def tie_keys(streams: Ints, days: Ints) -> Ints:
         row = keys[place]
         stream = uint64(streams[place])
         for i in range(len(days)):
-            row[i] = _mix(stream + uint64(days[i]) * _GOLDEN) >> uint64(33)
+            row[i] = _order_at(stream, days[i])
     return keys
 
 
@@ -509,7 +523,7 @@ def _search(values: Floats, keys: Ints, starts: Ints, ends: Ints, rules: Rules, 
             continue
         scale = _PER_LOG[bins]
         for w in range(size):
-            enough = (held[w] > bins) & (2 * held[w] >= ends[w] - starts[w] - (d - 1) * tau)
+            enough = _is_enough(held[w], bins, ends[w] - starts[w] - (d - 1) * tau)
             nats[w] = nats[w] * scale + (0.0 if enough else np.inf)
         _keep_lowest(number, nats, held, entropy, pair, patterns)
     for w in range(size):
@@ -587,6 +601,85 @@ def _shuffle(values: Floats, reported: Ints, block_ends: Ints, block_starts: Int
 
 
 @kernel
+def _keep_lowest_side_by_side(
+    codes: Ints, complete: Bools, d: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, lowest: Floats
+) -> None:
+    """Lower each window's entropy in each copy (columns) to that at this pair. The counts follow the window."""
+    bins = _FACTORIAL[d]
+    scale = _PER_LOG[bins] / n_log_n[-1]
+    steps = n_log_n[1:] - n_log_n[:-1]
+    patterns = np.flatnonzero(complete).astype(np.uint32)
+    patterns_before = np.concatenate((np.zeros(1, np.int64), complete.cumsum()))
+    counts = np.zeros((bins, SIDE_BY_SIDE), np.uint32)
+    totals = np.zeros(SIDE_BY_SIDE, np.int64)
+    low = high = 0
+    for w in range(len(starts)):
+        possible = ends[w] - starts[w] - span
+        if possible <= 0:
+            continue
+        start = patterns_before[starts[w]]
+        end = patterns_before[ends[w] - span]
+        if not _is_enough(end - start, bins, possible):
+            continue
+        if start < low or end < high or start >= high:
+            counts[:] = 0
+            totals[:] = 0
+            for i in range(start, end):
+                for copy in range(SIDE_BY_SIDE):
+                    counts[codes[patterns[i], copy], copy] += 1
+            for code in range(bins):
+                for copy in range(SIDE_BY_SIDE):
+                    totals[copy] += n_log_n[counts[code, copy]]
+            low = start
+            high = end
+        for i in range(low, start):
+            leaving = patterns[i]
+            for copy in range(SIDE_BY_SIDE):
+                code = codes[leaving, copy]
+                count = np.uint32(counts[code, copy] - 1)
+                counts[code, copy] = count
+                totals[copy] -= steps[count]
+        for i in range(high, end):
+            entering = patterns[i]
+            for copy in range(SIDE_BY_SIDE):
+                code = codes[entering, copy]
+                count = counts[code, copy]
+                counts[code, copy] = count + 1
+                totals[copy] += steps[count]
+        low = start
+        high = end
+        whole = n_log_n[end - start]
+        per_pattern = scale / (end - start)
+        for copy in range(SIDE_BY_SIDE):
+            lowest[w, copy] = min(lowest[w, copy], (whole - totals[copy]) * per_pattern)
+
+
+@kernel
+def _search_side_by_side(
+    gaps: Floats, positions: Ints, starts: Ints, ends: Ints, rules: Rules, streams: Ints, predictability: Floats
+) -> None:
+    """`_search` for many random orders around the same gaps. With a column a copy, counts never wait for each other."""
+    no_keys = np.empty(0, np.int32)
+    complete = [encode(gaps, no_keys, d, tau, True) == 0 for d, tau in rules.pairs]
+    values = np.empty((len(gaps), SIDE_BY_SIDE), np.int32)
+    lowest = np.empty((len(starts), SIDE_BY_SIDE))
+    for top in range(0, len(predictability), SIDE_BY_SIDE):
+        these = streams[top:]
+        for i in range(len(positions)):
+            for copy in range(SIDE_BY_SIDE):
+                values[i, copy] = _order_at(these[copy], positions[i])
+        lowest[:] = np.inf
+        for number in range(len(rules.pairs)):
+            d, tau = rules.pairs[number]
+            codes = encode(values.ravel(), no_keys, d, tau * SIDE_BY_SIDE, False).reshape(-1, SIDE_BY_SIDE)
+            _keep_lowest_side_by_side(codes, complete[number], d, (d - 1) * tau, starts, ends, rules.n_log_n, lowest)
+        for copy in range(min(SIDE_BY_SIDE, len(predictability) - top)):
+            out = predictability[top + copy]
+            for w in range(len(out)):
+                out[w] = max(1 - lowest[w, copy], 0.0) if lowest[w, copy] < np.inf else np.nan
+
+
+@kernel
 def _covered(length: int, starts: Ints, ends: Ints, lead_in: int) -> Bools:
     """Which positions are in a window, or in the lead-in before one."""
     opened = np.zeros(length + 1, np.int32)
@@ -623,7 +716,7 @@ def search_copies(
     A copy shuffles the values between each two edges in `blocks`. With no blocks it takes only the gaps from
     `source`, and puts a random order around them.
     """
-    size = len(starts)
+    copies, size = predictability.shape
     found = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
     starts = _from_zero(starts, origin)
     ends = _from_zero(ends, origin)
@@ -639,21 +732,24 @@ def search_copies(
     ends = kept_before[ends]
     keys = keys[kept] if len(keys) else keys
     gaps = np.where(np.isnan(source[kept]), np.nan, 0.0)
-    counters = (kept.astype(np.uint64) + uint64(origin)) * _GOLDEN
+    positions = kept + origin
+    streams = np.array([_mix(uint64(stream) + uint64(first_copy + row)) for row in range(copies + SIDE_BY_SIDE)])
+    if not len(blocks) and copies >= _FEWEST_SIDE_BY_SIDE and rules.skip_gaps and not rules.by_observed:
+        _search_side_by_side(gaps, positions, starts, ends, rules, streams, predictability)
+        return
     shuffled = source.copy()
     values = np.empty(len(kept))
     entropy = found.entropy
-    for row in range(len(predictability)):
-        copy_stream = _mix(uint64(stream) + uint64(first_copy + row))
+    for row in range(copies):
         if len(blocks):
             for position in reported:
                 shuffled[position] = source[position]
-            _shuffle(shuffled, reported, block_ends, blocks, copy_stream)
+            _shuffle(shuffled, reported, block_ends, blocks, streams[row])
             for i in range(len(kept)):
                 values[i] = shuffled[kept[i]]
         else:
             for i in range(len(kept)):
-                values[i] = gaps[i] + np.int32(_mix(copy_stream + counters[i]) >> uint64(33))
+                values[i] = gaps[i] + _order_at(streams[row], positions[i])
         _search(values, keys, starts, ends, rules, found)
         out = predictability[row]
         for w in range(size):
