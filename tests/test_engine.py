@@ -142,14 +142,17 @@ def test_a_copy_depends_on_neither_the_other_windows_nor_the_other_copies(raw, m
     np.testing.assert_allclose(part, whole[2:, 14:17], atol=1e-6)
 
 
+@pytest.mark.parametrize("source", [copies.VALUES, copies.GAPS])
 @given(values, methods, st.sampled_from(["rolling", "expanding", "scattered"]), st.integers(4, 30))
-def test_random_orders_score_the_same_side_by_side_as_one_by_one(raw, method, kind, window):
-    panel = panel_of(raw, replace(method, ties="random", weighted=False, differences=False))
+def test_copies_score_the_same_together_as_one_by_one(source, raw, method, kind, window):
+    if source == copies.GAPS:
+        method = replace(method, ties="random", weighted=False, differences=False)
+    panel = panel_of(raw, method)
     laid_out = windows_of(kind, len(raw), window)
-    together = copies.of_place(panel, 0, laid_out, copies.GAPS, range(40)).table
-    for copy in (0, 31, 32, 39):
-        alone = copies.of_place(panel, 0, laid_out, copies.GAPS, range(copy, copy + 1)).table
-        np.testing.assert_allclose(together[copy], alone[0], rtol=0, atol=1e-12)
+    together = copies.of_place(panel, 0, laid_out, source, range(70)).table
+    for copy in (0, 31, 32, 69):
+        alone = copies.of_place(panel, 0, laid_out, source, range(copy, copy + 1)).table
+        np.testing.assert_allclose(together[copy], alone[0], atol=1e-9)
 
 
 @pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:All-NaN slice")

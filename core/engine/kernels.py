@@ -93,7 +93,7 @@ def tie_keys(streams: Ints, days: Ints) -> Ints:
 
 
 @kernel
-def encode(values: Floats, keys: Ints, d: int, tau: int, skip_gaps: bool) -> Ints:
+def encode(values: Floats | Ints, keys: Ints, d: int, tau: int, skip_gaps: bool) -> Ints:
     """One code for each pattern start. Without keys, the earlier of two equal values is the smaller.
 
     Overlapping patterns share their comparisons, so d − 1 vectorised passes do the work of d(d − 1)/2.
@@ -601,16 +601,29 @@ def _shuffle(values: Floats, reported: Ints, block_ends: Ints, block_starts: Int
 
 
 @kernel
+def _complete_patterns(gaps: Floats, d: int, tau: int) -> tuple[Ints, Ints]:
+    """Where the codes of each pattern without a gap begin, and how many such patterns start before each position."""
+    complete = encode(gaps, np.empty(0, np.int32), d, tau, True) < _FACTORIAL[d]
+    before = np.concatenate((np.zeros(1, np.int64), complete.cumsum()))
+    return (np.flatnonzero(complete) * SIDE_BY_SIDE).astype(np.uint64), before
+
+
+@kernel
+def _cell(codes: Ints, pattern: np.uint64, copy: int) -> np.uint64:
+    """Where this copy's pattern is counted. Flat arrays spare the multiplications by a row's length."""
+    return uint64(codes[pattern + uint64(copy)]) * uint64(SIDE_BY_SIDE) + uint64(copy)
+
+
+@kernel
 def _keep_lowest_side_by_side(
-    codes: Ints, complete: Bools, d: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, lowest: Floats
+    codes: Ints, complete: tuple[Ints, Ints], d: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, lowest: Floats
 ) -> None:
     """Lower each window's entropy in each copy (columns) to that at this pair. The counts follow the window."""
+    patterns, patterns_before = complete
     bins = _FACTORIAL[d]
     scale = _PER_LOG[bins] / n_log_n[-1]
     steps = n_log_n[1:] - n_log_n[:-1]
-    patterns = np.flatnonzero(complete).astype(np.uint32)
-    patterns_before = np.concatenate((np.zeros(1, np.int64), complete.cumsum()))
-    counts = np.zeros((bins, SIDE_BY_SIDE), np.uint32)
+    counts = np.zeros(bins * SIDE_BY_SIDE, np.uint32)
     totals = np.zeros(SIDE_BY_SIDE, np.int64)
     low = high = 0
     for w in range(len(starts)):
@@ -625,26 +638,27 @@ def _keep_lowest_side_by_side(
             counts[:] = 0
             totals[:] = 0
             for i in range(start, end):
+                entering = patterns[i]
                 for copy in range(SIDE_BY_SIDE):
-                    counts[codes[patterns[i], copy], copy] += 1
+                    counts[_cell(codes, entering, copy)] += 1
             for code in range(bins):
                 for copy in range(SIDE_BY_SIDE):
-                    totals[copy] += n_log_n[counts[code, copy]]
+                    totals[copy] += n_log_n[counts[code * SIDE_BY_SIDE + copy]]
             low = start
             high = end
         for i in range(low, start):
             leaving = patterns[i]
             for copy in range(SIDE_BY_SIDE):
-                code = codes[leaving, copy]
-                count = np.uint32(counts[code, copy] - 1)
-                counts[code, copy] = count
+                cell = _cell(codes, leaving, copy)
+                count = np.uint32(counts[cell] - 1)
+                counts[cell] = count
                 totals[copy] -= steps[count]
         for i in range(high, end):
             entering = patterns[i]
             for copy in range(SIDE_BY_SIDE):
-                code = codes[entering, copy]
-                count = counts[code, copy]
-                counts[code, copy] = count + 1
+                cell = _cell(codes, entering, copy)
+                count = counts[cell]
+                counts[cell] = count + 1
                 totals[copy] += steps[count]
         low = start
         high = end
@@ -660,7 +674,7 @@ def _search_side_by_side(
 ) -> None:
     """`_search` for many random orders around the same gaps. With a column a copy, counts never wait for each other."""
     no_keys = np.empty(0, np.int32)
-    complete = [encode(gaps, no_keys, d, tau, True) == 0 for d, tau in rules.pairs]
+    complete = [_complete_patterns(gaps, d, tau) for d, tau in rules.pairs]
     values = np.empty((len(gaps), SIDE_BY_SIDE), np.int32)
     lowest = np.empty((len(starts), SIDE_BY_SIDE))
     for top in range(0, len(predictability), SIDE_BY_SIDE):
@@ -671,7 +685,7 @@ def _search_side_by_side(
         lowest[:] = np.inf
         for number in range(len(rules.pairs)):
             d, tau = rules.pairs[number]
-            codes = encode(values.ravel(), no_keys, d, tau * SIDE_BY_SIDE, False).reshape(-1, SIDE_BY_SIDE)
+            codes = encode(values.ravel(), no_keys, d, tau * SIDE_BY_SIDE, False)
             _keep_lowest_side_by_side(codes, complete[number], d, (d - 1) * tau, starts, ends, rules.n_log_n, lowest)
         for copy in range(min(SIDE_BY_SIDE, len(predictability) - top)):
             out = predictability[top + copy]
@@ -699,6 +713,16 @@ def _in_touched_blocks(covered: Bools, edges: Ints) -> Bools:
 
 
 @kernel
+def _end_to_end(keys: Ints, starts: Ints, ends: Ints, lead: int, shape: tuple[int, ...]) -> tuple[Ints, Ints, Ints]:
+    """The keys and windows of a table of copies, read as one series. Each row begins with `lead` other values."""
+    copies, width = shape
+    offsets = (lead + width * np.arange(copies)).astype(np.int32).reshape(-1, 1)
+    all_keys = np.zeros((copies, width if len(keys) else 0), np.int32)
+    all_keys[:, lead:] = keys
+    return all_keys.ravel(), (offsets + starts).ravel(), (offsets + ends).ravel()
+
+
+@kernel
 def search_copies(
     source: Floats,
     keys: Ints,
@@ -716,8 +740,7 @@ def search_copies(
     A copy shuffles the values between each two edges in `blocks`. With no blocks it takes only the gaps from
     `source`, and puts a random order around them.
     """
-    copies, size = predictability.shape
-    found = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
+    copies = len(predictability)
     starts = _from_zero(starts, origin)
     ends = _from_zero(ends, origin)
     edges = blocks - origin
@@ -730,27 +753,35 @@ def search_copies(
     kept_before = np.concatenate((np.zeros(1, np.int64), covered.cumsum())).astype(np.int32)
     starts = kept_before[starts]
     ends = kept_before[ends]
-    keys = keys[kept] if len(keys) else keys
     gaps = np.where(np.isnan(source[kept]), np.nan, 0.0)
     positions = kept + origin
     streams = np.array([_mix(uint64(stream) + uint64(first_copy + row)) for row in range(copies + SIDE_BY_SIDE)])
     if not len(blocks) and copies >= _FEWEST_SIDE_BY_SIDE and rules.skip_gaps and not rules.by_observed:
         _search_side_by_side(gaps, positions, starts, ends, rules, streams, predictability)
         return
+    # Short copies are laid end to end, as setting up a search takes longer than theirs would.
+    together = min(max(_CHUNK // len(kept), 1), copies)
+    lead = int(rules.differences)  # a gap, so that no change runs from one copy into the next
+    values = np.full((together, lead + len(kept)), np.nan)
+    keys, starts, ends = _end_to_end(keys[kept] if len(keys) else keys, starts, ends, lead, values.shape)
+    size = len(starts)
+    found = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
     shuffled = source.copy()
-    values = np.empty(len(kept))
-    entropy = found.entropy
-    for row in range(copies):
-        if len(blocks):
-            for position in reported:
-                shuffled[position] = source[position]
-            _shuffle(shuffled, reported, block_ends, blocks, streams[row])
-            for i in range(len(kept)):
-                values[i] = shuffled[kept[i]]
-        else:
-            for i in range(len(kept)):
-                values[i] = gaps[i] + _order_at(streams[row], positions[i])
-        _search(values, keys, starts, ends, rules, found)
-        out = predictability[row]
-        for w in range(size):
+    for top in range(0, copies, together):
+        rows = predictability[top : top + together]
+        for row in range(len(rows)):
+            copy = values[row, lead:]
+            if len(blocks):
+                for position in reported:
+                    shuffled[position] = source[position]
+                _shuffle(shuffled, reported, block_ends, blocks, streams[top + row])
+                for i in range(len(kept)):
+                    copy[i] = shuffled[kept[i]]
+            else:
+                for i in range(len(kept)):
+                    copy[i] = gaps[i] + _order_at(streams[top + row], positions[i])
+        _search(values.ravel(), keys, starts, ends, rules, found)
+        out = rows.ravel()
+        entropy = found.entropy
+        for w in range(len(out)):
             out[w] = 1 - entropy[w]
