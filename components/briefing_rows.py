@@ -12,7 +12,7 @@ from ..core.data.dataset import Dataset
 from ..core.findings import briefing as words
 from ..core.findings import formats
 from ..core.findings.briefing import Cell
-from ..core.findings.formats import Row
+from ..core.rows import Row, rows_of
 from ..core.settings import Query
 from .figures.briefing import colour_of, years_of_signal
 
@@ -42,7 +42,7 @@ class SignalRow:
 
 
 def signal_rows(result: BriefingResult) -> list[SignalRow]:
-    return [_signal_row(result, row) for row in result.signals.to_dict("records")]
+    return [_signal_row(result, row) for row in rows_of(result.signals)]
 
 
 def _signal_row(result: BriefingResult, row: Row) -> SignalRow:

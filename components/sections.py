@@ -52,11 +52,11 @@ def through_time(result: RollingResult) -> list[Section]:
 
 
 def _year_steps(result: RollingResult) -> list[Link]:
-    periods = result.windows["period"]
+    periods = result.windows["period"].array
     steps = []
     for label, days in _YEAR_STEPS.items():
         day = days_later(result.inspected.period, days)
-        exists = periods.min() <= day <= days_later(periods.max(), 6)
+        exists = periods[0] <= day <= days_later(periods[-1], 6)
         steps.append(Link(label, {"at": str(day.date())} if exists else None))
     return steps
 

@@ -16,6 +16,7 @@ from ...core.errors import InputError
 from ...core.findings import briefing as briefing_words
 from ...core.kinds import Pairs
 from ...core.phrases import counted
+from ...core.rows import rows_of
 from ...core.settings import Option
 from .. import exports
 from .flags import flags_for
@@ -65,7 +66,7 @@ def _refuse_old_data(result: BriefingResult) -> None:
     limit = result.settings.max_age
     if limit is None:
         return
-    old = result.signals[result.signals["old"]].to_dict("records")
+    old = rows_of(result.signals[result.signals["old"]])
     faults = [f"{row['data']} ({counted(row['age_days'], 'day')} old)" for row in old]
     faults += [f"{title} (missing)" for title in [*result.question.left_out, *result.absent]]
     if faults:

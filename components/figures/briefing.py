@@ -9,6 +9,7 @@ from ...core.analyses.briefing import BriefingResult
 from ...core.findings import briefing as words
 from ...core.findings import formats
 from ...core.phrases import listed
+from ...core.rows import rows_of
 from . import theme
 from .figure import Figure, FigureBuilder
 from .theme import Trace, along, axis, line, plot, value_axis
@@ -25,7 +26,7 @@ def colour_of(result: BriefingResult, title: str) -> str:
 
 
 def curves(result: BriefingResult) -> Figure:
-    rows = result.signals.to_dict("records")
+    rows = rows_of(result.signals)
     across = min(len(rows), 2)
     down = ceil(len(rows) / across)
     traces: list[Trace] = []

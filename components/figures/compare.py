@@ -9,6 +9,7 @@ from ...core.data.states import state_named
 from ...core.engine.significance import SIGNIFICANT
 from ...core.findings import compare as words
 from ...core.findings import formats
+from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder
 from .listing import Column, Listing
@@ -23,7 +24,7 @@ _LOWEST_TOP = 0.1  # of the colour scale, so that noise stays pale
 def tile_map(result: CompareResult) -> Figure | None:
     tiles = [
         Tile(row["location"], row["above_chance"], "<b>{postal}</b>" if row["q_value"] <= SIGNIFICANT else "({postal})")
-        for row in result.places.to_dict("records")
+        for row in rows_of(result.places)
     ]
     drawn = state_tiles(tiles, theme.colour_of(result.dataset), "Above chance", _LOWEST_TOP, "%{z:.2f}")
     if drawn is None:

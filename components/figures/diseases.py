@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.analyses.diseases import DiseasesResult
 from ...core.findings import formats
+from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -153,7 +154,7 @@ def slope_by_d(result: DiseasesResult) -> Figure | None:
     colours = theme.colours(result.datasets)
     traces = [
         dots([row["median_d"]], [row["slope"]], row["data"], colours[row["data"]], marker={"size": 11})
-        for row in result.slopes.to_dict("records")
+        for row in rows_of(result.slopes)
     ]
     return Figure(
         f"{_subject(result)}: each one’s slope against its d",

@@ -9,6 +9,7 @@ from ...core.analyses.forecast import MEASURES, ForecastResult
 from ...core.engine.backtest import MODELS
 from ...core.findings import forecast as words
 from ...core.findings import formats
+from ...core.rows import rows_of
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -71,7 +72,7 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
 def _latest_mark(result: ForecastResult) -> list[theme.Trace]:
     if len(result.datasets) > 1:
         return []
-    rows = result.latest[result.latest["location"] == result.settings.focus(result.dataset)].to_dict("records")
+    rows = rows_of(result.latest[result.latest["location"] == result.settings.focus(result.dataset)])
     return [
         theme.marker_line(row["above_chance"], f"{theme.text(row['location'])}, latest", position="start")
         for row in rows

@@ -12,7 +12,7 @@ from ...core.data.states import state_named
 from ...core.engine.track_record import MOVED_OVER, RECENT_YEARS
 from ...core.findings import formats
 from ...core.findings import horizon as words
-from ...core.findings.formats import Row
+from ...core.rows import Row, rows_of
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -177,7 +177,7 @@ def horizon_map(result: HowFarAheadResult) -> Figure | None:
         return Tile(row["location"], row["horizon"] if words.is_telling(row) else np.nan, "{postal}<br>" + label)
 
     nouns = result.dataset.period.nouns
-    rows = result.places.to_dict("records")
+    rows = rows_of(result.places)
     tiles = map(tile, rows)
     drawn = state_tiles(tiles, theme.colour_of(result.dataset), f"Horizon ({nouns})", _LOWEST_TOP, f"%{{z}} {nouns}")
     if drawn is None:
@@ -266,7 +266,7 @@ def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFram
         return ". ".join(filter(None, remarks))
 
     latest = table["period"].max()
-    remarks = [remark(row) for row in table.to_dict("records")]
+    remarks = [remark(row) for row in rows_of(table)]
     table = table.assign(remark=remarks) if any(remarks) else table
     return table.assign(period_name=result.dataset.period.name).sort_values("horizon", ascending=False, kind="stable")
 

@@ -8,6 +8,7 @@ import pandas as pd
 from ...core.analyses.length import LengthResult
 from ...core.findings import formats
 from ...core.phrases import listed
+from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -117,7 +118,7 @@ def _peaks(
     """A dot and a labelled line for each peak and half-length."""
     dots = []
     marks = []
-    for row in result.horizons.to_dict("records"):
+    for row in rows_of(result.horizons):
         heights = curves[row["data"]].set_index("length")["above_chance"]
         colour = colours[row["data"]]
         for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Halved")):

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ...core.analyses.definition import Result
 from ...core.findings import formats
-from ...core.findings.formats import Row
+from ...core.rows import Row, rows_of
 
 Cell = Callable[[Row, str], str]  # takes a row and the column's name
 
@@ -57,22 +58,23 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Listing:
     title: str
-    table: str
+    table: str  # a field of the result
     columns: Mapping[str, Column]
     note: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)  # for codes in its cells
     adapt: Callable[[Any, pd.DataFrame], pd.DataFrame] = lambda result, table: table  # before it is shown
 
     def of(self, result: Result[Any]) -> pd.DataFrame | None:
-        return self.adapt(result, result.tables[self.table]) if self.table in result.tables else None
+        table = getattr(result, self.table)
+        return None if table is None else self.adapt(result, table)
 
     def shown(self, table: pd.DataFrame) -> dict[str, str]:
         """The headings of the columns that hold anything."""
-        filled = [name for name in self.columns if name in table and _holds_anything(table[name])]
+        filled = [name for name in self.columns if name in table and _holds_anything(table[name].to_numpy())]
         return {name: self.columns[name].heading for name in filled}
 
     def rows(self, table: pd.DataFrame, names: Mapping[str, str]) -> list[dict[str, str]]:
-        return [{name: self._cell(row, name) for name in names} for row in table.to_dict("records")]
+        return [{name: self._cell(row, name) for name in names} for row in rows_of(table)]
 
     def _cell(self, row: Row, name: str) -> str:
         if pd.isna(row[name]):
@@ -81,5 +83,5 @@ class Listing:
         return self.labels.get(written, written)
 
 
-def _holds_anything(column: "pd.Series[Any]") -> bool:
-    return bool(column.any() if column.dtype == bool else column.notna().any())
+def _holds_anything(column: np.ndarray) -> bool:
+    return bool((column if column.dtype == bool else pd.notna(column)).any())

@@ -7,6 +7,7 @@ import numpy as np
 from ...core.analyses.rolling import RollingResult
 from ...core.findings import formats
 from ...core.findings import rolling as words
+from ...core.rows import rows_of
 from . import theme
 from .figure import Figure, settings_line
 from .theme import Trace, axis, line, numbers, plot, value_axis
@@ -104,11 +105,12 @@ def pattern_shares(result: RollingResult) -> Figure | None:
 def pair_grid(result: RollingResult) -> Figure | None:
     if result.grid is None:
         return None
-    grid = result.grid.pivot(index="d", columns="tau", values="entropy")
-    chosen = result.grid[result.grid["chosen"]].iloc[0]
+    lengths, delays = (list(range(low, high + 1)) for low, high in (result.settings.d, result.settings.tau))
+    grid = result.grid["entropy"].to_numpy().reshape(len(delays), len(lengths)).T
+    chosen = next(row for row in rows_of(result.grid) if row["chosen"])
     colour = theme.colour_of(result.dataset)
-    cells = theme.heat(grid.columns.tolist(), grid.index.tolist(), grid, colour, "Entropy H", xgap=3, ygap=3)
-    cells |= {"reversescale": True, "zmax": 1, "zmin": min(result.grid["entropy"].min(), 0.6)}
+    cells = theme.heat(delays, lengths, grid, colour, "Entropy H", xgap=3, ygap=3)
+    cells |= {"reversescale": True, "zmax": 1, "zmin": min(np.nanmin(grid), 0.6)}
     cells |= {"hovertemplate": "d = %{y}, τ = %{x}: H = %{z:.3f}<extra></extra>"}
     if grid.shape[1] <= 8:
         cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}, "showscale": False}

@@ -13,6 +13,5 @@ def preview_plot(dataset: Dataset) -> PlotSpec:
     largest = np.argsort(-np.nansum(dataset.values, axis=1))[:_PLACES_SHOWN]
     traces = []
     for column, colour in zip(largest, PALETTE, strict=False):
-        values = dataset.table.iloc[:, column].rename("value").reset_index()
-        traces += reported(values, dataset.places[column], colour, showlegend=True)
+        traces += reported(dataset.table.index, dataset.values[column], dataset.places[column], colour, showlegend=True)
     return plot(traces, time_axis(dataset), value_axis(dataset.unit, hoverformat=",.4~r"), 260, hovermode="x unified")

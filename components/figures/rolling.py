@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.analyses.rolling import RollingResult
+from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
 from ...core.findings import formats
-from ...core.findings.formats import Row
+from ...core.rows import Row
 from . import listing, one_window, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -28,7 +29,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     dataset = result.dataset
     settings = result.settings
     show = "predictability" if settings.show == "above_chance" and not settings.shuffles else settings.show
-    places = result.drawn_places.to_dict("records")
+    places = result.drawn_places
     names = [row["location"] for row in places]
     usual = theme.colour_of(dataset)
     colours = [usual, *(colour for colour in theme.PALETTE if colour != usual)]
@@ -39,15 +40,19 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     behind: list[Trace] = []
     lines: list[Trace] = []
     for number, (row, colour) in enumerate(zip(places, colours, strict=False)):
-        windows = _rows_of(result.windows, number, result)
+        windows = _of_place(result.windows, number, result)
+        days = last_days(dataset, windows["period"])
         if settings.shuffles:
-            behind += _chance_band(windows, show, len(places), named=number == 0)
-        lines += _score_lines(windows, show, row["location"], colour, fade_partial=not plain)
+            behind += _chance_band(days, windows, show, len(places), named=number == 0)
+        lines += _score_lines(along(days), windows, show, row["location"], colour, fade_partial=not plain)
         if with_means and row["years"]:
             lines += _means(row, show, colour, len(places) == 1)
         if result.values is not None:
-            values = _rows_of(result.values, number, result)
-            lines += reported(values, row["location"], colour, yaxis="y2", legendgroup=colour, showlegend=False)
+            values = _of_place(result.values, number, result)
+            upper = {"yaxis": "y2", "legendgroup": colour, "showlegend": False}
+            lines += reported(
+                last_days(dataset, values["period"]), values["value"].to_numpy(), row["location"], colour, **upper
+            )
     if result.references is not None:
         for name, windows in result.references.groupby("reference", sort=False):
             style = _REFERENCES[str(name)]
@@ -95,27 +100,26 @@ def _reading(result: RollingResult, show: str, faded: bool) -> str:
     return " ".join([*sentences, "Breaks have too many gaps, or no variation."])
 
 
-def last_days(dataset: Dataset, periods: "pd.Series[Any]") -> "pd.Series[Any]":
+def last_days(dataset: Dataset, periods: "pd.Series[Any]") -> pd.Index:
     """Periods are drawn at their last day, which is how titles and sentences date them."""
-    return dataset.period.last_day(periods) if dataset.period.dated else periods
+    starts: pd.Index = pd.Index(periods)
+    return pd.DatetimeIndex(dataset.period.last_day(starts)) if dataset.period.dated else starts
 
 
-def _rows_of(table: pd.DataFrame, number: int, result: RollingResult) -> pd.DataFrame:
+def _of_place(table: pd.DataFrame, number: int, result: RollingResult) -> pd.DataFrame:
     """The places follow each other, with as many rows each."""
     size = len(table) // len(result.places)
-    rows = table[number * size : (number + 1) * size]
-    return rows.assign(period=last_days(result.dataset, rows["period"]))
+    return table[number * size : (number + 1) * size]
 
 
-def _chance_band(windows: pd.DataFrame, show: str, places: int, named: bool) -> list[Trace]:
-    windows = windows[:: max(len(windows) // _BAND_POINTS, 1)]
-    edges = windows[["chance_low", "chance_high"]].to_numpy().T
-    low, high = {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}[
-        show
-    ]
+def _chance_band(days: pd.Index, windows: pd.DataFrame, show: str, places: int, named: bool) -> list[Trace]:
+    step = max(len(windows) // _BAND_POINTS, 1)
+    edges = np.array([windows["chance_low"].to_numpy(), windows["chance_high"].to_numpy()])
+    shown = {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}
+    low, high = shown[show][:, ::step]
     fill = theme.faded(theme.CHANCE, 0.28 / places**0.7)
     return band(
-        along(windows["period"]),
+        along(days[::step]),
         low,
         high,
         "Chance (5–95%)" if named else "",
@@ -125,8 +129,9 @@ def _chance_band(windows: pd.DataFrame, show: str, places: int, named: bool) -> 
     )
 
 
-def _score_lines(windows: pd.DataFrame, show: str, place: str, colour: str, fade_partial: bool) -> list[Trace]:
-    x = along(windows["period"])
+def _score_lines(
+    x: Trace, windows: pd.DataFrame, show: str, place: str, colour: str, fade_partial: bool
+) -> list[Trace]:
     scores = windows[show].to_numpy()
     partial = windows["partial"].to_numpy() & fade_partial
     # The click on a line names its place.
@@ -169,13 +174,13 @@ def _means(row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
     return average
 
 
-def reported(values: pd.DataFrame, name: str, colour: str, **more: Any) -> list[Trace]:
+def reported(days: pd.Index, values: Floats, name: str, colour: str, **more: Any) -> list[Trace]:
     """A line broken at gaps, with a dot for each value that stands alone between two."""
-    known = np.pad(values["value"].notna().to_numpy(), 1)
-    alone = values[known[1:-1] & ~known[:-2] & ~known[2:]]
-    dots = theme.dots(alone["period"].astype(str).tolist(), numbers(alone["value"]), name, colour, marker={"size": 2.5})
+    known = np.pad(~np.isnan(values), 1)
+    alone = known[1:-1] & ~known[:-2] & ~known[2:]
+    dots = theme.dots(days[alone].astype(str).tolist(), numbers(values[alone]), name, colour, marker={"size": 2.5})
     return [
-        line(along(values["period"]), values["value"], name, colour, width=1, meta=theme.text(name), **more),
+        line(along(days), values, name, colour, width=1, meta=theme.text(name), **more),
         dots | more | {"hoverinfo": "skip", "showlegend": False},
     ]
 
@@ -204,7 +209,7 @@ def _marks(result: RollingResult, first: Any, last: Any, with_change: bool) -> l
         marks.append(theme.marker_line(f"{dataset.vaccine_year}-01-01", f"Vaccine, {dataset.vaccine_year}"))
         if last.year - dataset.vaccine_year < (last.year - first.year) / 5:
             marks[-1]["label"]["xanchor"] = "right"
-    row = result.places.iloc[0]
+    row = result.drawn_places[0]
     if with_change and pd.notna(row.get("change_date")):
         likely = str(row["change_earliest"]), str(row["change_latest"])
         marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Likely date of the change", yref="y domain"))

@@ -84,7 +84,9 @@ def dots(x: Any, y: Any, name: str, colour: str, labels: Any = None, marker: Tra
 
 def band(x: Trace, low: Any, high: Any, name: str = "", fill: str = CHANCE_FILL, **more: Any) -> list[Trace]:
     """The area between two curves. It closes to nothing across gaps, which Plotly would otherwise bridge."""
-    floor = pd.Series(np.asarray(low, float)).ffill().bfill().to_numpy()
+    known = ~np.isnan(low)
+    latest_known = np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
+    floor = np.asarray(low)[latest_known]
     edge = {"type": "scatter", **x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", **more}
     top = {"y": numbers(np.where(np.isnan(high), floor, high)), "fill": "tonexty", "fillcolor": fill}
     return [edge | {"y": numbers(floor), "showlegend": False}, edge | top | {"name": name, "showlegend": bool(name)}]

@@ -33,7 +33,7 @@ def divergence_boxes(result: VaccineResult) -> Figure | None:
     table = result.boxes
     if table.empty:
         return None
-    labels = table["comparison"].map(_COMPARISONS).tolist()
+    labels = [_COMPARISONS[name] for name in table["comparison"].tolist()]
     traces = [theme.boxes(labels, table, theme.colour_of(result.dataset))]
     if table["chance"].notna().any():
         traces.append(theme.chance_marks(labels, table["chance"]))
@@ -55,13 +55,14 @@ def by_year(result: VaccineResult) -> Figure:
     pooled = result.pooled
     record = asdict(pooled)
     colour = theme.colour_of(result.dataset)
+    eras = table["era"].to_numpy()
     traces = []
     for era in ("before", "after"):
-        years = table["year"][table["era"] == era]
+        years = table["year"].to_numpy()[eras == era]
         label = f"{era.capitalize()} {formats.column_estimate(record, era)}"
         interval = record[era], record[f"{era}_low"], record[f"{era}_high"]
         traces += theme.mean_with_interval([years.min(), years.max()], *interval, label, colour)
-    symbols = np.where(table["era"] == "left out", "circle-open", "circle").tolist()
+    symbols = np.where(eras == "left out", "circle-open", "circle").tolist()
     traces.append(
         dots(
             table["year"].to_numpy(),
@@ -92,15 +93,20 @@ def divergence_map(result: VaccineResult) -> Figure | None:
     pairs = result.pairs[result.pairs["location"] == place]
     if pairs.empty:
         return None
-    sides = pairs[["first_year", "second_year"]].to_numpy(int)
+    sides = np.array([pairs["first_year"].to_numpy(int), pairs["second_year"].to_numpy(int)])
     step = years_of(result.dataset).spanned_by(result.settings.window)
     years = np.arange(sides.min(), sides.max() + 1, step)
-    first, second = (sides.T - years[0]) // step
+    first, second = (sides - years[0]) // step
+    divergences = pairs["js"].to_numpy()
     matrix = np.full((len(years), len(years)), np.nan)
-    matrix[first, second] = matrix[second, first] = pairs["js"]
+    matrix[first, second] = matrix[second, first] = divergences
     matrix[first, first] = matrix[second, second] = 0
     cells = theme.heat(years.tolist(), years.tolist(), matrix, theme.colour_of(result.dataset), _DIVERGENCE)
-    cells |= {"zmin": 0, "zmax": pairs["js"].quantile(0.98), "hovertemplate": "%{x} and %{y}: %{z:.3f}<extra></extra>"}
+    cells |= {
+        "zmin": 0,
+        "zmax": np.quantile(divergences, 0.98),
+        "hovertemplate": "%{x} and %{y}: %{z:.3f}<extra></extra>",
+    }
     upright = theme.marker_line(year, "")
     level = upright | {"xref": "paper", "yref": "y", "x0": 0, "x1": 1, "y0": year, "y1": year}
     return Figure(

@@ -1,14 +1,17 @@
-"""Compiling every kernel before the first request, or loading it from numba's cache."""
+"""What the first requests would otherwise wait for, in every worker: kernels, imports and the built-in data."""
 
 import logging
 import time
 
 import numpy as np
+import pandas as pd
 
+from ...core import environment
 from ...core.data import frames, library
 from ...core.data.published import BUILTIN
 from ...core.engine.pool import serially
 from ..catalog import ENTRIES
+from .templating import templates
 
 _SMALL_RUNS = {
     "rolling": {"shuffles": 2, "weighted": True},
@@ -27,10 +30,14 @@ def warm_up() -> None:
     log = logging.getLogger("epihorizon")
     started = time.monotonic()
     log.info("loading the engine; the first start compiles it, which takes about half a minute")
-    noise = frames.to_dataset(np.random.default_rng(0).normal(size=700))
+    # Two places, so that what only many places need is loaded too.
+    noise = frames.to_dataset(pd.DataFrame(np.random.default_rng(0).normal(size=(700, 2)), columns=["One", "Other"]))
     with serially():  # no threads may exist when a server forks
         for name, options in _SMALL_RUNS.items():
             analysis = ENTRIES[name].analysis
             analysis.ask([noise] if analysis.default_data else [], options).answer()
-    library.load(BUILTIN[0])
+    for name in BUILTIN:
+        library.load(name)
+    templates.get_template("results.html")
+    environment.cores()
     log.info("engine ready in %.1f s", time.monotonic() - started)

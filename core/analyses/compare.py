@@ -16,7 +16,7 @@ from ..findings import compare as words
 from . import footprint
 from .definition import Analysis, Question, Result, shareable
 from .selection import Selection, shuffles_option
-from .yearly import PLACE_COLUMNS, place_table, score_years
+from .yearly import PLACE_COLUMNS, place_columns, score_years
 
 LOW_COUNT = 5  # a median below this leaves mostly ties and sampling noise
 _PERIODS_COMPARED = 3
@@ -92,7 +92,7 @@ def compute(question: Question[Compare]) -> CompareResult:
 
 def _places(dataset: Dataset, yearly: Yearly, is_part: Bools) -> pd.DataFrame:
     """Best first, and indexed by each place's row in the data."""
-    table = place_table(yearly, dataset.places)
+    table = pd.DataFrame(place_columns(yearly, dataset.places))
     table.insert(1, "rank", table["above_chance"].where(is_part).rank(method="min", ascending=False).astype("Int64"))
     values = dataset.values[:, yearly.starts[0] : yearly.ends[-1]]
     table["windows"] = yearly.counted.sum(axis=1)

@@ -16,6 +16,7 @@ from ..engine.scoring import score
 from ..engine.track_record import Track
 from ..errors import InputError
 from ..findings import horizon as words
+from ..rows import rows_of
 from . import footprint
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import Selection, shuffles_option, years_of
@@ -102,7 +103,7 @@ class HowFarAheadResult(Result[HowFarAhead]):
 
     @property
     def place_row(self) -> dict[Any, Any]:
-        return self.places[self.places["location"] == self.place].to_dict("records")[0]
+        return rows_of(self.places[self.places["location"] == self.place])[0]
 
 
 def year_length(period: Period) -> float:

@@ -88,7 +88,7 @@ def look_inside(dataset: Dataset, place: str, row: "pd.Series[Any]", settings: "
     if settings.expanding:
         window = windows.expanding(int(np.argmax(~np.isnan(panel.values[0]))), window.ends)
     values = dataset.values_of(place)[window.starts[0] : window.ends[0]]
-    scored: dict[Any, Any] = row.drop("score", errors="ignore").to_dict()
+    scored: dict[Any, Any] = {name: value for name, value in row.to_dict().items() if name != "score"}
     scored |= {name: None for name in ("d", "tau", "reason") if pd.isna(scored[name])}
     inspected = InspectedWindow(
         location=place,
@@ -102,14 +102,12 @@ def look_inside(dataset: Dataset, place: str, row: "pd.Series[Any]", settings: "
         return Inside(inspected)
 
     d = inspected.d
+    grid = _every_pair(panel, window, (d, inspected.tau))
     at_pair = panel.at_pair(d, inspected.tau)
     inspected = replace(inspected, share_tied=_share_tied(values, at_pair))
     shapes = ["".join(map(str, ranks)) for ranks in permutations(range(1, d + 1))]
     frequencies = histograms(at_pair, 0, window)[0]
     patterns = pd.DataFrame({"pattern": shapes, "share": frequencies / frequencies.sum()})
-    grid = pd.DataFrame(settings.pairs, columns=["d", "tau"])
-    grid["entropy"] = [measure(panel.at_pair(*pair), window).entropy.item() for pair in settings.pairs]
-    grid["chosen"] = [pair == (inspected.d, inspected.tau) for pair in settings.pairs]
     if settings.expanding or len(seasons) < 2:
         return Inside(inspected, None, patterns, grid)
 
@@ -124,8 +122,16 @@ def look_inside(dataset: Dataset, place: str, row: "pd.Series[Any]", settings: "
             js_p_value=_patterns_differ(at_pair, both, counts, settings.test),
         )
     inspected, compared = _against_last_year(inspected, panel, seasons, settings.copies)
-    table = pd.DataFrame({"period": dataset.table.index[seasons.ends - 1], "above_chance": compared})
-    return Inside(inspected, None if np.isnan(inspected.previous_year) else table.dropna(), patterns, grid)
+    known = ~np.isnan(compared)
+    table = pd.DataFrame({"period": dataset.table.index[seasons.ends[known] - 1], "above_chance": compared[known]})
+    return Inside(inspected, None if np.isnan(inspected.previous_year) else table, patterns, grid)
+
+
+def _every_pair(panel: Panel, window: Windows, chosen: tuple[int, int]) -> pd.DataFrame:
+    pairs = panel.method.pairs
+    lengths, delays = np.array(pairs).T
+    entropy = np.array([measure(panel.at_pair(*pair), window).entropy.item() for pair in pairs])
+    return pd.DataFrame({"d": lengths, "tau": delays, "entropy": entropy, "chosen": [pair == chosen for pair in pairs]})
 
 
 def _same_seasons(dataset: Dataset, last: int, length: int) -> Windows:

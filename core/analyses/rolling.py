@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..arrays import Bools
 from ..data.dataset import Dataset
 from ..engine import changes, windows
 from ..engine.kernels import CONSTANT
@@ -17,12 +19,13 @@ from ..engine.significance import SIGNIFICANT, adjusted
 from ..engine.summary import Yearly, mean_of
 from ..findings import rolling as words
 from ..kinds import Choice, Day, Flag, Kind
+from ..rows import Row, rows_of
 from ..settings import option
 from . import footprint, one_window
 from .definition import Analysis, Datasets, Question, Result, shareable
 from .one_window import InspectedWindow
-from .selection import NEW_DATA, Selection, show_option, shuffles_option, years_of
-from .yearly import PLACE_COLUMNS, place_table, score_years
+from .selection import NEW_DATA, Selection, show_option, shuffles_option, values_of, years_of
+from .yearly import PLACE_COLUMNS, place_columns, score_years
 
 MOST_DRAWN = 4
 _FEWEST_SHUFFLES = 19  # for a p to reach 0.05
@@ -102,9 +105,9 @@ class RollingResult(Result[Rolling]):
         """`inspected`, as a table of one row."""
         return self.table("window")
 
-    @property
-    def drawn_places(self) -> pd.DataFrame:
-        return self.places.head(MOST_DRAWN)
+    @cached_property
+    def drawn_places(self) -> Sequence[Row]:
+        return rows_of(self.places)[:MOST_DRAWN]
 
 
 def window_tables(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFrame]:
@@ -156,25 +159,24 @@ def compute(question: Question[Rolling]) -> RollingResult:
     places = list(tables)
     yearly = score_years(dataset, settings.panel(dataset, places), settings, settings.copies)
     assert yearly is not None  # one closes with the range's last window
-    overview = place_table(yearly, places).assign(**_spans(dataset, yearly), **_window_counts(tables))
+    overview = place_columns(yearly, places) | _spans(dataset, yearly) | _window_counts(tables)
     if settings.shuffles:
-        overview = overview.assign(**_changes(dataset, yearly))
+        overview |= _changes(dataset, yearly)
     if settings.shuffles and not settings.expanding:
-        overview = _with_lone_windows_p(overview, tables, yearly)
+        overview |= _lone_windows_p(overview, tables, yearly)
     references = _noise_and_sine(dataset, settings) if settings.references else {}
     if settings.walk:
         walks = [_random_walk(dataset, place, settings, yearly) for place in places[:MOST_DRAWN]]
         references["Random walk"] = walks[0][0]
-        overview["random_walk"] = pd.Series([mean for _, mean in walks])
-    inside = dataset.table[settings.in_range(dataset)]
-    closing = dataset.table[places][settings.window - 1 :].iloc[settings.rows_in_range(dataset)]
+        overview["random_walk"] = [mean for _, mean in walks] + [np.nan] * len(places[MOST_DRAWN:])
+    closing = values_of(dataset, places)[:, settings.window - 1 :][:, settings.rows_in_range(dataset)]
     place, period = _inspected(dataset, tables, yearly, settings)
     looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
     return RollingResult(
         question=question,
-        windows=_stacked(tables, "location").assign(value=closing.to_numpy().T.ravel()),
-        places=overview,
-        values=_stacked({place: inside[place].rename("value").to_frame() for place in places}, "location"),
+        windows=_stacked(tables, "location").assign(value=closing.ravel()),
+        places=pd.DataFrame(overview),
+        values=_value_table(dataset, places, settings.in_range(dataset)),
         years=_year_table(dataset, yearly, places),
         references=_stacked(references, "reference") if references else None,
         **looked_at._asdict(),
@@ -185,6 +187,15 @@ def _stacked(tables: dict[str, pd.DataFrame], key: str) -> pd.DataFrame:
     stacked = pd.concat(tables.values()).rename_axis("period").reset_index()
     stacked.insert(0, key, pd.Index(list(tables)).repeat([len(table) for table in tables.values()]))
     return stacked
+
+
+def _value_table(dataset: Dataset, places: list[str], inside: Bools) -> pd.DataFrame:
+    columns = {
+        "location": pd.Index(places).repeat(inside.sum()),
+        "period": np.tile(dataset.table.index[inside], len(places)),
+        "value": values_of(dataset, places)[:, inside].ravel(),
+    }
+    return pd.DataFrame(columns)
 
 
 def _inspected(dataset: Dataset, tables: dict[str, pd.DataFrame], yearly: Yearly, settings: Rolling) -> tuple[str, Any]:
@@ -202,12 +213,12 @@ def _inspected(dataset: Dataset, tables: dict[str, pd.DataFrame], yearly: Yearly
     return place, dataset.table.index[yearly.scores.windows.ends[eligible][-1] - 1]
 
 
-def _with_lone_windows_p(overview: pd.DataFrame, tables: dict[str, pd.DataFrame], yearly: Yearly) -> pd.DataFrame:
+def _lone_windows_p(overview: dict[str, Any], tables: dict[str, pd.DataFrame], yearly: Yearly) -> dict[str, Any]:
     """A place with one window quotes that window's own p, which may rest on more copies."""
-    p_values = overview["p_value"].to_numpy(copy=True)
+    p_values = overview["p_value"].copy()
     for row in np.flatnonzero(yearly.counted.sum(axis=1) == 1):
         p_values[row] = tables[overview["location"][row]]["p_value"][overview["last_period"][row]]
-    return overview.assign(p_value=p_values, q_value=adjusted(p_values))
+    return {"p_value": p_values, "q_value": adjusted(p_values)}
 
 
 def _spans(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
@@ -229,15 +240,15 @@ def _changes(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
     """Each place's search for a change. A date, the first period of the new level, is given only if it is clear."""
     dates, found = changes.searching(yearly.above_chance, yearly.scores.panel.method.seed)
     clear = np.array([changes.verdict(*place) != "unclear" for place in zip(found.change, found.p_value, strict=True)])
-    columns: dict[str, Any] = {
-        "change_date": dataset.table.index[yearly.starts[dates.best]],
-        "change_earliest": dataset.table.index[yearly.starts[dates.earliest]],
-        "change_latest": dataset.table.index[yearly.starts[dates.latest]],
-        **found.before.columns("before"),
-        **found.after.columns("after"),
+    periods = dataset.table.index[yearly.starts]
+    levels = found.before.columns("before") | found.after.columns("after")
+    return {
+        "change_p_value": found.p_value,
+        "change_date": periods[dates.best].where(clear),
+        "change_earliest": periods[dates.earliest].where(clear),
+        "change_latest": periods[dates.latest].where(clear),
+        **{name: np.where(clear, column, np.nan) for name, column in levels.items()},
     }
-    shown = {name: column if clear.all() else pd.Index(column).where(clear) for name, column in columns.items()}
-    return {"change_p_value": found.p_value} | shown
 
 
 def _year_table(dataset: Dataset, yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:

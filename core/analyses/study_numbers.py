@@ -14,6 +14,7 @@ from ..engine.divergence import multinomial_test
 from ..engine.entropy import histograms
 from ..engine.panel import draws_for
 from ..engine.significance import SIGNIFICANT
+from ..rows import rows_of
 from .definition import Question, Result
 from .diseases import DiseasesResult
 from .length import LengthResult
@@ -117,12 +118,12 @@ def _numbers(result: Result[Any]) -> list[_Number]:
             scores = [_Number(f"{title}, median", value, chance) for title, value, chance, _ in medians.itertuples()]
             return scores + [_Number(f"{title}, median d", d) for title, d in medians["selected_d"].items()]
         case VaccineResult():
-            boxes = result.boxes.to_dict("records")
+            boxes = rows_of(result.boxes)
             return [_Number(f"Median JS, {row['comparison']}", row["median"], row["chance"]) for row in boxes]
         case NetworksResult():
             return [
                 _Number(f"{row['contacts']}, {row['multiple']:g}× threshold", row["median"], row["chance"])
-                for row in result.boxes.to_dict("records")
+                for row in rows_of(result.boxes)
             ]
         case RollingResult():
             last = result.windows.dropna(subset="entropy").iloc[-1]

@@ -1,9 +1,9 @@
 """A place's score over a span of years. Every page takes it from here, so that they agree."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..data.dataset import Dataset
 from ..engine import windows
@@ -47,14 +47,14 @@ def score_years(
     return observed.with_chance(shuffles, shared)
 
 
-def place_table(yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:
-    """One row a place, with the PLACE_COLUMNS. With no shuffles, `low` and `high` are those of the predictability."""
+def place_columns(yearly: Yearly, places: Sequence[str]) -> dict[str, Any]:
+    """The PLACE_COLUMNS. With no shuffles, `low` and `high` are those of the predictability."""
     scores = yearly.scores
     predictability = summarise(yearly.by_year(scores.predictability))
     above = summarise(yearly.above_chance)
     quoted = above if scores.shuffles else predictability
     tested = yearly.against_chance()
-    columns = {
+    return {
         "location": places,
         "above_chance": above.mean,
         "low": quoted.low,
@@ -67,7 +67,6 @@ def place_table(yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:
         "years": quoted.years,
         "partial": yearly.only_partial,
     }
-    return pd.DataFrame(columns)
 
 
 def _single_window_band(yearly: Yearly) -> np.ndarray:

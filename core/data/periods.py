@@ -56,7 +56,9 @@ class Period:
 
     def last_day(self, start: Any) -> Any:
         """Of one period, or of a column of them."""
-        return start + pd.DateOffset(days=self.days - 1, months=self.months)
+        if self.months:
+            return start + pd.DateOffset(days=-1, months=self.months)
+        return start + np.timedelta64(self.days - 1, "D")
 
     def fits_into(self, coarser: "Period") -> bool:
         if coarser.months:

@@ -13,8 +13,9 @@ from ..data.published import BUILTIN, SOURCES
 from ..engine.method import Method
 from ..engine.summary import FEWEST_EARLIER_YEARS
 from ..phrases import counted, listed
+from ..rows import Row, rows_of
 from . import formats, horizon
-from .formats import Row, p_text, score
+from .formats import p_text, score
 
 if TYPE_CHECKING:
     from ..analyses.briefing import BriefingResult
@@ -50,7 +51,7 @@ def heading(result: BriefingResult) -> str:
 
 
 def findings(result: BriefingResult) -> list[str]:
-    rows = result.signals.to_dict("records")
+    rows = rows_of(result.signals)
     sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
     if result.question.left_out and all(dataset.name in BUILTIN for dataset in result.datasets):
         sentences.append("Only built-in data are shown, because no others could be had.")

@@ -10,8 +10,9 @@ import numpy as np
 from ..data.periods import PERIODS
 from ..engine.significance import SIGNIFICANT
 from ..phrases import counted
+from ..rows import Row, rows_of
 from . import formats
-from .formats import Row, p_text, score
+from .formats import p_text, score
 
 if TYPE_CHECKING:
     from ..analyses.compare import CompareResult
@@ -20,9 +21,9 @@ _STRONG = 0.6  # a rank correlation
 
 
 def findings(result: CompareResult) -> list[str]:
-    ranked = result.ranked.to_dict("records")
+    ranked = rows_of(result.ranked)
     if len(ranked) < 2:
-        sentences = [_lone_place(result, (ranked or result.places.to_dict("records"))[0])]
+        sentences = [_lone_place(result, (ranked or rows_of(result.places))[0])]
     else:
         sentences = [_against_noise(result), _leader(result, ranked), _focus(result), _size(result)]
     return [sentence for sentence in [*sentences, _periods(result), _low_counts(result)] if sentence]
@@ -71,7 +72,7 @@ def _leader(result: CompareResult, ranked: Sequence[Row]) -> str:
 
 def _focus(result: CompareResult) -> str:
     place = result.settings.focus(result.dataset)
-    row = result.places[result.places["location"] == place].to_dict("records")[0]
+    row = rows_of(result.places[result.places["location"] == place])[0]
     subject = formats.subject(result.dataset, [place])
     if not row["years"]:
         return f"{subject} {formats.has(result.dataset)} no score in these years."
@@ -97,7 +98,7 @@ def _size(result: CompareResult) -> str:
 def _periods(result: CompareResult) -> str:
     if len(result.periods) < 2:
         return ""
-    best, second = result.periods.sort_values("above_chance", ascending=False).to_dict("records")[:2]
+    best, second = rows_of(result.periods.sort_values("above_chance", ascending=False))[:2]
     names = [PERIODS[row["period"]].adjective for row in (best, second)]
     disease = formats.inside_sentence(result.dataset.title)
     scores = (

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..engine.significance import SIGNIFICANT
 from ..phrases import listed
+from ..rows import rows_of
 from . import formats
 from .formats import inside_sentence, p_text
 
@@ -26,7 +27,7 @@ def findings(result: DiseasesResult) -> list[str]:
 
 
 def ranking(result: DiseasesResult) -> str:
-    rows = result.boxes.sort_values("above_chance", ascending=False).to_dict("records")
+    rows = rows_of(result.boxes.sort_values("above_chance", ascending=False))
     first = rows[0]
     stretches = f"Over stretches of {result.dataset.period.count(result.settings.window)}"
     if chosen := result.settings.chosen(result.dataset):

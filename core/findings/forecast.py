@@ -11,8 +11,9 @@ from ..engine import backtest
 from ..engine.correlation import FEWEST_SEASONS, RESAMPLES
 from ..engine.replay import HALF_LIFE
 from ..phrases import counted, listed
+from ..rows import Row, rows_of
 from . import formats
-from .formats import Row, p_text, score
+from .formats import p_text, score
 
 if TYPE_CHECKING:
     from ..analyses.forecast import ForecastResult
@@ -22,7 +23,7 @@ _MOST_NAMED = 3  # diseases
 
 
 def findings(result: ForecastResult) -> list[str]:
-    rows = {row["measure"]: row for row in result.correlations.to_dict("records")}
+    rows = {row["measure"]: row for row in rows_of(result.correlations)}
     above = rows["above_chance"]
     sentences = [
         _verdict(result, above),

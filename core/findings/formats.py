@@ -1,6 +1,6 @@
 """How numbers, dates and subjects are written. Tables use these too, so that they agree with the sentences."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,10 @@ from ..data.periods import Period
 from ..engine.method import Method
 from ..kinds import Span
 from ..phrases import counted, listed
-
-Row = Mapping[Any, Any]
+from ..rows import Row
 
 _MOST_NAMED = 4  # places
-_NEAR = pd.DateOffset(days=7)  # to the turn of the year
+_NEAR = np.timedelta64(7, "D")  # to the turn of the year
 
 
 def day(moment: Any) -> str:
@@ -73,7 +72,7 @@ def column_estimate(row: Row, name: str, unit: str = "") -> str:
 
 
 def place_score(row: Row) -> str:
-    """A row of `place_table`. A lone window has its chance band instead of an interval."""
+    """A row of `place_columns`. A lone window has its chance band instead of an interval."""
     if np.isnan(row["chance_band"]):
         return estimate(row["above_chance"], row["low"], row["high"], "above chance")
     return f"{score(row['above_chance'])} above chance (noise stays under {score(row['chance_band'])})"

@@ -12,8 +12,9 @@ from ..data.dataset import Dataset
 from ..data.periods import Period
 from ..engine import replay, track_record
 from ..phrases import counted, listed
+from ..rows import Row, rows_of
 from . import formats
-from .formats import Row, p_text
+from .formats import p_text
 
 if TYPE_CHECKING:
     from ..analyses.horizon import HowFarAheadResult, ModelVerdict
@@ -145,7 +146,7 @@ def _misses(period: Period, row: Row) -> str:
 
 def _by_stretch(result: HowFarAheadResult) -> str:
     """Numbers alone: a few epidemic waves are too few to call one stretch harder than another."""
-    rows = result.stretches[result.stretches["lead"] == 4].dropna(subset="miss").to_dict("records")
+    rows = rows_of(result.stretches[result.stretches["lead"] == 4].dropna(subset="miss"))
     if len(rows) < 2 or not is_telling(result.place_row):
         return ""
     subject = formats.inside_sentence(formats.subject(result.dataset, [result.place]))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..engine import curves
+from ..rows import rows_of
 from . import formats
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 def findings(result: LengthResult) -> list[str]:
     sentences = []
     period = result.dataset.period
-    for dataset, row in zip(result.datasets, result.horizons.to_dict("records"), strict=True):
+    for dataset, row in zip(result.datasets, rows_of(result.horizons), strict=True):
         subject = formats.subject(dataset, result.settings.places(dataset))
         if np.isnan(row["peak"]):
             sentences.append(f"{subject} showed no clear peak: at no length did the score stand well above chance.")

@@ -11,15 +11,16 @@ from ..engine.changes import FEWEST_YEARS
 from ..engine.significance import SIGNIFICANT
 from ..engine.summary import FEWEST_EARLIER_YEARS
 from ..phrases import counted
+from ..rows import Row
 from . import formats
-from .formats import Row, p_text, score
+from .formats import p_text, score
 
 if TYPE_CHECKING:
     from ..analyses.rolling import RollingResult
 
 
 def findings(result: RollingResult) -> list[str]:
-    places = result.drawn_places.to_dict("records")
+    places = result.drawn_places
     verdict = _whole_series if result.settings.expanding else _verdict
     sentences = [verdict(result, row) for row in places]
     if len(result.places) > len(places):

@@ -9,6 +9,7 @@ import numpy as np
 from ..data.periods import STEP, WEEK
 from ..engine.significance import SIGNIFICANT
 from ..phrases import counted, listed
+from ..rows import rows_of
 from ..simulation.network import RECOVERY
 from . import formats
 
@@ -80,7 +81,7 @@ def scenario_methods(result: ScenarioResult) -> str:
 
 def network_findings(result: NetworksResult) -> list[str]:
     sentences = [network_contrast(result)]
-    highest = result.boxes[result.boxes["multiple"] == result.boxes["multiple"].max()].to_dict("records")
+    highest = rows_of(result.boxes[result.boxes["multiple"] == result.boxes["multiple"].max()])
     scores = [
         f"{formats.column_estimate(row, 'above_chance', '' if number else 'above chance')} "
         f"with {row['contacts'].lower()} contacts"

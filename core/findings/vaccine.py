@@ -10,8 +10,9 @@ import numpy as np
 from ..engine import changes, eras
 from ..engine.significance import SIGNIFICANT
 from ..phrases import counted, listed
+from ..rows import Row, rows_of
 from . import formats
-from .formats import Row, p_text
+from .formats import p_text
 
 if TYPE_CHECKING:
     from ..analyses.vaccine import VaccineResult
@@ -89,10 +90,10 @@ def _date(result: VaccineResult) -> str:
 
 
 def _places(result: VaccineResult) -> str:
-    places = result.locations[result.locations["location"].isin(result.dataset.parts)]
+    places = [row for row in rows_of(result.locations) if row["location"] not in result.dataset.totals]
     if len(places) < 2:
         return ""
-    verdicts = list(map(changes.verdict, places["change"], places["change_q_value"]))
+    verdicts = [changes.verdict(row["change"], row["change_q_value"]) for row in places]
     counts = [f"{word} predictable in {verdicts.count(key):,}" for key, word in _DIRECTIONS.items() if key in verdicts]
     change = f"became {listed(counts)}" if counts else "changed in none"
     disease = formats.inside_sentence(result.dataset.title)
@@ -102,7 +103,7 @@ def _places(result: VaccineResult) -> str:
 def _focus(result: VaccineResult) -> list[str]:
     place = result.settings.focus(result.dataset)
     who = formats.subject(result.dataset, [place])
-    rows = result.locations[result.locations["location"] == place].to_dict("records")
+    rows = [row for row in rows_of(result.locations) if row["location"] == place]
     if not rows:
         return [
             f"{who} cannot be tested: fewer than {changes.FEWEST_YEARS} well-reported years lie on one side of "
