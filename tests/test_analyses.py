@@ -105,7 +105,7 @@ def test_seasons_are_compared_on_the_periods_that_both_report():
     assert window["this_year"] == pytest.approx(window["previous_year"], abs=0.015)
     assert result.seasons["above_chance"].tolist() == [window["previous_year"], window["this_year"]]
     assert window["verdict"] == "unclear"
-    assert re.search("too early to tell.* on the 37 .* that both report.* That takes 3", result.findings[-1])
+    assert re.search("too few years to tell.* on the 37 .* that both report.* That takes 3", result.findings[-1])
 
 
 def test_thinning_shows_what_fewer_cases_alone_do():

@@ -15,14 +15,13 @@ from ..engine.divergence import block_test, multinomial_test, row_divergences
 from ..engine.entropy import histograms, measure
 from ..engine.panel import Panel
 from ..engine.scoring import score
-from ..engine.summary import compare_latest
+from ..engine.summary import MOST_EARLIER_YEARS, compare_latest
 from ..engine.windows import Windows
 from .selection import years_of
 
 if TYPE_CHECKING:
     from .rolling import Rolling
 
-MOST_EARLIER_YEARS = 10  # recent years say best how much years differ now
 _VERDICTS: dict[str, Literal["easier", "harder", "unclear"]] = {
     "higher": "easier",
     "lower": "harder",

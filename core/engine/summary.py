@@ -14,6 +14,7 @@ from .scoring import Scores, stretches, with_chance
 from .significance import Tested, Verdict, by_drawing, verdict
 
 FEWEST_EARLIER_YEARS = 3  # to know how much years usually differ
+MOST_EARLIER_YEARS = 10  # recent years say best how much years differ now
 _POOLING_ROUNDS = 10
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..engine.changes import FEWEST_YEARS
 from ..engine.significance import SIGNIFICANT
-from ..engine.summary import FEWEST_EARLIER_YEARS
+from ..engine.summary import FEWEST_EARLIER_YEARS, MOST_EARLIER_YEARS
 from ..phrases import counted
 from ..rows import Row
 from . import formats
@@ -154,8 +154,9 @@ def against_last_year(result: RollingResult) -> str:
         scores += f", on the {shared} that both report (whole windows score differently)"
     if np.isnan(window.verdict_p_value):
         return (
-            f"For {subject}, it is too early to tell whether {this} was easier or harder to predict than {earlier}: "
-            f"{scores}. That takes {FEWEST_EARLIER_YEARS} well-reported earlier windows, and the data have "
+            f"For {subject}, there are too few years to tell whether {this} was easier or harder to predict than "
+            f"{earlier}: {scores}. That takes {FEWEST_EARLIER_YEARS} well-reported windows among the "
+            f"{MOST_EARLIER_YEARS} before it, and there {'is' if window.earlier_years == 1 else 'are'} "
             f"{window.earlier_years}."
         )
     verdict = "not clearly easier or harder" if window.verdict == "unclear" else window.verdict
