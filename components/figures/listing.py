@@ -58,15 +58,14 @@ class Column(NamedTuple):
 @dataclass(frozen=True)
 class Listing:
     title: str
-    table: str  # a field of the result
+    table: str
     columns: Mapping[str, Column]
     note: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)  # for codes in its cells
     adapt: Callable[[Any, pd.DataFrame], pd.DataFrame] = lambda result, table: table  # before it is shown
 
     def of(self, result: Result[Any]) -> pd.DataFrame | None:
-        table = getattr(result, self.table)
-        return None if table is None else self.adapt(result, table)
+        return self.adapt(result, result.tables[self.table]) if self.table in result.tables else None
 
     def shown(self, table: pd.DataFrame) -> dict[str, str]:
         """The headings of the columns that hold anything."""

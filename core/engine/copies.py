@@ -157,9 +157,11 @@ def _sources(values: Floats, starts: Ints, ends: Ints) -> Ints:
             zeros_before[i + 1] = zeros_before[i] + (values[place, i] == 0)
         if gaps_before[-1] + zeros_before[-1] == 0:
             continue
-        for w in range(starts.shape[1]):
-            start = np.uint32(starts[place % len(starts), w])
-            end = np.uint32(ends[place % len(ends), w])
+        place_starts = starts[place % len(starts)]
+        place_ends = ends[place % len(ends)]
+        for w in range(len(place_starts)):
+            start = np.uint32(place_starts[w])
+            end = np.uint32(place_ends[w])
             gaps = gaps_before[end] - gaps_before[start]
             sparse = zeros_before[end] - zeros_before[start] > _MOSTLY * (end - start - gaps)
             found[place, w] = VALUES if sparse else GAPS if gaps else COMPLETE
