@@ -11,9 +11,11 @@ from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from ..arrays import Floats
 from ..errors import InputError
+from . import reader
 from .calendar import on_calendar
 from .dataset import Dataset, measure_of
 from .periods import STEP
+from .reader import Choices, Reading, UnclearError, dates
 
 _DESCRIPTION = ("name", "measure", "title", "unit", "source", "vaccine_year", "r0", "provisional_from", "private")
 UNNAMED = "series"
@@ -136,10 +138,8 @@ def _needs_the_reader(data: "pd.Series[Any] | pd.DataFrame") -> bool:
 
 
 def _read(data: Any) -> Dataset:
-    from . import reader  # its libraries take a while to import
-
     try:
-        dataset, notes = reader.read_file(as_file(data), reader.Choices())
+        dataset, notes = reader.read_file(as_file(data), Choices())
     except reader.UnclearError as question:
         if not question.choice and not question.answers:
             raise
@@ -161,8 +161,6 @@ def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
     texts = index.astype("str").fillna("")
     if not texts.str.contains(_SPELLED_LIKE_A_DATE).any():
         return None
-    from .reader import Choices, Reading, UnclearError, dates
-
     advice = "Turn them into dates with pandas.to_datetime, or pass the values alone."
     which, spellings = pd.factorize(texts)
     try:

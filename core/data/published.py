@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow import compute, parquet
 
+from . import reader
 from .calendar import on_calendar, week_starts
 from .dataset import Dataset
 from .states import STATES
@@ -50,8 +52,6 @@ class Source:
 
 
 def _read(content: bytes, **choices: Any) -> Dataset:
-    from . import reader  # its libraries take a while to import
-
     return reader.read(content, reader.Choices(absent="missing", **choices)).dataset()
 
 
@@ -78,8 +78,6 @@ def _dengue_cases(content: bytes) -> Dataset:
 
 def _latest_vintage(target: str, content: bytes) -> pd.DataFrame:
     """A hub's file holds every week's version of the data. All at once, they take three times the memory."""
-    from pyarrow import compute, parquet
-
     kept = []
     for batch in parquet.ParquetFile(io.BytesIO(content)).iter_batches(use_threads=False):
         rows = batch.filter(compute.field("target") == target)
