@@ -1,0 +1,34 @@
+import gc
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from epihorizon.core.importing import collector_paused
+from epihorizon.core.rows import rows_of
+
+
+@pytest.mark.parametrize("columns", [["place", "day", "score", "years", "partial"], ["day"], ["years", "score"]])
+def test_rows_hold_what_pandas_records_do(columns):
+    table = pd.DataFrame(
+        {
+            "place": ["Ohio", "Utah"],
+            "day": pd.to_datetime(["2020-01-05", None]),
+            "score": np.array([0.25, 0.5], np.float32),
+            "years": [3, 40],
+            "partial": [True, False],
+        }
+    )[columns]
+    assert repr(rows_of(table)) == repr(table.to_dict("records"))
+
+
+@pytest.mark.parametrize("was_enabled", [True, False])
+def test_importing_leaves_the_collector_as_it_was(was_enabled):
+    gc.unfreeze()  # other tests may have run a command
+    try:
+        (gc.enable if was_enabled else gc.disable)()
+        with collector_paused():
+            assert not gc.isenabled()
+        assert (gc.isenabled(), gc.get_freeze_count()) == (was_enabled, 0)
+    finally:
+        gc.enable()
