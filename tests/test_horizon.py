@@ -111,6 +111,67 @@ def test_a_horizon_of_zero_says_why():
     assert "nearly all zero" in eh.horizon(weekly(draws.poisson(0.05, 520))).findings[0]
 
 
+def test_a_disease_that_has_gone_is_described_at_its_height():
+    counts = drifting(0.9, 1_040)[0].rename("North")
+    counts["1994":"1996"] *= 5
+    counts["2003":] = 0
+    result = eh.horizon(counts)
+    stated = result.stated_row
+    assert result.place_row["mostly_zero"] and stated["period"].year in (1996, 1997)
+    then = eh.horizon(counts, end=str(stated["period"].date()))
+    assert result.findings[0].startswith(then.findings[0]) and "by 12 Dec 2009" in result.findings[0]
+    for name in ("stated", "leads", "stretches"):
+        pd.testing.assert_frame_equal(result.tables[name], then.tables[name])
+
+
+def test_the_opening_page_has_an_answer_and_its_main_figure():
+    result = eh.analyse("horizon")
+    assert result.findings[0].startswith("Recent data help") and "nearly all zero" in result.findings[0]
+    assert list(dict(ENTRIES["horizon"].shown(result)))[:2] == ["leads", "stretches"]
+
+
+def shown_places(result):
+    listing, table = ENTRIES["horizon"].listed(result)[-1]
+    headings = listing.shown(table)
+    return pd.DataFrame(listing.rows(table, headings)).rename(columns=headings).set_index("Place")
+
+
+def test_no_horizon_is_shown_for_a_run_of_zeros():
+    frame = drifting(0.9, 1_040, 2).set_axis(["Gone", "Here"], axis=1)
+    frame.loc["2003":, "Gone"] = 0
+    result = eh.horizon(frame, location="Gone")
+    assert result.place_row["horizon"] > 0
+    shown = shown_places(result)
+    assert shown.index.tolist() == ["Here", "Gone"] and shown.loc["Gone", "Horizon, weeks"] == "–"
+    assert np.isnan(ENTRIES["horizon"].figure(result, "history").plot["data"][0]["y"][-52:]).all()
+
+
+def test_the_table_names_the_period_and_says_why_a_place_has_no_horizon():
+    frame = drifting(0.9, 120, 2).set_axis(pd.date_range("2000", periods=120, freq="MS"))
+    frame.iloc[::2, 1] = np.nan
+    shown = shown_places(eh.horizon(frame))
+    assert "Miss, 4 months ahead" in shown and shown.loc["1", "Remark"] == "Too few reports"
+
+
+def test_a_short_record_is_not_called_three_years():
+    result = eh.horizon(drifting(0.9, 90))
+    assert "is short: 38 weeks of checked forecasts" in result.findings[1]
+    reading = ENTRIES["horizon"].figure(result).reading
+    assert "to Sep 1991" in reading and "3 years" not in reading
+    assert "is short" not in " ".join(eh.horizon(drifting(0.9, 104)).findings)
+
+
+def test_at_least_is_said_only_if_the_whole_range_agrees():
+    frame = drifting(0.995, places=20)
+    capped = eh.horizon(frame).places.query("open_ended")
+    sentences = {
+        sure: eh.horizon(frame, location=rows["location"].iloc[0]).findings[0]
+        for sure, rows in capped.groupby(capped["horizon_low"] == 26)
+    }
+    assert "at least 26 weeks ahead," in sentences[True]
+    assert "at least" not in sentences[False] and "to 26 or more)" in sentences[False]
+
+
 def test_measles_matches_the_prototype():
     assert eh.horizon("measles", end=1962).places["horizon"].median() == pytest.approx(9, abs=2)
 

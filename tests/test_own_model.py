@@ -73,6 +73,26 @@ def test_the_place_where_a_model_does_worse_is_named():
     assert ENTRIES["horizon"].figure(result).plot["data"][0]["name"] == "&lt;b&gt;Mine&lt;/b&gt;"
 
 
+def test_the_place_asked_for_gets_its_own_verdict():
+    rows = hub_rows(lambda lead: DATA * [1.05, 5, 1.05])
+    for place, verdict in [("Ohio", "clearly worse"), ("Utah", "clearly better")]:
+        findings = eh.horizon(DATA, forecasts=rows, location=place).findings
+        assert any(f"in {place} alone" in sentence and verdict in sentence for sentence in findings)
+
+
+def test_each_verdict_has_its_own_dots_and_no_place_is_listed_twice():
+    result = eh.horizon(DATA, forecasts=hub_rows(lambda lead: DATA * [1.05, 5, 5]))
+    traces = ENTRIES["horizon"].figure(result, "model-places").plot["data"][1:]
+    places = {trace["name"]: sorted(trace["hovertext"]) for trace in traces}
+    assert places["Model clearly better"] == ["Alabama"] and places["Model clearly worse"] == ["Ohio", "Utah"]
+    assert "clearly worse in each of them." in " ".join(result.findings)
+
+
+def test_forecasts_of_weeks_are_not_scored_against_longer_periods():
+    with pytest.raises(eh.InputError, match="shorter periods than the data, which are read as two-weekly"):
+        eh.horizon(DATA, forecasts=LAST_VALUE, period="2-week")
+
+
 def test_a_model_as_good_as_the_simple_forecasts_is_rarely_called_different():
     """The model misses by as much as the simple forecasts do on another series of the same kind."""
     verdicts = []

@@ -9,7 +9,7 @@ import pandas as pd
 from ...core.analyses.horizon import QUOTED_LEADS, HowFarAheadResult
 from ...core.data.periods import PERIODS, STEP
 from ...core.data.states import state_named
-from ...core.engine.track_record import MOVED_OVER, RECENT_YEARS
+from ...core.engine.track_record import MOVED_OVER
 from ...core.findings import formats
 from ...core.findings import horizon as words
 from ...core.rows import Row, rows_of
@@ -27,6 +27,11 @@ _FEWEST_LEADS = 12
 _LOWEST_TOP = 8  # periods, of the map's colours
 _ENTROPY_SETTINGS = [*(name for name in METHOD_SETTINGS if name != "gaps"), "window", "shuffles", "start"]
 _LAST_VALUE = "#3d4654"
+_VERDICT_DOTS = {
+    "better": ("Model clearly better", theme.PALETTE[0]),
+    "unclear": ("No clear difference", theme.CHANCE),
+    "worse": ("Model clearly worse", theme.PALETTE[1]),
+}
 
 
 def _miss_axis(misses: Any, title: str = "Typical miss (factor)") -> dict[str, Any]:
@@ -46,7 +51,7 @@ def _miss_line(
 
 
 def _lead_axis(result: HowFarAheadResult, longest: int) -> dict[str, Any]:
-    step = next(step for step in (1, 2, 4, 28) if longest / step <= 7)
+    step = next(step for step in (1, 2, 4, 7, 14, 28) if longest / step <= 7)
     ticks = sorted({1, *range(step, longest + 1, step)})
     return axis(f"{result.dataset.period.nouns.capitalize()} ahead", tickvals=ticks, range=[0.5, longest + 0.5])
 
@@ -61,11 +66,11 @@ def _track_settings(result: HowFarAheadResult) -> str:
 
 def _leads_drawn(result: HowFarAheadResult) -> pd.DataFrame:
     """To well past the horizon's range. The rest would squeeze the leads that matter."""
-    return result.leads.head(max(_FEWEST_LEADS, ceil(1.5 * result.place_row["horizon_high"])))
+    return result.leads.head(max(_FEWEST_LEADS, ceil(1.5 * result.stated_row["horizon_high"])))
 
 
 def by_lead(result: HowFarAheadResult) -> Figure | None:
-    row = result.place_row
+    row = result.stated_row
     if np.isnan(row["horizon"]):
         return None
     table = _leads_drawn(result)
@@ -87,9 +92,9 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
     marks = _horizon_marks(result, colour)
     return Figure(
         f"{_subject(result)}: how far forecasts missed",
-        f"Eight forecasts in ten fell within this factor of the reported value, over the last {RECENT_YEARS} years; "
-        "×2 is between half and double. The usual level needs no recent data. Up to the horizon, the simple forecasts’ "
-        "average error was at least a tenth below its error.",
+        f"Eight forecasts in ten fell within this factor of the reported value, {words.checked_when(result)}; ×2 is "
+        "between half and double. The horizon lasts while the simple forecasts’ average error stays a tenth or more "
+        "below that of the usual level, which needs no recent data.",
         plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=marks, hovermode="x unified"),
         "leads",
         half=True,
@@ -99,9 +104,9 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
 
 
 def _horizon_marks(result: HowFarAheadResult, colour: str) -> list[Trace]:
-    row = result.place_row
+    row = result.stated_row
     label = f"Horizon: {words.horizon_length(row, result.dataset.period)}"
-    mark = theme.marker_line(max(row["horizon"], 0.5), label)
+    mark = theme.marker_line(max(row["horizon"], 0.5), label, position="start")  # the lines rise, so the foot is clear
     if row["horizon"] > len(_leads_drawn(result)) / 2:
         mark["label"]["xanchor"] = "right"
     if row["horizon_low"] == row["horizon_high"]:
@@ -112,7 +117,7 @@ def _horizon_marks(result: HowFarAheadResult, colour: str) -> list[Trace]:
 
 def by_stretch(result: HowFarAheadResult) -> Figure | None:
     table = result.stretches
-    if np.isnan(result.place_row["horizon"]) or table["miss"].isna().all():
+    if np.isnan(result.stated_row["horizon"]) or table["miss"].isna().all():
         return None
     period = result.dataset.period
     colour = theme.colour_of(result.dataset)
@@ -123,17 +128,17 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
         bars["text"] = ["" if np.isnan(miss) else f"×{words.factor(miss)}" for miss in rows["miss"]]
         bars |= {"name": words.ahead(period, lead).capitalize(), "marker": {"color": fill}, "textposition": "outside"}
         bars |= {"customdata": rows["forecasts"].tolist(), "hovertemplate": "%{text}, from %{customdata} forecasts"}
-        traces.append(bars | {"cliponaxis": False, "showlegend": True})
+        traces.append(bars | {"cliponaxis": False, "constraintext": "none", "showlegend": True})
     absent = " A stretch with too few forecasts has no bar." if table["miss"].isna().any() else ""
     xaxis = axis("When the forecast was made", type="category", range=[-0.5, 2.5])
     return Figure(
         f"{_subject(result)}: the miss when rising, falling and steady",
-        f"The simple forecasts’ typical miss. Rising or falling means that the level had moved by a quarter in "
-        f"{period.count(MOVED_OVER)}. Differences between the stretches are not tested.{absent}",
+        f"The simple forecasts’ typical miss, {words.checked_when(result)}. Rising or falling means that the level had "
+        f"moved by a quarter in {period.count(MOVED_OVER)}. Differences between the stretches are not tested.{absent}",
         plot(traces, xaxis, _miss_axis(table["miss"]), 400, bargap=0.3),
         "stretches",
         half=True,
-        trivial=not words.is_telling(result.place_row),
+        trivial=not words.is_telling(result.stated_row),
         settings=_track_settings(result),
     )
 
@@ -146,7 +151,8 @@ def through_the_years(result: HowFarAheadResult) -> Figure | None:
     period = result.dataset.period
     colour = theme.colour_of(result.dataset)
     x = along(table["period"])
-    horizon = line(x, table["horizon"], "Horizon", colour, width=1.8, yaxis="y2")
+    horizons = table["horizon"].mask(table["mostly_zero"])
+    horizon = line(x, horizons, "Horizon", colour, width=1.8, yaxis="y2")
     horizon["line"]["shape"] = "hv"
     partial = table["partial"].to_numpy()
     touching = np.convolve(partial, [1, 1, 1])[1:-1] > 0  # so that the two lines meet
@@ -156,22 +162,28 @@ def through_the_years(result: HowFarAheadResult) -> Figure | None:
         line(x, table["above_chance"].where(touching), "Partial window", theme.faded(theme.INK, 0.3), showlegend=False),
         line(x, table["above_chance"].where(~partial), theme.LABELS["above_chance"], theme.INK, width=1.3),
     ]
-    top = 1.05 * np.nanmax(table["horizon"].to_numpy(), initial=4)
+    top = 1.05 * np.nanmax(horizons.to_numpy(), initial=4)
     upper = value_axis(f"Horizon ({period.nouns})", domain=[0.56, 1], hoverformat="d", range=[-top / 30, top], nticks=5)
     lower = value_axis("Above chance", domain=[0, 0.46], hoverformat=".2f")
+    zeros = ", unless values were nearly all zero" if table["mostly_zero"].any() else ""
     faint = " Faint stretches have one long gap." if table["above_chance"][partial].notna().any() else ""
     return Figure(
         f"{_subject(result)}: the horizon and predictability through the years",
-        "Above, the horizon as it would have been stated on each date. Below, the permutation-entropy score of the "
-        f"{period.count(result.settings.window)} up to that date, which measures pattern and is no lead time.{faint}",
+        f"Above, the horizon as it would have been stated on each date{zeros}. Below, the permutation-entropy score of "
+        f"the {period.count(result.settings.window)} up to that date, which measures pattern and is no lead "
+        f"time.{faint}",
         plot(traces, time_axis(result.dataset), lower, 440, yaxis2=upper, hovermode="x unified", hoversubplots="axis"),
         "history",
     )
 
 
+def _short_horizon(row: Row) -> str:
+    return f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
+
+
 def horizon_map(result: HowFarAheadResult) -> Figure | None:
     def tile(row: Row) -> Tile:
-        length = f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
+        length = _short_horizon(row)
         unclear = row["horizon"] and not words.helps(row)
         label = f"({length})" if unclear else f"<b>{length}</b>"
         return Tile(row["location"], row["horizon"] if words.is_telling(row) else np.nan, "{postal}<br>" + label)
@@ -226,22 +238,18 @@ def model_by_place(result: HowFarAheadResult) -> Figure | None:
     top = 1.08 * table[["model_error", "simple_error"]].to_numpy().max()
     traces = [line({"x": [0, top]}, [0, top], "Equal errors", theme.CHANCE, "dash", 1, hoverinfo="skip")]
     larger = table["relative_error"] > 1
-    for name, rows, colour in [
-        ("Model’s error smaller", table[~larger], theme.PALETTE[0]),
-        ("Model’s error larger", table[larger], theme.PALETTE[1]),
-    ]:
-        marker = {"size": 8, "symbol": np.where(rows["verdict"] == "unclear", "circle-open", "circle").tolist()}
-        trace = dots(
-            numbers(rows["simple_error"]), numbers(rows["model_error"]), name, colour, rows["location"], marker
-        )
-        traces.append(trace | {"hovertemplate": "%{text}: %{y:.2f} against %{x:.2f}<extra></extra>"})
-    if larger.sum() <= _MOST_LABELLED:
-        traces[-1] |= {"mode": "markers+text", "textposition": "top center"}
+    named = table["location"].where(larger & (larger.sum() <= _MOST_LABELLED), "")
+    for verdict, (name, colour) in _VERDICT_DOTS.items():
+        rows = table[table["verdict"] == verdict]
+        trace = dots(numbers(rows["simple_error"]), numbers(rows["model_error"]), name, colour, named[rows.index])
+        trace |= {"mode": "markers+text", "textposition": "top center"}
+        trace["hovertext"] = [theme.text(place) for place in rows["location"]]
+        traces.append(trace | {"hovertemplate": "%{hovertext}: %{y:.2f} against %{x:.2f}<extra></extra>"})
     xaxis = axis("Average log error of simple forecasts", range=[0, top])
     return Figure(
         f"{result.dataset.title}: {result.model.model} against simple forecasts, place by place",
         "One dot a place. Far to the right, simple forecasts miss too, which points to the data. Above the line, the "
-        "model missed by more than they did. Open dots are no clear difference.",
+        "model missed by more than they did.",
         plot(traces, xaxis, value_axis("Average log error of the model", range=[0, top]), 400),
         "model_places",
         half=True,
@@ -253,9 +261,13 @@ def miss(row: Row, name: str) -> str:
     return f"×{words.factor(row[name])}"
 
 
-def horizon_with_range(row: Row, name: str) -> str:
-    length = words.horizon_length(row, PERIODS.get(row["period_name"], STEP))
-    return length if row["horizon_low"] == row["horizon_high"] else f"{length} ({words.horizon_range(row)})"
+class _InPeriods(Listing):
+    """Its headings name the data's period."""
+
+    def shown(self, table: pd.DataFrame) -> dict[str, str]:
+        period = PERIODS.get(table["period_name"].iloc[0], STEP)
+        headings = super().shown(table)
+        return {name: heading.format(noun=period.noun, nouns=period.nouns) for name, heading in headings.items()}
 
 
 def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFrame:
@@ -268,6 +280,7 @@ def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFram
     latest = table["period"].max()
     remarks = [remark(row) for row in rows_of(table)]
     table = table.assign(remark=remarks) if any(remarks) else table
+    table = table.assign(**{name: table[name].mask(table["mostly_zero"]) for name in ("horizon", "horizon_low")})
     return table.assign(period_name=result.dataset.period.name).sort_values("horizon", ascending=False, kind="stable")
 
 
@@ -294,18 +307,19 @@ LISTINGS = [
         },
         "Over all leads. The relative error is the model’s average error over that of the simple forecasts.",
     ),
-    Listing(
+    _InPeriods(
         "Every place",
         "places",
         {
             "location": Column("Place"),
-            "horizon": Column("Horizon (likely range)", horizon_with_range),
-            "miss_1": Column("Miss, 1 period ahead", miss),
-            "miss_4": Column("Miss, 4 periods ahead", miss),
+            "horizon": Column("Horizon, {nouns}", lambda row, _: _short_horizon(row)),
+            "horizon_low": Column("Likely range", lambda row, _: words.horizon_range(row)),
+            "miss_1": Column("Miss, 1 {noun} ahead", miss),
+            "miss_4": Column("Miss, 4 {nouns} ahead", miss),
             "remark": Column("Remark"),
         },
-        "A miss is the factor within which eight simple forecasts in ten fell. The likely range holds eight resamples "
-        "in ten; “or more” means that no longer lead could be tried.",
+        "As of the last date in range. A miss is the factor within which eight simple forecasts in ten fell. The "
+        "likely range holds eight resamples in ten; + and “or more” mean that no longer lead could be tried.",
         adapt=_with_remarks,
     ),
 ]

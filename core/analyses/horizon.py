@@ -22,9 +22,8 @@ from .definition import Analysis, Datasets, Question, Result, shareable
 from .selection import Selection, shuffles_option, years_of
 
 QUOTED_LEADS = (1, 4)
-HORIZON_COLUMNS = "horizon horizon_low horizon_high open_ended miss_1 miss_4 mostly_zero"
+HORIZON_COLUMNS = "horizon horizon_low horizon_high open_ended longest_tried miss_1 miss_4 mostly_zero"
 _DAYS_A_YEAR = 365.25
-_MOSTLY = 0.8
 _FEWEST_IN_STRETCH = 10  # forecasts
 
 
@@ -82,9 +81,10 @@ class ModelVerdict:
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class HowFarAheadResult(Result[HowFarAhead]):
     places: pd.DataFrame = shareable(f"location {HORIZON_COLUMNS} period")
+    stated: pd.DataFrame = shareable(f"location {HORIZON_COLUMNS} period first_forecast forecasts")
     leads: pd.DataFrame = shareable("location lead simple last_value reference track_record forecasts")
     stretches: pd.DataFrame = shareable("location stretch lead miss forecasts")
-    history: pd.DataFrame = shareable("location period horizon above_chance chance_low chance_high partial")
+    history: pd.DataFrame = shareable("location period horizon mostly_zero above_chance chance_low chance_high partial")
     # These three are filled in by `own_model.compared`.
     model: ModelVerdict | None = shareable(
         "model first_period last_period forecasts left_out relative_error p_value verdict"
@@ -105,6 +105,11 @@ class HowFarAheadResult(Result[HowFarAhead]):
     def place_row(self) -> dict[Any, Any]:
         return rows_of(self.places[self.places["location"] == self.place])[0]
 
+    @property
+    def stated_row(self) -> dict[Any, Any]:
+        """What `leads` and `stretches` describe: the `place_row`, or an earlier date's if that one is among zeros."""
+        return rows_of(self.stated)[0]
+
 
 def year_length(period: Period) -> float:
     """In periods. Steps of 52 weeks would drift against the seasons."""
@@ -118,14 +123,14 @@ def track_of(dataset: Dataset, values: Floats) -> Track:
 def horizon_row(track: Track, seed: int) -> dict[str, Any]:
     """The HORIZON_COLUMNS of one place."""
     low, high = track.horizon_range(seed)
-    recent = track.values[track.recent]
     return {
         "horizon": track.horizons[-1],
         "horizon_low": low,
         "horizon_high": high,
-        "open_ended": track.open_ended,
+        "open_ended": bool(0 < track.horizons[-1] == track.longest_tried),
+        "longest_tried": track.longest_tried,
         **{f"miss_{lead}": track.recent_miss(track.errors.simple[lead - 1]) for lead in QUOTED_LEADS},
-        "mostly_zero": np.count_nonzero(recent == 0) > _MOSTLY * np.count_nonzero(recent >= 0),
+        "mostly_zero": bool(track.mostly_zero[-1]),
     }
 
 
@@ -136,15 +141,17 @@ def compute(question: Question[HowFarAhead]) -> HowFarAheadResult:
     if not (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)).any():
         raise settings.no_estimate(dataset, dataset.places)  # nothing varies
     places = _places(dataset, values, settings.seed)
-    place = _singled_out(dataset, settings, places)
-    track = track_of(dataset, values[dataset.places.index(place)])
+    place, track = _singled_out(dataset, settings, values, places)
     if places["horizon"].isna().all() and np.isnan(track.horizons).all():
         raise InputError(words.no_record(dataset, dataset.places, places["period"].max()))
+    # Not the last years before the zeros: a lasting fall lengthens the horizon.
+    stated = track.at_its_height() if track.mostly_zero[-1] else track
     return HowFarAheadResult(
         question=question,
         places=places,
-        leads=_leads(place, track),
-        stretches=_stretches(place, track),
+        stated=_stated(dataset, place, stated, settings.seed),
+        leads=_leads(place, stated),
+        stretches=_stretches(place, stated),
         history=_history(dataset, settings, place, track),
         model=None,
         model_leads=None,
@@ -161,11 +168,22 @@ def _places(dataset: Dataset, values: Floats, seed: int) -> pd.DataFrame:
     return table
 
 
-def _singled_out(dataset: Dataset, settings: HowFarAhead, places: pd.DataFrame) -> str:
-    """The place asked for. Otherwise the usual one, unless that has no horizon."""
+def _singled_out(dataset: Dataset, settings: HowFarAhead, values: Floats, places: pd.DataFrame) -> tuple[str, Track]:
+    """The place asked for. Otherwise the usual one, unless that never had a horizon."""
     place = settings.focus(dataset)
-    with_horizon = places["location"][places["horizon"].notna()].tolist()
-    return place if settings.chosen(dataset) or place in with_horizon else next(iter(with_horizon), place)
+    track = track_of(dataset, values[dataset.places.index(place)])
+    with_horizon = np.flatnonzero(places["horizon"].notna())
+    if settings.chosen(dataset) or not len(with_horizon) or not np.isnan(track.horizons).all():
+        return place, track
+    return dataset.places[with_horizon[0]], track_of(dataset, values[with_horizon[0]])
+
+
+def _stated(dataset: Dataset, place: str, track: Track, seed: int) -> pd.DataFrame:
+    """One row, with the forecasts one period ahead that its typical miss rests on."""
+    periods = dataset.table.index[: len(track.values)]
+    checked = periods[track.recent][np.isfinite(track.errors.simple[0, track.recent])]
+    dates = {"period": periods[~np.isnan(track.values)].max(), "first_forecast": checked.min()}
+    return pd.DataFrame([{"location": place, **horizon_row(track, seed), **dates, "forecasts": len(checked)}])
 
 
 def _leads(place: str, track: Track) -> pd.DataFrame:
@@ -198,6 +216,7 @@ def _history(dataset: Dataset, settings: HowFarAhead, place: str, track: Track) 
     """The horizon after each period, beside the score of the window that ends there, as on the page through time."""
     known = len(track.values)
     table = pd.DataFrame({"location": place, "period": dataset.table.index[:known], "horizon": track.horizons})
+    table["mostly_zero"] = track.mostly_zero
     rolling = windows.rolling(settings.window, len(dataset.table), years_of(dataset))
     scores = score(settings.panel(dataset, [place]), rolling, settings.shuffles, tested=True)
     low, high = scores.band_above_chance

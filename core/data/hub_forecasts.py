@@ -51,6 +51,11 @@ class HubForecasts:
         else:
             lead = position - made_in + 1  # the period in which a forecast is made is not yet reported
         table = pd.DataFrame({"location": location, "position": position, "lead": lead, "value": self.medians["value"]})
+        if table.assign(made_on=self.medians["made_on"]).dropna().duplicated(["location", "made_on", "position"]).any():
+            raise InputError(
+                f"The forecasts are for shorter periods than the data, which are read as {dataset.period.adjective}. "
+                "Set the period to that of the forecasts, with --period or period= in Python."
+            )
         table = table[table["lead"] >= 1].dropna()
         return table[table["position"].between(0, len(dataset.table) - 1)].astype({"position": int, "lead": int})
 

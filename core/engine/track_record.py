@@ -1,6 +1,6 @@
 """What past errors say: the track record at each lead, the horizon with its range, and the typical miss."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -16,6 +16,7 @@ TYPICAL_TENTHS = 8  # of forecasts, which fall within the typical miss
 RESAMPLES = 199
 MOVED = 1.25  # the factor by which the level of a rising or falling stretch has changed
 MOVED_OVER = 4  # periods
+_NEARLY_ALL = 0.8  # of the recent values
 _STRETCH_SMOOTHING = 0.3
 _RESAMPLED_QUARTERS = 64  # older errors hold under half a percent of the weight
 _NO_ERROR = 1e-9  # a weighted sum of errors this small is rounding
@@ -28,6 +29,11 @@ class Track:
     values: Floats
     counts: bool
     year: float  # its length in periods
+    longer: "Track | None" = None  # the same series with later periods, whose replay holds this one's
+
+    def until(self, position: int) -> "Track":
+        """As it stood after that period."""
+        return replace(self, values=self.values[: position + 1], longer=self)
 
     @property
     def leads(self) -> int:
@@ -47,6 +53,8 @@ class Track:
 
     @cached_property
     def errors(self) -> replay.Errors:
+        if self.longer is not None:
+            return replay.Errors(*(table[:, : len(self.values)].copy() for table in self.longer.errors))
         return replay.replay(self.logs, self.year, self.leads)
 
     @cached_property
@@ -59,10 +67,26 @@ class Track:
         """The horizon as it stood after each period."""
         return horizons_of(self.records)
 
+    @cached_property
+    def mostly_zero(self) -> Bools:
+        return self._nearly_all(self.values == 0)
+
+    def _nearly_all(self, marked: Bools) -> Bools:
+        """Whether nearly all of the recent years' reported values were marked, after each period."""
+        recent = RECENT_YEARS * int(self.year)
+        return _trailing_count(marked, recent) > _NEARLY_ALL * _trailing_count(self.values >= 0, recent)
+
     @property
-    def open_ended(self) -> bool:
-        """Whether the latest horizon ends only because no longer lead has a track record."""
-        return bool(0 < self.horizons[-1] == np.argmax(np.append(np.isnan(self.records[:, -1]), True)))
+    def longest_tried(self) -> int:
+        """The longest lead that has a track record, and so the most that the latest horizon can be."""
+        return int(np.argmax(np.append(np.isnan(self.records[:, -1]), True)))
+
+    def at_its_height(self) -> "Track":
+        """As it stood after its highest run of years with few zeros, or itself if it never had such years."""
+        above_zero = self.values > 0
+        circulating = np.flatnonzero(~np.isnan(self.horizons) & above_zero & self._nearly_all(above_zero))
+        level = replay.trailing_mean(self.logs, RECENT_YEARS * int(self.year))
+        return self.until(circulating[level[circulating].argmax()]) if len(circulating) else self
 
     def horizon_range(self, seed: int) -> tuple[float, float]:
         """The middle 80% of the latest horizon when past errors are resampled, widened to hold the horizon itself."""
@@ -100,6 +124,12 @@ def fewest_periods(year: float) -> int:
 def delayed(values: Floats, periods: int) -> Floats:
     """Each period's value from so many periods before."""
     return np.concatenate([np.full(periods, np.nan), values])[: len(values)]
+
+
+def _trailing_count(marked: Bools, periods: int) -> Ints:
+    """How many are marked among so many periods up to each."""
+    totals = np.concatenate([np.zeros(periods, int), marked.cumsum()])
+    return np.asarray(totals[periods:] - totals[:-periods])
 
 
 def of_one_model(logs: Floats, model: str, ahead: int, year: int) -> Floats:

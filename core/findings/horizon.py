@@ -41,9 +41,11 @@ def ahead(period: Period, lead: int) -> str:
 
 
 def horizon_range(row: Row) -> str:
+    """Such as "2 to 8", or "7 to 26 or more" where no longer lead was tried."""
     low = row["horizon_low"]
     high = row["horizon_high"]
-    return f"{low:.0f}" if low == high else f"{low:.0f} to {high:.0f}"
+    ends = f"{low:.0f}" if low == high else f"{low:.0f} to {high:.0f}"
+    return f"{ends} or more" if 0 < high == row["longest_tried"] else ends
 
 
 def horizon_length(row: Row, period: Period) -> str:
@@ -68,19 +70,22 @@ def character(row: Row) -> str:
 
 def remark(row: Row) -> str:
     """What a table must say beside a horizon that does not show recent data to help."""
-    if np.isnan(row["horizon"]) or helps(row):
-        return ""
     if row["mostly_zero"]:
         return "Nearly all zeros"
+    if np.isnan(row["horizon"]):
+        return "Too few reports"
+    if helps(row):
+        return ""
     return (
         "No clear help" if row["horizon"] else "Erratic" if row["miss_1"] > ERRATIC else "As usual for the time of year"
     )
 
 
 def findings(result: HowFarAheadResult) -> list[str]:
-    sentences = [_answer(result), _by_stretch(result), _all_places(result)]
+    sentences = [_answer(result), _short_record(result), _by_stretch(result), _median(result), _all_places(result)]
     if result.model is not None:
-        sentences += [_model(result, result.model), _where_worse(result, result.model), _left_out(result.model)]
+        sentences += [say(result, result.model) for say in (_model, _model_in_place, _where_worse)]
+        sentences.append(_left_out(result.model))
     return [sentence for sentence in [*sentences, CAVEAT] if sentence]
 
 
@@ -96,25 +101,56 @@ def no_record(dataset: Dataset, places: Sequence[str], last_reported: Any) -> st
     )
 
 
+def _subject(result: HowFarAheadResult) -> str:
+    return formats.inside_sentence(formats.subject(result.dataset, [result.place]))
+
+
+def checked_when(result: HowFarAheadResult) -> str:
+    """The stretch that the typical misses are of, such as "from Jul 2023 to Jun 2026"."""
+    row = result.stated_row
+    return formats.stretch(result.dataset, row["first_forecast"], row["period"])
+
+
 def _answer(result: HowFarAheadResult) -> str:
-    row = result.place_row
-    if np.isnan(row["horizon"]):
-        return no_record(result.dataset, [result.place], row["period"])
-    if row["mostly_zero"]:
-        return _among_zeros(result, row)
-    return f"{_verdict(result.dataset, row)} {_misses(result.dataset.period, row)}"
+    stated = result.stated_row
+    if np.isnan(stated["horizon"]):
+        return no_record(result.dataset, [result.place], stated["period"])
+    if stated["mostly_zero"]:
+        return _among_zeros(result)
+    answer = f"{_verdict(result.dataset, stated)} {_misses(result.dataset.period, stated)}"
+    return f"{answer} {_since_then(result)}" if result.place_row["mostly_zero"] else answer
 
 
-def _among_zeros(result: HowFarAheadResult, row: Row) -> str:
-    dataset = result.dataset
-    subject = formats.inside_sentence(formats.subject(dataset, [result.place]))
-    stated = result.history.dropna(subset="horizon")
-    median = dataset.period.count(stated["horizon"].quantile(0.5, interpolation="lower"))
-    when = formats.stretch(dataset, stated["period"].iloc[0], stated["period"].iloc[-1])
+def _among_zeros(result: HowFarAheadResult) -> str:
+    as_of = formats.last_day(result.dataset, result.place_row["period"])
+    return f"There is little to forecast for {_subject(result)} as of {as_of}: recent values are nearly all zero."
+
+
+def _since_then(result: HowFarAheadResult) -> str:
+    """Why the answer is of an earlier date."""
+    last_report = formats.last_day(result.dataset, result.place_row["period"])
+    return f"Values were then at their highest; by {last_report} they were nearly all zero, with little to forecast."
+
+
+def _short_record(result: HowFarAheadResult) -> str:
+    row = result.stated_row
+    period = result.dataset.period
+    if not is_telling(row) or row["forecasts"] >= period.per_year:
+        return ""
     return (
-        f"There is little to forecast for {subject} as of {formats.last_day(dataset, row['period'])}: recent values "
-        f"are nearly all zero, so a horizon says little. Its median {when} was {median}."
+        f"The record for {_subject(result)} is short: {period.count(row['forecasts'])} of checked forecasts, "
+        f"{checked_when(result)}. Other times of year may differ."
     )
+
+
+def _median(result: HowFarAheadResult) -> str:
+    """Where the latest values are zeros, one earlier date should not stand for the whole history."""
+    telling = result.history[~result.history["mostly_zero"]].dropna(subset="horizon")
+    if not result.place_row["mostly_zero"] or len(telling) < result.dataset.period.per_year:
+        return ""
+    median = result.dataset.period.count(telling["horizon"].quantile(0.5, interpolation="lower"))
+    when = formats.stretch(result.dataset, telling["period"].iloc[0], telling["period"].iloc[-1])
+    return f"The median horizon for {_subject(result)} {when} was {median}."
 
 
 def _verdict(dataset: Dataset, row: Row) -> str:
@@ -123,8 +159,9 @@ def _verdict(dataset: Dataset, row: Row) -> str:
     length = horizon_length(row, dataset.period)
     spread = "" if row["horizon_low"] == row["horizon_high"] else f" (likely range {horizon_range(row)})"
     if helps(row):
-        reach = f"at least {dataset.period.count(row['horizon'])}" if row["open_ended"] else f"up to about {length}"
-        return f"Recent data help to forecast {subject} {reach} ahead{spread}, {as_of}."
+        reach = "at least" if row["horizon_low"] == row["longest_tried"] else "up to about"
+        periods = dataset.period.count(row["horizon"])
+        return f"Recent data help to forecast {subject} {reach} {periods} ahead{spread}, {as_of}."
     if row["horizon"]:
         return (
             f"It is unclear whether recent data help to forecast {subject}: the horizon is {length}{spread}, {as_of}."
@@ -147,11 +184,14 @@ def _misses(period: Period, row: Row) -> str:
 def _by_stretch(result: HowFarAheadResult) -> str:
     """Numbers alone: a few epidemic waves are too few to call one stretch harder than another."""
     rows = rows_of(result.stretches[result.stretches["lead"] == 4].dropna(subset="miss"))
-    if len(rows) < 2 or not is_telling(result.place_row):
+    if len(rows) < 2 or not is_telling(result.stated_row):
         return ""
-    subject = formats.inside_sentence(formats.subject(result.dataset, [result.place]))
-    misses = listed([f"{factor(row['miss'])} when it was {row['stretch']}" for row in rows])
-    return f"For {subject}, the typical miss {ahead(result.dataset.period, 4)} was a factor of {misses}."
+    subject = _subject(result)
+    misses = listed([f"{factor(row['miss'])} from a {row['stretch']} level" for row in rows])
+    return (
+        f"For {subject} {checked_when(result)}, forecasts {ahead(result.dataset.period, 4)} typically missed by a "
+        f"factor of {misses}."
+    )
 
 
 def _all_places(result: HowFarAheadResult) -> str:
@@ -195,6 +235,23 @@ def _model(result: HowFarAheadResult, model: ModelVerdict) -> str:
     return sentence
 
 
+def _model_in_place(result: HowFarAheadResult, model: ModelVerdict) -> str:
+    """The place that was asked for, which the pooled verdict does not speak for."""
+    places = result.model_places
+    assert places is not None
+    if len(places) < 2 or not result.settings.location:
+        return ""
+    subject = _subject(result)
+    rows = rows_of(places[places["location"] == result.place].dropna(subset="relative_error"))
+    if not rows:
+        return f"For {subject}, {model.model} cannot be compared with the simple forecasts."
+    verdict = "no clear difference" if rows[0]["verdict"] == "unclear" else f"clearly {rows[0]['verdict']}"
+    return (
+        f"For {subject} alone, the average error of {model.model} was {rows[0]['relative_error']:.2f} times that of "
+        f"the simple forecasts, which is {verdict}."
+    )
+
+
 def _where_worse(result: HowFarAheadResult, model: ModelVerdict) -> str:
     places = result.model_places
     assert places is not None
@@ -205,10 +262,10 @@ def _where_worse(result: HowFarAheadResult, model: ModelVerdict) -> str:
     if larger.empty:
         return f"{opening} had a larger average error than the simple forecasts in no place."
     clear = larger["location"][larger["verdict"] == "worse"].tolist()
-    evidence = f"It was clearly worse in {_some(clear)}." if clear else "In no place was it clearly worse."
+    where = "each of them" if 1 < len(clear) == len(larger) else _some(clear) if clear else "no place"
     return (
         f"{opening} had a larger average error than the simple forecasts in {_some(larger['location'].tolist())}. "
-        f"{evidence}"
+        f"It was clearly worse in {where}."
     )
 
 
@@ -229,9 +286,8 @@ def _left_out(model: ModelVerdict) -> str:
 HORIZON_METHOD = (
     "Forecasts of log(x + c) were replayed using only the values known at the time, with c = 1 for counts and the "
     "smallest positive value so far for rates. The references were the trailing year’s mean and the usual level for "
-    "the "
-    "time of year. The candidates were the references, smoothed levels relaxing toward either, and a damped trend. At "
-    "each period and lead, the candidate and the reference with the lowest past absolute error were used, weighted "
+    "the time of year. The candidates were the references, smoothed levels relaxing toward either, and a damped trend. "
+    "At each period and lead, the candidate and the reference with the lowest past absolute error were used, weighted "
     f"with a half-life of {replay.HALF_LIFE} years. The track record is one minus the ratio of their weighted errors, "
     "from the second year on. The horizon is the longest lead, up to half a year, through which it stays at "
     f"{track_record.USEFUL} or more; its range is the middle 80% of {track_record.RESAMPLES} resamples of whole "
