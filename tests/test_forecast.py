@@ -111,6 +111,19 @@ def test_one_season_that_size_explains_is_no_yes(mirror):
     assert eh.forecast_check("measles").findings[0].startswith("Yes")
 
 
+def test_a_wide_interval_is_no_reason_to_say_no():
+    result = eh.forecast_check(weekly(np.random.default_rng(0).poisson(20, 780)))
+    row = result.correlations.iloc[0]
+    assert row["adjusted_low"] < 0 and row["adjusted_high"] > 0.2
+    assert result.findings[0].startswith("Unclear")
+
+
+def test_the_track_record_is_quoted_allowing_for_size_as_the_answer_is():
+    result = eh.forecast_check("measles")
+    adjusted = result.correlations.set_index("measure").loc["track_record", "adjusted"]
+    assert f"or {adjusted:.2f} (" in result.findings[2] and result.findings[2].endswith("allowing for size.")
+
+
 def test_two_diseases_are_both_named():
     findings = eh.forecast_check(["measles", "pertussis"]).findings
     assert "measles" in findings[0] and "pertussis" in findings[0]

@@ -82,8 +82,7 @@ def compute(question: Question[Forecast]) -> ForecastResult:
         raise InputError(
             f"There is too little history to check forecasts: it takes {_FEWEST_CASES} windows that are followed by "
             f"a year with {backtest.REPORTED:.0%} reported, and the data have {cases['above_chance'].count()}. Use "
-            "more places or years, "
-            "or a shorter window. How far ahead (horizon) needs only a year and a half of weekly data."
+            "more places or years, or a shorter window. The horizon needs only a year and a half of weekly data."
         )
     return ForecastResult(
         question=question,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,11 +28,7 @@ def findings(result: ForecastResult) -> list[str]:
     above = rows["above_chance"]
     sentences = [
         _verdict(result, above),
-        "Before allowing for size the correlation is "
-        f"{formats.estimate(above['correlation'], above['low'], above['high'])}. "
-        f"Size alone gives {score(rows['size']['correlation'])}, spectral entropy "
-        f"{score(rows['spectral']['correlation'])}, and the study’s published measure "
-        f"{score(rows['published']['correlation'])}.",
+        _before_size(rows),
         *_track_record(result, rows["track_record"]),
     ]
     checked = set(result.windows["data"])
@@ -62,12 +59,24 @@ def _verdict(result: ForecastResult, row: Row) -> str:
         verdict = f"Yes, for {subject(result)}: forecasts did better after a more predictable year."
     elif row["adjusted_low"] > 0:
         verdict = f"Only weakly, for {subject(result)}: forecasts did a little better after a more predictable year."
+    elif row["adjusted_high"] > _USEFUL:
+        verdict = f"Unclear for {subject(result)}: the data neither show nor rule out a link."
     else:
         verdict = f"Not for {subject(result)}: forecasts did no clearly better after a more predictable year."
     correlation = formats.column_estimate(row, "adjusted", "with the next year’s skill")
     return (
         f"{verdict} Over {counted(row['seasons'], 'season')} in {counted(row['places'], 'place')}, and allowing for "
-        f"size, the score has a rank correlation of {correlation}."
+        f"the size of the values, predictability has a rank correlation of {correlation}."
+    )
+
+
+def _before_size(rows: Mapping[str, Row]) -> str:
+    above = rows["above_chance"]
+    size, spectral, published = (score(rows[name]["correlation"]) for name in ("size", "spectral", "published"))
+    return (
+        "Before allowing for size the correlation is "
+        f"{formats.estimate(above['correlation'], above['low'], above['high'])}. "
+        f"Size alone gives {size}, spectral entropy {spectral}, and the study’s published measure {published}."
     )
 
 
@@ -75,9 +84,11 @@ def _track_record(result: ForecastResult, row: Row) -> list[str]:
     if np.isnan(row["correlation"]):
         return []
     correlation = formats.estimate(row["correlation"], row["low"], row["high"], "with the next year’s skill")
+    # The answer allows for size, so a bare correlation would flatter the track record beside it.
+    adjusted = "" if np.isnan(row["adjusted"]) else f", or {formats.column_estimate(row, 'adjusted')} allowing for size"
     return [
         f"For {subject(result)}, a place’s own track record, which is the skill of its forecasts until then, has a "
-        f"rank correlation of {correlation}."
+        f"rank correlation of {correlation}{adjusted}."
     ]
 
 
@@ -96,8 +107,8 @@ def _latest(result: ForecastResult, dataset: Dataset) -> str:
     if np.isnan(row["skill_low"]):
         return f"{opening} With {similar}, there is too little history to say what skill follows."
     return (
-        f"{opening} After {similar}, skill lay between {score(row['skill_low'])} and {score(row['skill_high'])} eight "
-        "times in ten."
+        f"{opening} After {similar}, the next year’s skill lay between {score(row['skill_low'])} and "
+        f"{score(row['skill_high'])} eight times in ten."
     )
 
 
