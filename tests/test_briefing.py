@@ -6,6 +6,8 @@ import pytest
 from samples import drifting, season, seasonal_counts, weekly
 
 import epihorizon as eh
+from epihorizon.components.briefing_rows import signal_rows
+from epihorizon.components.catalog import ENTRIES
 from epihorizon.core.analyses.horizon import HORIZON_COLUMNS
 
 SIGNALS = {"Coughs": seasonal_counts(), "Fevers": drifting(0.9, 500, 2).set_axis(["North", "South"], axis=1)}
@@ -101,6 +103,29 @@ def test_only_private_values_are_withheld():
     assert result.for_export(True).signals["latest"].notna().all()
     alone = eh.briefing(private).for_export(False)
     assert "latest" not in alone.signals and alone.curves is None
+
+
+def test_a_run_of_zeros_gets_no_horizon_as_on_its_own_page():
+    result = eh.briefing("measles", location="Ohio")
+    assert result.signals["horizon"].item() > 0
+    assert result.findings[0] == "There is little to forecast for measles in Ohio: values are nearly all zero."
+    assert signal_rows(result)[0].horizon == ("–", ["Nearly all zeros"])
+
+
+def test_years_with_a_gap_are_compared_in_one_remark():
+    counts = seasonal_counts()
+    counts.iloc[-80:-65] = np.nan
+    result = eh.briefing(counts)
+    row = result.signals.iloc[0]
+    compared = f"On 37 weeks in common, {row['this_year']:.2f} against {row['usual_low']:.2f} to"
+    assert any(remark.startswith(compared) for remark in signal_rows(result)[0].predictability.remarks)
+
+
+def test_the_figure_shows_a_latest_value_that_follows_a_gap():
+    counts = seasonal_counts()
+    counts.iloc[-10:-1] = np.nan
+    last = ENTRIES["briefing"].figure(eh.briefing(counts, location="North")).plot["data"][-1]
+    assert last["mode"] == "markers" and list(last["y"]) == [counts["North"].iloc[-1]]
 
 
 def test_a_last_year_of_noise_is_called_harder():

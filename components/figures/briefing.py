@@ -12,7 +12,7 @@ from ...core.phrases import listed
 from ...core.rows import rows_of
 from . import theme
 from .figure import Figure, FigureBuilder
-from .theme import Trace, along, axis, line, plot, value_axis
+from .theme import Trace, along, axis, dots, line, numbers, plot, value_axis
 
 _ROW_HEIGHT = 200
 _MOST_NAMED = 2  # signals
@@ -50,8 +50,10 @@ def curves(result: BriefingResult) -> Figure:
         layout[f"yaxis{suffix}"] = value_axis(
             "", domain=y_domain, anchor=f"x{suffix}", nticks=4, hoverformat=",.4~r", automargin=left == 0
         ) | ({"tickformat": ".1~%"} if words.is_share(dataset) else {})
-        latest = words.latest_cell(row, dataset).value
-        caption = f"<b>{theme.text(row['data'])}</b><br>{latest}, {formats.day(row['last_day'])}"
+        latest = (
+            f"{words.latest_cell(row, dataset).value} in the {dataset.period.noun} to {formats.day(row['last_day'])}"
+        )
+        caption = f"<b>{theme.text(row['data'])}</b><br>{latest}"
         layout["annotations"].append(
             {"text": caption + (" (old)" if row["old"] else ""), "x": x_domain[0], "y": y_domain[1], "align": "left"}
             | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
@@ -75,6 +77,11 @@ def _years(result: BriefingResult, title: str) -> list[Trace]:
         name = formats.stretch(result.dataset_titled(title), *year["period"].iloc[[0, -1]]).partition(" ")[2]
         colour = theme.faded(theme.CHANCE, 0.55) if years_back else colour_of(result, title)
         traces.append(line(along(year["aligned"]), year["value"], name, colour, width=1 if years_back else 2.2))
+        if not years_back:  # after a gap, a line alone would not show the latest value
+            last = year.tail(1)
+            traces.append(
+                dots([str(last["aligned"].iloc[0].date())], numbers(last["value"]), name, colour, hoverinfo="skip")
+            )
     return traces
 
 

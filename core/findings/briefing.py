@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.dataset import Dataset
+from ..data.periods import Period
 from ..data.published import BUILTIN, SOURCES
 from ..engine.method import Method
 from ..engine.summary import FEWEST_EARLIER_YEARS
@@ -68,30 +69,38 @@ def _horizons(result: BriefingResult, rows: Sequence[Row]) -> str:
     if not known:
         return f"These data cannot say how far ahead {_titles(rows)}{in_place(result)} can be forecast."
     helped = [row for row in known if horizon.helps(row)]
-    if not helped:
-        return f"Recent data do not clearly help to forecast {_titles(known)}{in_place(result)}."
+    among_zeros = [row for row in known if row["mostly_zero"]]
+    not_helped = [row for row in known if not (row["mostly_zero"] or horizon.helps(row))]
+    unknown = [row for row in rows if pd.isna(row["horizon"])]
+    place = "" if helped else in_place(result)  # otherwise the first sentence has named it
+    sentences = [_helped(result, helped, len(rows))] if helped else []
+    if not_helped:
+        opening = "They do not clearly help for" if helped else "Recent data do not clearly help to forecast"
+        sentences.append(f"{opening} {_titles(not_helped)}{place}.")
+    if among_zeros:
+        sentences.append(f"There is little to forecast for {_titles(among_zeros)}{place}: values are nearly all zero.")
+    if unknown:
+        sentences.append(f"There is no horizon for {_titles(unknown)}.")
+    return " ".join(sentences)
+
+
+def _helped(result: BriefingResult, rows: Sequence[Row], signals: int) -> str:
+    def period(row: Row) -> Period:
+        return result.dataset_titled(row["data"]).period
 
     def length(row: Row) -> str:
-        return horizon.horizon_length(row, result.dataset_titled(row["data"]).period)
+        return horizon.horizon_length(row, period(row))
 
-    helped.sort(key=lambda row: row["horizon"] / result.dataset_titled(row["data"]).period.per_year)
-    shortest = helped[0]
-    longest = helped[-1]
+    ordered = sorted(rows, key=lambda row: row["horizon"] / period(row).per_year)
+    shortest = ordered[0]
+    longest = ordered[-1]
     if length(shortest) == length(longest):
-        sentence = f"Recent data help to forecast {_titles(helped)}{in_place(result)} about {length(longest)} ahead."
-    else:
-        share = f"all {len(rows)}" if len(helped) == len(rows) else f"{len(helped)} of {len(rows)}"
-        sentence = (
-            f"Recent data help to forecast {'both' if share == 'all 2' else share} signals{in_place(result)}, from "
-            "about "
-            f"{length(shortest)} ahead for {_titles([shortest])} to about {length(longest)} for {_titles([longest])}."
-        )
-    others = [row for row in known if not horizon.helps(row)]
-    if others:
-        sentence += f" They do not clearly help for {_titles(others)}."
-    if len(known) < len(rows):
-        sentence += f" There is no horizon for {_titles([row for row in rows if pd.isna(row['horizon'])])}."
-    return sentence
+        return f"Recent data help to forecast {_titles(rows)}{in_place(result)} up to about {length(longest)} ahead."
+    share = f"{len(rows)} of {signals}" if len(rows) < signals else "both" if signals == 2 else f"all {signals}"
+    return (
+        f"Recent data help to forecast {share} signals{in_place(result)}, from about {length(shortest)} ahead for "
+        f"{_titles([shortest])} to about {length(longest)} for {_titles([longest])}."
+    )
 
 
 def _change(result: BriefingResult, row: Row) -> str:
@@ -152,24 +161,30 @@ def latest_cell(row: Row, dataset: Dataset) -> Cell:
 def predictability_cell(row: Row, dataset: Dataset) -> Cell:
     if pd.isna(row["above_chance"]):
         return Cell("–", [row["no_predictability"]])
-    usual = _usual_range(row, dataset)
-    if pd.notna(row["shared_periods"]):
-        usual = f"On {dataset.period.count(row['shared_periods'])} in common: {score(row['this_year'])}. {usual}"
-    remarks = [usual, _verdict(row, dataset)]
+    remarks = []
     if row["window_end"] != row["last_day"]:
         remarks.append(f"{_window_name(dataset).capitalize()} to {formats.day(row['window_end'])}")
-    if row["partial"]:
-        remarks.append("A long gap tends to raise it")
     if pd.notna(row["chance_band"]):
         remarks.append(f"Noise stays under {score(row['chance_band'])}")
+    if row["partial"]:
+        remarks.append("A long gap tends to raise it")
+    remarks += [_against_earlier(row, dataset), _verdict(row, dataset)]
     return Cell(score(row["above_chance"]), [remark for remark in remarks if remark])
 
 
-def _usual_range(row: Row, dataset: Dataset) -> str:
-    if not row["earlier_years"] > 1:
-        return f"The {_window_name(dataset)} before: {score(row['previous_year'])}" if row["earlier_years"] == 1 else ""
-    earlier = counted(row["earlier_years"], f"earlier {_window_name(dataset)}")
-    return f"{earlier}: {formats.interval(row['usual_low'], row['usual_high'])}"
+def _against_earlier(row: Row, dataset: Dataset) -> str:
+    """With long gaps the years are scored on the periods that they share, so the range is no match for the value."""
+    if not row["earlier_years"] >= 1:
+        return ""
+    window = _window_name(dataset)
+    if row["earlier_years"] == 1:
+        earlier = f"{score(row['previous_year'])} the {window} before"
+    else:
+        usual = formats.interval(row["usual_low"], row["usual_high"])
+        earlier = f"{usual} in {counted(row['earlier_years'], f'earlier {window}')}"
+    if pd.isna(row["shared_periods"]):
+        return f"Was {earlier}"
+    return f"On {dataset.period.count(row['shared_periods'])} in common, {score(row['this_year'])} against {earlier}"
 
 
 def _verdict(row: Row, dataset: Dataset) -> str:
@@ -185,6 +200,8 @@ def _verdict(row: Row, dataset: Dataset) -> str:
 def horizon_cell(row: Row, dataset: Dataset) -> Cell:
     if pd.isna(row["horizon"]):
         return Cell("–", [row["no_horizon"]])
+    if row["mostly_zero"]:
+        return Cell("–", [horizon.remark(row)])
     remarks = [] if row["horizon_low"] == row["horizon_high"] else [f"Likely range {horizon.horizon_range(row)}"]
     if reason := horizon.remark(row):
         remarks.append(reason)
