@@ -43,6 +43,11 @@ def test_old_data_are_flagged_by_the_briefings_date():
     assert eh.briefing(SIGNALS).signals["old"].all()
 
 
+def test_a_horizon_from_old_data_carries_their_date():
+    assert eh.briefing(SIGNALS["Fevers"]).findings[0].endswith("ahead, on data to 7 Aug 1999.")
+    assert eh.briefing(SIGNALS["Fevers"], as_of="1999-08-09").findings[0].endswith("ahead.")
+
+
 def test_a_past_briefing_knows_nothing_later():
     changed = {
         title: frame.mask(np.outer(frame.index > "1996-06-01", [1, 1]) > 0, 5) for title, frame in SIGNALS.items()

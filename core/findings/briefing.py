@@ -94,12 +94,16 @@ def _helped(result: BriefingResult, rows: Sequence[Row], signals: int) -> str:
     ordered = sorted(rows, key=lambda row: row["horizon"] / period(row).per_year)
     shortest = ordered[0]
     longest = ordered[-1]
+    # Quoted alone, a horizon from old data would pass for today's.
+    last_day = formats.day(max(row["last_day"] for row in rows))
+    dated = f", on data to {last_day}" if all(row["old"] for row in rows) else ""
     if length(shortest) == length(longest):
-        return f"Recent data help to forecast {_titles(rows)}{in_place(result)} up to about {length(longest)} ahead."
+        subject = f"{_titles(rows)}{in_place(result)}"
+        return f"Recent data help to forecast {subject} up to about {length(longest)} ahead{dated}."
     share = f"{len(rows)} of {signals}" if len(rows) < signals else "both" if signals == 2 else f"all {signals}"
     return (
         f"Recent data help to forecast {share} signals{in_place(result)}, from about {length(shortest)} ahead for "
-        f"{_titles([shortest])} to about {length(longest)} for {_titles([longest])}."
+        f"{_titles([shortest])} to about {length(longest)} for {_titles([longest])}{dated}."
     )
 
 
