@@ -128,7 +128,8 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
         bars["text"] = ["" if np.isnan(miss) else f"×{words.factor(miss)}" for miss in rows["miss"]]
         bars |= {"name": words.ahead(period, lead).capitalize(), "marker": {"color": fill}, "textposition": "outside"}
         bars |= {"customdata": rows["forecasts"].tolist(), "hovertemplate": "%{text}, from %{customdata} forecasts"}
-        traces.append(bars | {"cliponaxis": False, "constraintext": "none", "showlegend": True})
+        bars |= {"constraintext": "none", "textfont": {"size": 11}}  # or narrow bars shrink their labels
+        traces.append(bars | {"cliponaxis": False, "showlegend": True})
     absent = " A stretch with too few forecasts has no bar." if table["miss"].isna().any() else ""
     xaxis = axis("When the forecast was made", type="category", range=[-0.5, 2.5])
     return Figure(
@@ -313,13 +314,13 @@ LISTINGS = [
         {
             "location": Column("Place"),
             "horizon": Column("Horizon, {nouns}", lambda row, _: _short_horizon(row)),
-            "horizon_low": Column("Likely range", lambda row, _: words.horizon_range(row)),
+            "horizon_low": Column("Likely range", lambda row, _: words.horizon_range(row, "+")),
             "miss_1": Column("Miss, 1 {noun} ahead", miss),
             "miss_4": Column("Miss, 4 {nouns} ahead", miss),
             "remark": Column("Remark"),
         },
         "As of the last date in range. A miss is the factor within which eight simple forecasts in ten fell. The "
-        "likely range holds eight resamples in ten; + and “or more” mean that no longer lead could be tried.",
+        "likely range holds eight resamples in ten; + means that no longer lead could be tried.",
         adapt=_with_remarks,
     ),
 ]

@@ -206,7 +206,7 @@ def horizon_cell(row: Row, dataset: Dataset) -> Cell:
         return Cell("–", [row["no_horizon"]])
     if row["mostly_zero"]:
         return Cell("–", [horizon.remark(row)])
-    remarks = [] if row["horizon_low"] == row["horizon_high"] else [f"Likely range {horizon.horizon_range(row)}"]
+    remarks = [] if row["horizon_low"] == row["horizon_high"] else [f"Likely {horizon.horizon_range(row)}"]
     if reason := horizon.remark(row):
         remarks.append(reason)
     return Cell(horizon.horizon_length(row, dataset.period), remarks)

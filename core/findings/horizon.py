@@ -40,12 +40,12 @@ def ahead(period: Period, lead: int) -> str:
     return {1: f"one {period.noun} ahead", 4: f"four {period.nouns} ahead"}[lead]
 
 
-def horizon_range(row: Row) -> str:
+def horizon_range(row: Row, or_more: str = " or more") -> str:
     """Such as "2 to 8", or "7 to 26 or more" where no longer lead was tried."""
     low = row["horizon_low"]
     high = row["horizon_high"]
     ends = f"{low:.0f}" if low == high else f"{low:.0f} to {high:.0f}"
-    return f"{ends} or more" if 0 < high == row["longest_tried"] else ends
+    return ends + or_more if 0 < high == row["longest_tried"] else ends
 
 
 def horizon_length(row: Row, period: Period) -> str:
