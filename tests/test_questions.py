@@ -338,3 +338,35 @@ def test_the_command_offers_flags_that_work(command, tmp_path):
     assert refusal.exit_code == 1 and offered[0] == "--where 'age group=0-4'" and len(offered) == 4
     for flags in offered:
         assert CliRunner().invoke(main, [*command, str(file), *shlex.split(flags)]).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("step", "values"),
+    [("D", np.arange(400) % 17), ("7D", np.round(5 * 1.25 ** np.arange(14))), ("YS", 500 + np.arange(40) ** 2)],
+    ids=["a sawtooth", "a growing outbreak", "a rise over decades"],
+)
+def test_a_rise_that_may_be_no_running_total_is_asked_about(step, values):
+    rows = pd.DataFrame({"date": pd.date_range("1984-01-01", periods=len(values), freq=step), "cases": values})
+    assert answers(rows) == [{"cumulative": False}, {"cumulative": True}]
+    assert read(rows, cumulative=False)["cases"].tolist() == values.tolist()
+
+
+def test_running_totals_may_restart_with_each_season():
+    counts = seasonal_counts(160)
+    totals = counts.groupby((counts.index - pd.Timedelta(weeks=39)).year).cumsum()
+    assert {"cumulative": True} in answers(long_rows(totals))
+    assert np.array_equal(read(long_rows(totals), cumulative=True), counts[1:])
+    assert np.array_equal(read(long_rows(totals, value="cumulative cases")), counts[1:])
+
+
+def test_one_report_of_zero_is_no_restart():
+    totals = seasonal_counts(60, ["North"]).cumsum()
+    totals.iloc[20] = 0
+    assert read(long_rows(totals))["North"].sum() == totals["North"].iloc[-1] - totals["North"].iloc[0]
+
+
+def test_the_command_spells_no_as_a_flag(tmp_path):
+    file = tmp_path / "rising.csv"
+    file.write_bytes(as_csv(long_rows(TRUTH[:10].cumsum())))
+    assert "Answer with --no-cumulative or --cumulative." in CliRunner().invoke(main, ["read", str(file)]).output
+    assert CliRunner().invoke(main, ["read", str(file), "--no-cumulative"]).exit_code == 0

@@ -32,8 +32,8 @@ def _as_flags(name: str, value: Any) -> str:
     flag = flags.get(f"{name}_column") or flags[name]
     if value is ...:
         return f"{flag} VALUE"
-    if value is True:
-        return flag
+    if isinstance(value, bool):
+        return flag if value else flag.replace("--", "--no-", 1)
     texts = reader.Choices.as_texts(name, value)
     return " ".join(f"{flag} {shlex.quote(text)}" for text in texts) or f"no {flag}"
 

@@ -110,7 +110,7 @@ def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, reading: Rea
         holes[last + 1 :] = False
 
     if reading.choices.cumulative is None:
-        reading.settle(cumulative=running_totals.are_running(table, reading))
+        reading.settle(cumulative=running_totals.are_running(table, period, reading))
     fills = reading.choices.absent == "zero" and holes.any()
     if fills:
         reading.notes.append(f"{counted(holes.sum(), 'blank or absent value')} read as no cases.")
