@@ -132,3 +132,33 @@ def test_groups_that_many_share_can_be_places_and_filters():
     rows = line_list(Clinic=np.resize(["Clinic 1", "Clinic 2"], CASES), Strain=np.resize(["H1N1", "H3N2"], CASES))
     assert reading(rows, location="Clinic").dataset().places == ["Clinic 1", "Clinic 2"]
     assert reading(rows, where={"Strain": "H3N2"}).dataset().values.sum() == CASES / 2
+
+
+@pytest.mark.parametrize("typed", ["Ada Quill", "Ashwick (lives with Ada Quill)"])
+def test_a_name_typed_among_counties_is_counted_as_unknown(typed):
+    rows = line_list()
+    rows.loc[[0, 1], "County"] = [typed, "Dunmow"]
+    assert reading(rows).dataset().places == [*COUNTIES, "Dunmow", "Unknown"]
+
+
+@pytest.mark.parametrize("codes", [["K1A 0B1", "K1A 0B2"], ["1011 AB", "1011 AC"], [432151234, 432151235]])
+def test_full_postcodes_are_no_areas(codes):
+    assert "never kept" in str(reading(line_list(Zip=np.resize(codes, CASES)), location="Zip").outcome)
+
+
+@pytest.mark.parametrize(
+    ("column", "texts"),
+    [
+        ("District nurse", ["Ada Quill", "Bob Quill"]),
+        ("County investigator", ["Ada Quill", "Bob Quill"]),
+        ("Travel", ["Mexico", "India", "", "", ""]),
+    ],
+)
+def test_a_doubtful_place_is_not_taken_unasked(column, texts):
+    rows = line_list(**{column: np.resize(texts, CASES)}).drop(columns="County")
+    assert [answer.choices["location"] for answer in reading(rows).outcome.answers] == [column, "none"]
+
+
+@pytest.mark.parametrize("column", ["County of residence", "patient_county", "County name", "Municipio de residencia"])
+def test_a_plain_place_is_taken_unasked(column):
+    assert reading(line_list().rename(columns={"County": column})).dataset().places == COUNTIES

@@ -137,7 +137,8 @@ def count(rows: DatedRows, reading: Reading) -> Dataset:
     limits.check_table(len(line.starts), len(names), reading)
     counts = np.bincount(line.position * len(names) + where, minlength=len(line.starts) * len(names))
     table = pd.DataFrame(counts.reshape(-1, len(names)), line.starts, pd.Index(names if place else ["Cases"]), float)
-    reading.notes.append(f"Each row is one case: {len(where):,} were counted by {quoted(reading.choices.time)}.")
+    counted_by = quoted([*reading.choices.time, *rows.sheet.names_of(place)])
+    reading.notes.append(f"Each row is one case: {len(where):,} were counted by {counted_by}.")
     return Dataset(table=table, period=line.period, measure="counts", unit="Cases", private=True)
 
 

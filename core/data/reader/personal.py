@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Ints
+from ...arrays import Bools, Ints
 from ...phrases import counted
 from ..states import is_country, state_named
 from . import words
@@ -31,7 +31,8 @@ _DETAILS = (
     r"\S@\S+\.\S",
     r"\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{3,4}|\+\d[\d ]{8}",  # a telephone number
     r"\d\.\d{4}",  # a coordinate, to ten metres
-    r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|\b\d{5}-\d{4}\b",  # a postcode of a few houses
+    # Postcodes of a few houses: British, American, Canadian and Dutch.
+    r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|\b\d{5}-\d{4}\b|\b[a-z]\d[a-z] ?\d[a-z]\d\b|^\d{4} ?[a-z]{2}$",
 )
 _DETAIL = f"(?i).*({'|'.join(_DETAILS)}).*"
 
@@ -86,8 +87,11 @@ def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Rea
 
 
 def _is_plainly_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
-    if are_mostly_details(sheet.distinct(column, _SAMPLE)):
+    texts = sheet.distinct(column, _SAMPLE)
+    if are_mostly_details(texts):
         return True
+    if sheet.is_named(column, "zip") and any(re.fullmatch(r"\d{9}(\.0)?", text) for text in texts):
+        return True  # ZIP+4, without its hyphen
     named = sheet.is_named(column, words.PERSONAL) or (rows_are_people and sheet.is_named(column, words.PERSON))
     return named and not is_area(sheet, column)
 
@@ -137,5 +141,16 @@ def _strays(sheet: Sheet, column: int) -> Ints:
     rare = cases.to_numpy() < MANY_CASES
     if is_area(sheet, column):
         numbered = matching(texts, r".*\d.*")
-        rare &= numbered & (numbered.mean() < 0.5)
+        rare &= (numbered & (numbered.mean() < 0.5)) | _typed_freely(texts, cases.to_numpy())
     return np.asarray(cases.index[rare | matching(texts, _DETAIL)])
+
+
+def _typed_freely(texts: "pd.Series[str]", cases: Ints) -> Bools:
+    """Where nearly all cases are in shared areas: a text with one case, and more words than any of those."""
+    alone = cases == 1
+    if alone.sum() > cases.sum() / 20:
+        return np.zeros(len(texts), bool)
+    spaces = texts.str.count(" ").to_numpy()
+    odd = alone & (spaces > spaces[~alone].max(initial=0))
+    odd[odd] = [not (state_named(text) or is_country(text)) for text in texts[odd]]
+    return np.asarray(odd)

@@ -41,15 +41,31 @@ def of_cases(sheet: Sheet, free: list[int], reading: Reading) -> list[int]:
     names = sheet.names_of(candidates)
     if len(candidates) > 1:
         raise UnclearError("Several columns could name the place. Which does?", "location", answers, names)
-    if candidates and not _is_shared(sheet, candidates[0]):
-        raise UnclearError(
-            f"Few cases share each place under {quoted(names)}. Are these areas, such as counties, that hold many "
-            "people? Their names will be kept.",
-            "location",
-            answers,
-            names,
+    if candidates and (doubt := _doubt_about(sheet, candidates[0])):
+        question = (
+            "Are these the areas of the cases, such as counties, that hold many people? Their names will be kept."
         )
+        raise UnclearError(f"{doubt} {question}", "location", answers, names)
     return candidates
+
+
+def _doubt_about(sheet: Sheet, column: int) -> str:
+    """Why a line list's only possible place is not taken unasked, if it is not."""
+    name = sheet.names[column]
+    if not _is_shared(sheet, column):
+        return f"Few cases share each place under “{name}”."
+    if 2 * np.count_nonzero(sheet.codes[:, column]) < len(sheet):
+        return f"Most cases have nothing under “{name}”."
+    if not _is_headed_by_a_place(sheet, column) and not personal.is_geography(sheet, column):
+        return f"“{name}” may hold something other than places."
+    return ""
+
+
+def _is_headed_by_a_place(sheet: Sheet, column: int) -> bool:
+    """As "home county" and "county of residence" are. A "district nurse" is a person."""
+    heading = re.split(r" (?:of|at|d[aeiou]) | ?[(/]", sheet.words[column])[0]
+    last_word = heading.rpartition(" ")[2]
+    return bool(re.search(rf"{words.PLACE}|{words.CODE}|^name$|\d", last_word))
 
 
 def _is_a_code(sheet: Sheet, column: int) -> bool:
