@@ -370,3 +370,65 @@ def test_the_command_spells_no_as_a_flag(tmp_path):
     file.write_bytes(as_csv(long_rows(TRUTH[:10].cumsum())))
     assert "Answer with --no-cumulative or --cumulative." in CliRunner().invoke(main, ["read", str(file)]).output
     assert CliRunner().invoke(main, ["read", str(file), "--no-cumulative"]).exit_code == 0
+
+
+ONSETS = pd.Series(pd.Timestamp("2024-01-07") + pd.to_timedelta(np.arange(90) * 37 % 140, "D"))
+
+
+def cases(**dates):
+    return pd.DataFrame({"case id": np.arange(len(ONSETS))} | dates)
+
+
+def test_no_date_of_a_case_wins_by_its_position():
+    vaccinated = ONSETS - pd.to_timedelta(np.arange(90) * 7, "D")
+    assert answers(cases(vaccinated=vaccinated, reported=ONSETS)) == [{"time": "vaccinated"}, {"time": "reported"}]
+    assert read(cases(vaccinated=vaccinated, onset=ONSETS)).shape == (20, 1)
+    born = ONSETS - pd.to_timedelta(np.arange(90) * 300, "D")
+    assert read(cases(geboren=born, gemeldet=ONSETS)).shape == (20, 1)
+
+
+def test_an_onset_that_most_cases_lack_is_asked_about():
+    assert answers(cases(onset=ONSETS[::3], reported=ONSETS)) == [{"time": "reported"}, {"time": "onset"}]
+
+
+@pytest.mark.parametrize("strays", [["1900-01-01"] * 9, ["1950-02-03", "1962-05-06", "1979-08-09", "2001-11-12"]])
+def test_dates_decades_before_the_other_cases_add_no_zeros(strays):
+    frame = read(cases(onset=[*pd.to_datetime(strays), *ONSETS[len(strays) :]]))
+    assert len(frame) == 20 and frame["Cases"].sum() == len(ONSETS) - len(strays)
+    assert f"{len(strays)} cases dated years before" in notes(frame)
+
+
+def test_cases_dated_by_their_month_are_counted_by_month():
+    frame = read(cases(onset=ONSETS.dt.strftime("%Y-%m-01")))
+    assert frame["Cases"].tolist() == ONSETS.dt.month.value_counts().sort_index().tolist()
+
+
+def test_a_case_id_that_comes_again_with_other_details_is_noted():
+    rows = cases(onset=ONSETS, test="PCR")
+    assert "“case id” comes again in 20 rows" in notes(read(pd.concat([rows, rows[:20].assign(test="Culture")])))
+
+
+def test_dates_written_once_for_their_group_lose_no_places():
+    rows = long_rows().sort_values("date")
+    assert "fill it down" in str(outcome(rows.assign(date=rows["date"].mask(rows["date"].duplicated()))))
+
+
+@pytest.mark.parametrize(("part", "periods"), [("Settimana", 52), ("Mese", 12)])
+def test_weeks_or_months_under_an_unknown_heading_are_offered_as_the_time(part, periods):
+    counts = seasonal_counts(2 * periods)["North"].to_numpy()
+    rows = pd.DataFrame({"Anno": np.repeat([2022, 2023], periods), part: np.tile(np.arange(periods) + 1, 2)})
+    rows = rows.assign(Casi=counts)
+    assert read(rows, **answers(rows)[0])["Casi"].tolist() == counts.tolist()
+
+
+def test_sheets_that_each_hold_a_table_are_asked_about(tmp_path):
+    file = tmp_path / "by year.xlsx"
+    with pd.ExcelWriter(file) as writer:
+        pd.DataFrame({"Term": ["Case"] * 40, "Meaning": "As notified"}).to_excel(
+            writer, sheet_name="Terms", index=False
+        )
+        long_rows(TRUTH[:20]).to_excel(writer, sheet_name="Spring", index=False)
+        long_rows(TRUTH[20:]).to_excel(writer, sheet_name="Summer", index=False)
+    with pytest.raises(eh.InputError, match=r"Answer with sheet='Spring' or sheet='Summer'\."):
+        eh.read(file)
+    assert np.array_equal(eh.read(file, sheet="Summer"), TRUTH[20:])

@@ -370,3 +370,15 @@ def test_a_grid_of_weeks_has_a_week_53_only_where_the_year_does():
     rows = [f"{week},{week % 7 + 1 if week < 53 else 0},{week % 5 + 1}" for week in range(1, 54)]
     frame = read("\n".join(["Week,2019,2020", *rows]))
     assert len(frame) == frame.count().sum() == 105 and frame.iloc[-1, 0] == 4
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y", "%d%b%Y:00:00:00"])
+def test_the_first_of_each_month_needs_no_question(spelling):
+    months = pd.date_range("2022-01-01", periods=24, freq="MS")
+    rows = pd.DataFrame({"date": months.strftime(spelling), "cases": np.arange(24) % 5})
+    assert read(rows.to_csv(index=False)).index.tolist() == months.tolist()
+
+
+def test_cases_per_week_are_counts():
+    assert read("week,NumberCasesPerWeek\n2024-W01,3\n2024-W02,1").attrs["measure"] == "counts"
+    assert read("week,Cases per million per week\n2024-W01,3\n2024-W02,1").attrs["measure"] == "rates"

@@ -62,5 +62,7 @@ def _dataset(whole: Sheet, reading: Reading) -> Dataset:
         reading.settle(rows="cases" if line_lists.is_line_list(rows, columns, reading) else "values")
     filters.refuse_personal(whole, reading)
     if reading.counts_rows:
+        times.check_date_of_cases(rows, reading)
         return line_lists.count(rows, reading)
+    times.check_filled_down(rows)
     return tables.gather(layouts.dates_as_rows(rows, columns, reading), reading)

@@ -8,10 +8,11 @@ import pandas as pd
 from ...arrays import Bools, Floats, Ints
 from ...phrases import counted, listed, quoted
 from ..calendar import infer_period
-from ..periods import DAY
+from ..periods import DAY, YEAR
 from ..totals import is_named_total, sums_among
 from . import filters, limits, personal, places, times, words
 from .choices import Reading
+from .labels import number_of
 from .layouts import Layout
 from .line_lists import ONE_CASE_A_ROW
 from .questions import Answer, UnclearError
@@ -69,6 +70,7 @@ def _which_rows(layout: Layout, keys: Ints, place: list[int], value: list[int], 
         split = [column for column in place if sheet.variety(column) > 1] + kinds
         label = f"One series for each {listed(sheet.names_of(split))}"
         answers.append(places.as_places(sheet, split)._replace(label=label))
+    answers = [*_finer_times(layout, [*telling, *value] if is_wide else telling), *answers]
     if reading.choices.measure == "counts" and not mixes_measures:
         answers.append(_ADD)
     if layout.dates_in_rows and not is_wide and not (kinds and sheet.is_named(value[0], words.PLAINLY_A_VALUE)):
@@ -84,6 +86,20 @@ def _which_rows(layout: Layout, keys: Ints, place: list[int], value: list[int], 
     elif kinds:
         sentences.append("Which are wanted?")
     return UnclearError(" ".join(sentences), "where" if kinds else "", answers, sheet.names_of(telling), rivals)
+
+
+def _finer_times(layout: Layout, columns: list[int]) -> list[Answer]:
+    """Beside years, numbers from 1 to 12 or to 53 may be months or weeks, in whatever language they are headed."""
+    sheet = layout.sheet
+    if layout.line.period != YEAR or len(layout.time) != 1:
+        return []
+    answers = []
+    for column in columns[:_MOST_ANSWERS]:
+        parts = sorted(number_of(text) for text in sheet.distinct(column, 60))
+        if 12 <= len(parts) <= 53 and parts == list(range(1, len(parts) + 1)):
+            label = f"“{sheet.names[column]}” is the {'week' if max(parts) > 12 else 'month'}"
+            answers.append(Answer(label, {"time": sheet.names_of([*layout.time, column])}))
+    return answers
 
 
 def _holds_kinds(sheet: Sheet, column: int, reading: Reading) -> bool:

@@ -95,6 +95,9 @@ def _days(labels: list[Label | None], texts: Sequence[str], reading: Reading) ->
         answer = Answer(other.replace("-", " ").capitalize(), {"dates": other})
         raise UnclearError(f"“{fitting_only[other][0]}” is no {order} date.", "dates", [answer])
     if not reading.choices.dates and not fitting_only[order]:
+        if monthly := [order for order in days if _open_months(days[order])]:
+            reading.settle(dates=monthly[0])
+            return _index(days[monthly[0]])
         example = next(row for row in range(len(texts)) if days[order][row] != days[other][row])
         raise UnclearError(
             f"The date “{texts[example]}” is ambiguous, and no other date settles it. Is it day-first or month-first?",
@@ -103,6 +106,12 @@ def _days(labels: list[Label | None], texts: Sequence[str], reading: Reading) ->
         )
     reading.settle(dates=order)
     return _index(days[order])
+
+
+def _open_months(days: list[date | None]) -> bool:
+    """The first of each month, for over a year. Read the other way, they would be a few days of every January."""
+    known = {day for day in days if day}
+    return len(known) > 12 and all(day.day == 1 for day in known)
 
 
 def _first_day(found: Label | None, order: str) -> date | None:

@@ -26,6 +26,8 @@ from .questions import UnclearError, column_answers
 # The separator and the width are judged from this many characters, or lines if those are long.
 _SAMPLE_CHARACTERS = 300_000
 _SAMPLE_LINES = 12
+_SAMPLE_ROWS = 50  # of a sheet, to tell a table from notes
+_RIVAL_SHEET = 0.2  # of the largest one's cells
 _CELLS_AT_ONCE = 1_000_000  # as Python strings, which take ten times the memory of their codes
 _BYTES_AT_ONCE = 2**22
 _LONGEST_NUMBER = 26  # characters, as text
@@ -147,14 +149,9 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
     named = reading.choices.sheet
     if named and named not in reading.sheets:
         raise UnclearError(f"There is no sheet “{named}”.", "sheet", column_answers("sheet", reading.sheets))
-    names = [named] if named else reading.sheets
-    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=True) for name in names)
-    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
-    if sheet is None or not sheet.height:
+    sheet = workbook.get_sheet_by_name(named or _main_sheet(workbook, reading), load_merged_cells=True)
+    if not sheet.height:
         raise InputError("The sheet is empty.")
-    if len(names) > 1:
-        reading.notes.append(f"Read “{sheet.name}”, the largest of {len(names)} sheets.")
-        reading.settle(sheet=sheet.name)
     limits.check_workbook(*(sheet.end or (0, 0)), reading)
     grid = np.array(sheet.to_python(skip_empty_area=False), object)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
@@ -165,6 +162,41 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
     typed_as_text = any(isinstance(value, str) and re.fullmatch(r"\d+\.\d{3}", value) for value in values)
     texts = as_texts([str(value).removesuffix(".0") for value in values])
     return tidied(codes.reshape(grid.shape).astype(np.int32, order="F"), [texts], "\t" if typed_as_text else "")
+
+
+def _main_sheet(workbook: CalamineWorkbook, reading: Reading) -> str:
+    """The largest, unless another holds numbers too and is not far smaller, as with a sheet for each year."""
+    if not reading.sheets:
+        raise InputError("The workbook has no sheets.")
+    if len(reading.sheets) == 1:
+        return reading.sheets[0]
+    sizes = {}
+    tables = []
+    for name in reading.sheets:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+        sizes[name] = sheet.height * sheet.width
+        if _holds_numbers(sheet.to_python(nrows=_SAMPLE_ROWS)):
+            tables.append(name)
+    largest = max(sizes, key=sizes.__getitem__)
+    rivals = [
+        name for name in sizes if name == largest or (name in tables and sizes[name] >= _RIVAL_SHEET * sizes[largest])
+    ]
+    if len(rivals) > 1:
+        raise UnclearError(
+            "Several sheets hold a table. Which is wanted? To read them together, copy their rows into one sheet.",
+            "sheet",
+            column_answers("sheet", rivals),
+        )
+    reading.notes.append(f"Read “{largest}”, the largest of {len(sizes)} sheets.")
+    reading.settle(sheet=largest)
+    return largest
+
+
+def _holds_numbers(rows: list[list[Any]]) -> bool:
+    """In most of its rows, as dates, numbers or text. Notes and lists of terms do not."""
+    filled = [row for row in rows if any(cell != "" for cell in row)]
+    numbered = [row for row in filled if any(re.match(r"\d", str(cell)) for cell in row)]
+    return 2 * len(numbered) > len(filled)
 
 
 def _is_measurement(value: Any) -> bool:

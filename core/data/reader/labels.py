@@ -11,7 +11,7 @@ _LONGEST = 70  # characters
 _EXCEL_ZERO = date(1899, 12, 30)
 _LETTERS = dict.fromkeys(("w", "wk", "week", "ew", "kw", "se"), "W") | {"q": "Q"}
 _FILLERS = {"m", "de", "del", "of", "er", "o", "r", "г", "to", "through", "bis", "du", "au", "a", "al"}  # noqa: RUF001
-_NOISE = re.compile(r"[T ]+\d{1,2}:\d\d(:[\d.]+)?( ?[AP]M)?( ?[A-Z]{1,4})?( ?[-+]\d\d:?\d\d$)?", re.I)
+_NOISE = re.compile(r"([T ]+|(?<=\d{4}):)\d{1,2}:\d\d(:[\d.]+)?( ?[AP]M)?( ?[A-Z]{1,4})?( ?[-+]\d\d:?\d\d$)?", re.I)
 _WORDED_NOISE = re.compile(r"(?<=\d)(st|nd|rd|th)\b|\b(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?\b")
 _EDGES = {
     "end": re.compile(r"^(week end(ing|ed)|w/e)\b"),

@@ -22,6 +22,8 @@ from .times import DatedRows
 ONE_CASE_A_ROW = Answer("Each row is one case", {"rows": "cases"})
 _FEWEST_ROWS = 8  # fewer can fill a calendar by accident
 _MOST_ANSWERS = 12
+_FEWEST_DATES = 10  # among fewer, none stands apart
+_LONG_SILENCE = 5 * 365  # days
 
 
 class _Spread(NamedTuple):
@@ -129,7 +131,7 @@ def _mostly_ones(sheet: Sheet, column: int) -> bool:
 
 def count(rows: DatedRows, reading: Reading) -> Dataset:
     reading.settle(measure="counts", cumulative=False, value=())
-    rows = _in_the_past(_without_repeats(rows, reading), reading)
+    rows = _without_early_strays(_in_the_past(_without_repeats(rows, reading), reading), reading)
     line = timeline.lay_out(rows.times, reading)
     described = set(rows.sheet.describing)
     place = places.of_cases(rows.sheet, [column for column in rows.free if column in described], reading)
@@ -160,6 +162,11 @@ def _without_repeats(rows: DatedRows, reading: Reading) -> DatedRows:
         reading.notes.append(
             f"Left out {counted((~kept).sum(), 'exact repeat')} of an earlier row, “{sheet.names[ids[0]]}” included."
         )
+    if again := np.count_nonzero(kept & ~has_no_id) - len(sheet.distinct(ids[0])):
+        reading.notes.append(
+            f"“{sheet.names[ids[0]]}” comes again in {counted(again, 'row')} with other details. Each such row "
+            "was counted as a case."
+        )
     return rows.keep(kept)
 
 
@@ -174,3 +181,22 @@ def _in_the_past(rows: DatedRows, reading: Reading) -> DatedRows:
             f"{rows.sheet.lines[future][0]:,} on."
         )
     return rows.keep(~future)
+
+
+def _without_early_strays(rows: DatedRows, reading: Reading) -> DatedRows:
+    """A date of birth in the wrong column, or 1900-01-01 for "unknown", would add decades of zeros."""
+    if len(rows.times.dates) < _FEWEST_DATES:
+        return rows
+    days = rows.times.dates.to_numpy("datetime64[D]").astype(np.int64)
+    # A stray is one of the earliest few dates, and further from the next than all later ones are from each other.
+    few = len(days) // 10
+    long_silence = np.diff(days)[:few] > np.maximum(_LONG_SILENCE, days[-1] - days[1 : few + 1])
+    if not long_silence.any():
+        return rows
+    first = np.flatnonzero(long_silence)[-1] + 1
+    stray = rows.times.which < first
+    reading.notes.append(
+        f"Left out {counted(stray.sum(), 'case')} dated years before the others, which start on "
+        f"{rows.times.dates[first].date()}, from row {rows.sheet.lines[stray][0]:,} on."
+    )
+    return rows.keep(~stray)

@@ -23,7 +23,7 @@ def lay_out(times: Times, reading: Reading) -> Timeline:
     """`times` has no undated row, and lists each date once and in order."""
     _refuse_stray_years(times.dates)
     period = PERIODS[reading.choices.per] if reading.choices.per else times.period
-    period = period or (WEEK if reading.counts_rows else infer_period(times.dates))
+    period = period or (_period_of_cases(times.dates) if reading.counts_rows else infer_period(times.dates))
     if times.period and not times.period.fits_into(period):
         raise InputError(f"{times.period.adjective.capitalize()} values cannot be read per {period.noun}.")
     origin = _stated_origin(times, period, reading)
@@ -32,6 +32,11 @@ def lay_out(times: Times, reading: Reading) -> Timeline:
     starts = period_starts(times.dates, period, origin)
     every_start = calendar(starts[0], starts[-1], period)
     return Timeline(every_start.get_indexer(starts)[times.which], every_start, period)
+
+
+def _period_of_cases(dates: pd.DatetimeIndex) -> Period:
+    """Weeks, unless the dates were rounded to their month or year, as is done for privacy."""
+    return infer_period(dates) if len(dates) > 3 and (dates.day == 1).all() else WEEK
 
 
 def _stated_origin(times: Times, period: Period, reading: Reading) -> pd.Timestamp | None:

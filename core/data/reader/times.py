@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Bools
+from ...errors import InputError
 from ...phrases import counted, quoted
 from ..calendar import infer_period, period_starts
 from . import dates, limits, words
 from .choices import Reading
 from .dates import Times
-from .labels import as_plain_number, label, number_of, without_time_of_day
+from .labels import DAY_KINDS, as_plain_number, label, number_of, without_time_of_day
 from .questions import Answer, UnclearError
 from .sheet import Sheet
 
@@ -32,6 +33,8 @@ class DatedRows:
     times: Times
     time: list[int]  # the columns that give them
     other_times: list[int]
+    whole: Sheet  # with the undated rows
+    is_a_guess: bool
 
     @property
     def free(self) -> list[int]:
@@ -45,10 +48,56 @@ class DatedRows:
 
 def dated_rows(sheet: Sheet, reading: Reading) -> DatedRows:
     possible = _candidates(sheet)
+    is_a_guess = not reading.choices.time
     time, times = _choose(sheet, possible, reading)
     spoken_for = {*time, *sheet.columns(reading.choices.value, "value")}
     others = sorted({column for columns in possible for column in columns} - spoken_for)
-    return DatedRows(sheet, times, time, others).keep(_have_dates(sheet, time, times, possible, reading))
+    rows = DatedRows(sheet, times, time, others, sheet, is_a_guess)
+    return rows.keep(_have_dates(sheet, time, times, possible, reading))
+
+
+def check_date_of_cases(rows: DatedRows, reading: Reading) -> None:
+    """A case has many dates. Its onset is taken unasked, if most cases have one; no other wins by its position."""
+    sheet = rows.whole
+    if not rows.is_a_guess or len(rows.time) > 1:
+        return
+    (taken,) = rows.time
+    earliest = _middle_year(sheet, taken) - _A_LIFE_EARLIER
+    rivals = [
+        column
+        for column in rows.other_times
+        if sheet.variety(column) > 1
+        and not sheet.is_named(column, f"{words.BIRTH}|{words.VERSION}")
+        and holds_time(sheet, column) in DAY_KINDS
+        and _middle_year(sheet, column) >= earliest
+    ]
+    if sheet.is_named(taken, "onset"):
+        rivals = [column for column in rivals if sheet.filled[column] > 2 * len(rows.sheet)]
+    if not rivals:
+        return
+    columns = sorted([taken, *rivals], key=lambda column: -sheet.filled[column])
+    answers = [
+        Answer(
+            f"{sheet.names[column]} ({sheet.filled[column]:,} of {len(sheet):,} rows)", {"time": sheet.names[column]}
+        )
+        for column in columns
+    ]
+    reading.settle(time=())
+    raise UnclearError(
+        "The cases have several dates. By which are they counted?", "time", answers, sheet.names_of(columns)
+    )
+
+
+def check_filled_down(rows: DatedRows) -> None:
+    """A pivot table writes a date once for its group of rows. Leaving the others out would lose whole places."""
+    sheet = rows.whole
+    among_dated = (sheet.lines > rows.sheet.lines[0]) & (sheet.lines < rows.sheet.lines[-1])
+    blank = np.count_nonzero(among_dated & ~sheet.codes[:, rows.time].all(axis=1))
+    if blank > max(len(rows.sheet) / 2, 3):
+        raise InputError(
+            f"{blank:,} of {len(sheet):,} rows have no date under {quoted(sheet.names_of(rows.time))}. If it is "
+            "written only once for a group of rows, fill it down. Otherwise remove those rows."
+        )
 
 
 def holds_seasons(sheet: Sheet, column: int) -> bool:

@@ -40,8 +40,8 @@ DESCRIPTION = (
 )
 
 RATE = (
-    r"\brates?\b|(tion|ence|ity|case)rate|%|percent|pct|\bprop(ortion)?\b|\bper\b|\b(ratio|share|taxa|tasa|taux)\b"
-    r"|100 ?(k|,?000)|inc ?100"
+    r"\brates?\b|(tion|ence|ity|case)rate|%|percent|pct|\bprop(ortion)?\b|\b(ratio|share|taxa|tasa|taux)\b"
+    r"|\bper\b(?! (day|week|month|year)$)|100 ?(k|,?000)|inc ?100"
 )
 COUNT = r"\b(cases?|casos|cas|f[aä]lle|counts?|value|observation|inc|incidence|admissions|deaths)\b"
 # Names that say outright what a column is, the plainest first.
