@@ -432,3 +432,8 @@ def test_sheets_that_each_hold_a_table_are_asked_about(tmp_path):
     with pytest.raises(eh.InputError, match=r"Answer with sheet='Spring' or sheet='Summer'\."):
         eh.read(file)
     assert np.array_equal(eh.read(file, sheet="Summer"), TRUTH[20:])
+
+
+def test_a_heading_that_comes_twice_has_no_lead():
+    rows = TRUTH[PLACES[:2]].set_axis(["Cases", "Cases"], axis=1).reset_index(names="week")
+    assert answers(rows)[:2] == [{"value": "Cases"}, {"value": "Cases (3)"}]

@@ -382,3 +382,35 @@ def test_the_first_of_each_month_needs_no_question(spelling):
 def test_cases_per_week_are_counts():
     assert read("week,NumberCasesPerWeek\n2024-W01,3\n2024-W02,1").attrs["measure"] == "counts"
     assert read("week,Cases per million per week\n2024-W01,3\n2024-W02,1").attrs["measure"] == "rates"
+
+
+@pytest.mark.parametrize("code", [-1, -9])
+def test_a_negative_code_for_suppressed_counts_is_missing(code):
+    counts = seasonal_counts(52)
+    assert_same(read(long_csv(counts.mask(counts < 15, code))), counts.mask(counts < 15))
+
+
+def test_a_few_revisions_are_no_code():
+    counts = seasonal_counts(52) % 3
+    counts.iloc[[5, 9, 20, 30], 0] = -1
+    assert_same(read(long_csv(counts)), counts)
+
+
+def test_whole_percentages_are_rates():
+    assert read("week,Positivity\n2024-W01,3%\n2024-W02,12%").attrs["measure"] == "rates"
+
+
+def test_row_numbers_from_r_shift_no_headings():
+    rows = pd.read_csv(io.BytesIO(long_csv(seasonal_counts(30))))
+    frame = read(rows.set_axis(rows.index + 1).to_csv(sep="\t", index_label=False), time="date", value="cases")
+    assert_same(frame, seasonal_counts(30))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_year_that_turns_in_week_40_is_a_season(order):
+    weeks = [*range(40, 53), *range(1, 40)]
+    rows = pd.DataFrame({"Year": np.repeat([2021, 2022], 52), "Week": 2 * weeks, "cases": np.arange(104) % 5})
+    text = rows[::order].to_csv(index=False)
+    with pytest.raises(eh.InputError, match="season_start=40"):
+        read(text)
+    assert read(text, season_start=40)["cases"].tolist() == rows["cases"].tolist()

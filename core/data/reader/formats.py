@@ -88,6 +88,8 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
     if not content or content.isspace():
         raise InputError("The file is empty.")
     separator, width = _separator_and_width(content)
+    if _has_unheaded_row_numbers(content, separator):
+        content = separator.encode() + content
     most_rows = content.count(b"\n") + content.count(b"\r") - content.count(b"\r\n") + 1
     limits.check_cells(most_rows - 1, width, reading)
 
@@ -136,6 +138,14 @@ def _separator_and_width(content: bytes) -> tuple[str, int]:
     # Footnotes are seldom quoted.
     last_widths = [line.count(separator.encode()) + 1 for line in content[-4_000:].splitlines()]
     return separator, max(*widths(separator), *last_widths)
+
+
+def _has_unheaded_row_numbers(content: bytes, separator: str) -> bool:
+    """R writes no heading above its row numbers, which would put every other heading over the wrong column."""
+    lines = io.StringIO(content[:_SAMPLE_CHARACTERS].decode(errors="ignore"), None)
+    header, *rows = islice(csv.reader(lines, delimiter=separator), _SAMPLE_LINES)
+    one_longer = all(len(row) == len(header) + 1 > 2 and row[0].isdecimal() for row in rows)
+    return one_longer and any(row[-1] for row in rows) and [row[0] for row in rows[:3]] == ["1", "2", "3"]
 
 
 def _workbook(content: bytes, reading: Reading) -> Cells:

@@ -57,13 +57,25 @@ def parse(codes: Ints, all_texts: "pd.Series[str]", separator: str, lines: Ints,
             f"“{all_texts[faults[0]][:40]}” in row {line:,} is not a finite number with a decimal {decimal}. "
             "Correct it, or choose another value column or decimal mark."
         )
-    if np.isin(numbers[numbers < 0], _MISSING_CODES).all():
+    if _negatives_are_codes(numbers, codes):
         numbers[numbers < 0] = np.nan
     marks = texts[np.isnan(numbers[used]) & ~texts.isin(BLANKS).to_numpy()]
     if len(marks):
         cells = np.count_nonzero(np.isin(codes, marks.index))
         reading.notes.append(f"{counted(cells, 'cell')} marked {quoted(marks)} read as missing.")
     return np.asarray(numbers[codes])
+
+
+def _negatives_are_codes(numbers: Floats, codes: Ints) -> bool:
+    """Such as -99, or a lone -1 that is commoner than 1. Revisions come in several sizes, and are rarer than cases."""
+    negatives = np.unique(numbers[numbers < 0])
+    if np.isin(negatives, _MISSING_CODES).all():
+        return True
+    if len(negatives) > 1 or negatives[0] % 1:
+        return False
+    values = numbers[codes]
+    times_written = np.count_nonzero(values < 0)
+    return bool(times_written > 2 and times_written > np.count_nonzero(values == -negatives[0]))
 
 
 def _floats(texts: "pd.Series[str]", decimal: str) -> Floats:

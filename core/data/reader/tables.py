@@ -90,7 +90,8 @@ def _entries(layout: Layout, keys: Ints, value: list[int], reading: Reading) -> 
     parsed = numbers.parse(sheet.codes[:, value], sheet.texts, sheet.separator, sheet.lines, reading)
     if not reading.choices.measure:
         named_rate = all(sheet.is_named(column, words.RATE) for column in value)
-        reading.settle(measure="rates" if named_rate else measure_of(parsed))
+        in_percent = all(text.endswith("%") for text in sheet.distinct(value[0], 5) or [""])
+        reading.settle(measure="rates" if named_rate or in_percent else measure_of(parsed))
     withheld = gaps.withheld(sheet, value, parsed, reading)
     parsed[withheld] = np.nan
     return Entries(keys, parsed, withheld)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -83,6 +84,7 @@ def check_date_of_cases(rows: DatedRows, reading: Reading) -> None:
         for column in columns
     ]
     reading.settle(time=())
+    reading.notes.clear()  # they are about the guess
     raise UnclearError(
         "The cases have several dates. By which are they counted?", "time", answers, sheet.names_of(columns)
     )
@@ -217,7 +219,7 @@ def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
     groups, parts = sheet.joined(columns)
     if len(columns) > 1:
         parts = [[as_plain_number(text) for text in texts] for texts in parts]
-    if holds_seasons(sheet, columns[0]):
+    if holds_seasons(sheet, columns[0]) or _turns_mid_year(parts):
         parts = in_calendar_years(parts, sheet.names[columns[0]], reading)
     for name, letters in {words.WEEK: "week ", words.QUARTER: "Q"}.items():
         if len(columns) == 2 and sheet.is_named(columns[1], name):
@@ -227,6 +229,16 @@ def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
     codes, spellings = pd.factorize(np.array([without_time_of_day(" ".join(texts)) for texts in parts], object))
     times = dates.parse(spellings.tolist(), " ".join(sheet.words[column] for column in columns), reading)
     return replace(times, which=codes[groups])
+
+
+def _turns_mid_year(parts: list[list[str]]) -> bool:
+    """Whether rows run from 2021 week 52 to 2021 week 1, and from 2021 week 39 to 2022 week 40, either way up."""
+    if len(parts[0]) != 2:
+        return False
+    dated = [(int(year), number_of(part)) for year, part in parts if re.fullmatch("[0-9]{4}", year)]
+    steps = [sorted(pair) for pair in pairwise(dated)]
+    wraps = any(year == next_year and part == 1 and last in (12, 52, 53) for (year, part), (next_year, last) in steps)
+    return wraps and any(later == (year + 1, part + 1) for (year, part), later in steps if part)
 
 
 def in_calendar_years(parts: list[list[str]], name: str, reading: Reading) -> list[list[str]]:

@@ -33,6 +33,8 @@ def choose(sheet: Sheet, measures: list[int], where: Ints, has_place_column: boo
     if len(measures) == 1:
         return measures
     lead = _clear_lead(sheet, measures, where)
+    if lead is not None and _is_headed_twice(sheet, lead):
+        raise _which_value(sheet, measures, has_places)
     if lead is not None:
         others = sheet.names_of(column for column in measures if column != lead)
         reading.notes.append(f"Took the values from “{sheet.names[lead]}”, not from {quoted(others, 4)}.")
@@ -76,6 +78,11 @@ def _clear_lead(sheet: Sheet, measures: list[int], where: Ints) -> int | None:
     if vague and _is_steady(sheet, lead, where) and not all(_is_steady(sheet, rival, where) for rival in rivals):
         return None
     return None if mostly_empty else lead
+
+
+def _is_headed_twice(sheet: Sheet, column: int) -> bool:
+    """As when tables stand side by side. A repeated heading has been given its column's number."""
+    return any(re.fullmatch(rf"{re.escape(sheet.names[column])} \(\d+\)", name) for name in sheet.names)
 
 
 def _called(sheet: Sheet, columns: list[int], name: str) -> list[int]:
