@@ -2,18 +2,20 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Bools
+from ...errors import InputError
 from ...phrases import counted, quoted
 from ..calendar import infer_period, period_starts
 from . import dates, limits, words
 from .choices import Reading
 from .dates import Times
-from .labels import as_plain_number, label, number_of, without_time_of_day
+from .labels import DAY_KINDS, as_plain_number, label, number_of, without_time_of_day
 from .questions import Answer, UnclearError
 from .sheet import Sheet
 
@@ -32,6 +34,8 @@ class DatedRows:
     times: Times
     time: list[int]  # the columns that give them
     other_times: list[int]
+    whole: Sheet  # with the undated rows
+    is_a_guess: bool
 
     @property
     def free(self) -> list[int]:
@@ -45,10 +49,57 @@ class DatedRows:
 
 def dated_rows(sheet: Sheet, reading: Reading) -> DatedRows:
     possible = _candidates(sheet)
+    is_a_guess = not reading.choices.time
     time, times = _choose(sheet, possible, reading)
     spoken_for = {*time, *sheet.columns(reading.choices.value, "value")}
     others = sorted({column for columns in possible for column in columns} - spoken_for)
-    return DatedRows(sheet, times, time, others).keep(_have_dates(sheet, time, times, possible, reading))
+    rows = DatedRows(sheet, times, time, others, sheet, is_a_guess)
+    return rows.keep(_have_dates(sheet, time, times, possible, reading))
+
+
+def check_date_of_cases(rows: DatedRows, reading: Reading) -> None:
+    """A case has many dates. Its onset is taken unasked, if most cases have one; no other wins by its position."""
+    sheet = rows.whole
+    if not rows.is_a_guess or len(rows.time) > 1:
+        return
+    (taken,) = rows.time
+    earliest = _middle_year(sheet, taken) - _A_LIFE_EARLIER
+    rivals = [
+        column
+        for column in rows.other_times
+        if sheet.variety(column) > 1
+        and not sheet.is_named(column, f"{words.BIRTH}|{words.VERSION}")
+        and holds_time(sheet, column) in DAY_KINDS
+        and _middle_year(sheet, column) >= earliest
+    ]
+    if sheet.is_named(taken, "onset"):
+        rivals = [column for column in rivals if sheet.filled[column] > 2 * len(rows.sheet)]
+    if not rivals:
+        return
+    columns = sorted([taken, *rivals], key=lambda column: -sheet.filled[column])
+    answers = [
+        Answer(
+            f"{sheet.names[column]} ({sheet.filled[column]:,} of {len(sheet):,} rows)", {"time": sheet.names[column]}
+        )
+        for column in columns
+    ]
+    reading.settle(time=())
+    reading.notes.clear()  # they are about the guess
+    raise UnclearError(
+        "The cases have several dates. By which are they counted?", "time", answers, sheet.names_of(columns)
+    )
+
+
+def check_filled_down(rows: DatedRows) -> None:
+    """A pivot table writes a date once for its group of rows. Leaving the others out would lose whole places."""
+    sheet = rows.whole
+    among_dated = (sheet.lines > rows.sheet.lines[0]) & (sheet.lines < rows.sheet.lines[-1])
+    blank = np.count_nonzero(among_dated & ~sheet.codes[:, rows.time].all(axis=1))
+    if blank > max(len(rows.sheet) / 2, 3):
+        raise InputError(
+            f"{blank:,} of {len(sheet):,} rows have no date under {quoted(sheet.names_of(rows.time))}. If it is "
+            "written only once for a group of rows, fill it down. Otherwise remove those rows."
+        )
 
 
 def holds_seasons(sheet: Sheet, column: int) -> bool:
@@ -168,7 +219,7 @@ def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
     groups, parts = sheet.joined(columns)
     if len(columns) > 1:
         parts = [[as_plain_number(text) for text in texts] for texts in parts]
-    if holds_seasons(sheet, columns[0]):
+    if holds_seasons(sheet, columns[0]) or _turns_mid_year(parts):
         parts = in_calendar_years(parts, sheet.names[columns[0]], reading)
     for name, letters in {words.WEEK: "week ", words.QUARTER: "Q"}.items():
         if len(columns) == 2 and sheet.is_named(columns[1], name):
@@ -178,6 +229,16 @@ def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
     codes, spellings = pd.factorize(np.array([without_time_of_day(" ".join(texts)) for texts in parts], object))
     times = dates.parse(spellings.tolist(), " ".join(sheet.words[column] for column in columns), reading)
     return replace(times, which=codes[groups])
+
+
+def _turns_mid_year(parts: list[list[str]]) -> bool:
+    """Whether rows run from 2021 week 52 to 2021 week 1, and from 2021 week 39 to 2022 week 40, either way up."""
+    if len(parts[0]) != 2:
+        return False
+    dated = [(int(year), number_of(part)) for year, part in parts if re.fullmatch("[0-9]{4}", year)]
+    steps = [sorted(pair) for pair in pairwise(dated)]
+    wraps = any(year == next_year and part == 1 and last in (12, 52, 53) for (year, part), (next_year, last) in steps)
+    return wraps and any(later == (year + 1, part + 1) for (year, part), later in steps if part)
 
 
 def in_calendar_years(parts: list[list[str]], name: str, reading: Reading) -> list[list[str]]:

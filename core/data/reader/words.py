@@ -40,8 +40,8 @@ DESCRIPTION = (
 )
 
 RATE = (
-    r"\brates?\b|(tion|ence|ity|case)rate|%|percent|pct|\bprop(ortion)?\b|\bper\b|\b(ratio|share|taxa|tasa|taux)\b"
-    r"|100 ?(k|,?000)|inc ?100"
+    r"\brates?\b|(tion|ence|ity|case)rate|%|percent|pct|\bprop(ortion)?\b|\b(ratio|share|taxa|tasa|taux)\b"
+    r"|\bper\b(?! (day|week|month|year)$)|100 ?(k|,?000)|inc ?100"
 )
 COUNT = r"\b(cases?|casos|cas|f[aä]lle|counts?|value|observation|inc|incidence|admissions|deaths)\b"
 # Names that say outright what a column is, the plainest first.
@@ -55,6 +55,7 @@ REPORTERS = r"\b(providers|sites|facilities|practices|reporting)\b"
 PLAINLY_A_VALUE = "|".join([*THE_VALUE, "^n$"])
 MEASURE = rf"{PLAINLY_A_VALUE}|{COUNT}|{RATE}|{EXAMINED}|{REPORTERS}"
 OUTCOME = r"\b(pos|neg)(itive|ative)?\b"  # tests with one result are not all the tests
-DERIVED = r"\bcum|\b(est|min|max|low|up|lower|upper|previous|average|avg)\b"
+CUMULATIVE = r"(\b|_)cum"
+DERIVED = rf"{CUMULATIVE}|\b(est|min|max|low|up|lower|upper|previous|average|avg)\b"
 ASIDE = f"{EXAMINED}|{REPORTERS}|{DERIVED}"
 FLAG = r"\b(flags?|status|(foot)?notes?|symbol|suppress\w*)\b"
