@@ -414,3 +414,15 @@ def test_a_year_that_turns_in_week_40_is_a_season(order):
     with pytest.raises(eh.InputError, match="season_start=40"):
         read(text)
     assert read(text, season_start=40)["cases"].tolist() == rows["cases"].tolist()
+
+
+@pytest.mark.parametrize("row", ["1,204,7", "7,1,204", "7,12,5"])
+def test_a_number_split_by_an_unquoted_comma_is_refused(row):
+    with pytest.raises(eh.InputError, match="Line 4 has more cells than the header"):
+        read(f"Weekly cases\ndate,North,South\n2024-01-07,5,6\n2024-01-14,{row}\n2024-01-21,8,9\n")
+
+
+@pytest.mark.parametrize(("ending", "aside"), [(",", ",113"), ("", ",revised")])
+def test_a_remark_beside_the_table_is_no_split_number(ending, aside):
+    text = f"date,cases{ending}\n2024-01-07,5{ending}\n2024-01-14,100{aside}\n2024-01-21,8{ending}\n"
+    assert read(text)["cases"].tolist() == [5, 100, 8]

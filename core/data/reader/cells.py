@@ -19,6 +19,7 @@ class Cells(NamedTuple):
     codes: Ints
     texts: "pd.Series[str]"
     separator: str = ""  # empty where numbers are stored as numbers
+    widths: Sequence[int] = ()  # how many cells each of the first lines of a text file has
 
 
 def as_texts(values: Sequence[str] | pa.Array) -> "pd.Series[str]":

@@ -87,9 +87,13 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
     content = _as_utf8(content, reading.choices.encoding)
     if not content or content.isspace():
         raise InputError("The file is empty.")
-    separator, width = _separator_and_width(content)
+    separator, widths = _separator_and_widths(content)
+    # Footnotes are seldom quoted.
+    last_widths = [line.count(separator.encode()) + 1 for line in content[-4_000:].splitlines()]
+    width = max(*widths, *last_widths)
     if _has_unheaded_row_numbers(content, separator):
         content = separator.encode() + content
+        widths[0] += 1
     most_rows = content.count(b"\n") + content.count(b"\r") - content.count(b"\r\n") + 1
     limits.check_cells(most_rows - 1, width, reading)
 
@@ -117,10 +121,10 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
             texts += len(distinct)
             text_bytes += pieces[-1].nbytes
             limits.check_texts(texts, text_bytes, reading)
-    return tidied(codes[:rows], pieces, separator)
+    return tidied(codes[:rows], pieces, separator)._replace(widths=widths)
 
 
-def _separator_and_width(content: bytes) -> tuple[str, int]:
+def _separator_and_widths(content: bytes) -> tuple[str, list[int]]:
     first_lines = re.match(rb"(?:[^\r\n]{0,2000000}[\r\n]{0,2}){%d}" % _SAMPLE_LINES, content)
     sample = content[: max(_SAMPLE_CHARACTERS, first_lines.end() if first_lines else 0)].decode(errors="ignore")
 
@@ -135,9 +139,7 @@ def _separator_and_width(content: bytes) -> tuple[str, int]:
 
     # The comma loses a draw, because it also marks decimals.
     separator = max([mark for mark in "\t;|," if mark in sample] or ",", key=agreement)
-    # Footnotes are seldom quoted.
-    last_widths = [line.count(separator.encode()) + 1 for line in content[-4_000:].splitlines()]
-    return separator, max(*widths(separator), *last_widths)
+    return separator, widths(separator)
 
 
 def _has_unheaded_row_numbers(content: bytes, separator: str) -> bool:

@@ -19,7 +19,7 @@ _COMPARED = 50  # columns that are enough to judge a row by
 
 
 def find_table(cells: Cells, reading: Reading) -> Sheet:
-    codes, texts, separator = cells
+    codes, texts, separator, _ = cells
     rows = _past_comments(np.flatnonzero(codes.any(axis=1)), cells)
     if len(rows) < 2:
         raise InputError("The file holds no table. It needs a header row and rows of data.")
@@ -32,6 +32,7 @@ def find_table(cells: Cells, reading: Reading) -> Sheet:
     if header:
         reading.notes.append(f"Skipped {counted(header, 'title row')}.")
     rows = rows[header:]
+    _refuse_split_numbers(cells, rows)
     if _is_data(titles, codes[rows[1:_TOP]], texts):
         reading.notes.append("The file has no header row, so its columns are numbered.")
         titles = np.zeros_like(titles)
@@ -49,6 +50,22 @@ def find_table(cells: Cells, reading: Reading) -> Sheet:
     mark = np.zeros(len(texts), bool)
     mark[~number] = numbers.is_mark(texts[~number])
     return Sheet(names, body, np.flatnonzero(in_body) + 1, texts, number, mark, separator)
+
+
+def _refuse_split_numbers(cells: Cells, rows: Ints) -> None:
+    """Unquoted, 1,204 is two cells, and its row is longer than the header, which is the first of `rows`."""
+    if cells.separator != "," or rows[0] >= len(cells.widths):
+        return
+    longer = rows[cells.codes[rows, cells.widths[rows[0]] :].any(axis=1)]
+    if not len(longer):
+        return
+    is_digits = cells.texts.str.isdecimal().to_numpy(bool)[cells.codes[longer]]
+    split = longer[(is_digits[:, :-1] & is_digits[:, 1:]).any(axis=1) & is_digits[:, cells.widths[rows[0]]]]
+    if len(split):
+        raise InputError(
+            f"Line {split[0] + 1:,} has more cells than the header, as when a number such as 1,204 is not in quotes. "
+            "Export the file again, or take the commas out of its numbers."
+        )
 
 
 def _past_comments(rows: Ints, cells: Cells) -> Ints:
