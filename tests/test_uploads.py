@@ -3,24 +3,27 @@
 import gc
 import io
 import shutil
+import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+import requests
 from click.testing import CliRunner
 from filelock import FileLock
 from flask import Flask
 from samples import long_csv, seasonal_counts
-from servers import eventually
+from servers import eventually, free_port, running
 
 import epihorizon as eh
 from epihorizon.cli import main
-from epihorizon.components.server import reading_room
+from epihorizon.components.server import reading_room, runner
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.core import environment
@@ -211,13 +214,21 @@ def small_parquet(rows):
 def test_a_small_file_that_unpacks_to_too_much_is_refused_at_once():
     content = small_parquet(14_000_000)
     response = visitor().post("/uploads/preview", data=content)
-    assert len(content) < 500_000 and "900 MB of memory" in response.text
+    assert len(content) < 500_000 and "912 MB of memory" in response.text
+
+
+def test_the_memory_for_a_file_follows_the_servers(monkeypatch):
+    monkeypatch.setenv("EPIHORIZON_MEMORY_MB", "2600")
+    with reading_room.reading_room() as make_room:
+        make_room(1_500 * 2**20)
+        with pytest.raises(eh.InputError, match="1,840 MB of memory"):
+            make_room(1_900 * 2**20)
 
 
 def test_large_readings_take_turns_with_other_workers(monkeypatch):
     content = small_parquet(500_000)
     waiting = threading.Event()
-    monkeypatch.setattr(reading_room, "FileLock", lambda path: waiting.set() or FileLock(path))
+    monkeypatch.setattr(runner, "FileLock", lambda path: waiting.set() or FileLock(path))
     with ThreadPoolExecutor(1) as pool:
         with FileLock(environment.folder("locks") / "reading"):  # as another worker would hold it
             large = pool.submit(visitor().post, "/uploads/preview", data=content)
@@ -225,3 +236,82 @@ def test_large_readings_take_turns_with_other_workers(monkeypatch):
             assert "156 weeks" in visitor().post("/uploads/preview", data=CONTENT).text
             assert len(content) < 100_000 and not large.done()
         assert "500,000 were counted" in large.result().text
+
+
+def test_a_file_that_is_still_arriving_holds_up_no_other_work():
+    turn_is_free = []
+
+    class Arriving(io.BytesIO):
+        def readinto(self, buffer):
+            turn_is_free.append(not runner._heavy_turn.locked())
+            return super().readinto(buffer)
+
+    content = long_csv(seasonal_counts(2_600, [f"County {number}" for number in range(150)]))
+    response = visitor().post("/uploads/preview", input_stream=Arriving(content))
+    assert len(content) > 8 * 2**20 and "150 places" in response.text
+    assert set(turn_is_free) == {True}
+
+
+IMPATIENT = """
+from epihorizon.components.server import gunicorn_config
+from epihorizon.components.server.gunicorn_config import *
+gunicorn_config._SILENCE_SECONDS = 1
+workers = 1
+"""
+
+
+@pytest.fixture(scope="module")
+def gunicorn(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gunicorn")
+    (folder / "impatient.py").write_text(IMPATIENT)
+    port = free_port()
+    command = [sys.executable, "-m", "gunicorn", "-c", "impatient.py", f"-b127.0.0.1:{port}", "epihorizon.app:server"]
+    with running(command, port, folder / "log", {"EPIHORIZON_HOME": str(folder / "home")}) as started:
+        started.home = folder / "home"
+        yield started
+
+
+@pytest.mark.parametrize("hangs_up", [True, False], ids=["hangs up", "falls silent"])
+def test_half_a_file_replaces_nothing(gunicorn, hangs_up):
+    headers = {"Host": "localhost", "X-EpiHorizon": "1", "Cookie": "epihorizon_owner=someone"}
+    name = requests.post(f"{gunicorn.url}uploads", CONTENT, headers=headers).json()["id"]
+    values = f"{gunicorn.url}api/rolling.csv?data={name}&location=South&table=values&counts=yes"
+    before = requests.get(values)
+    sender = HTTPConnection(gunicorn.host, gunicorn.port, timeout=60)
+    half = CONTENT[: CONTENT.index(b"\n", len(CONTENT) // 2)]
+    sender.request("POST", f"/uploads?replacing={name}", half, headers | {"Content-Length": len(CONTENT)})
+    if hangs_up:
+        sender.sock.shutdown(socket.SHUT_WR)
+    response = sender.getresponse()
+    assert response.status == 400 and b"did not arrive whole" in response.read()
+    assert before.ok and requests.get(values).text == before.text
+
+
+def test_a_download_that_nobody_takes_is_given_up(gunicorn):
+    content = long_csv(seasonal_counts(2_080, [f"County {number}" for number in range(400)]))
+    name = requests.post(f"{gunicorn.url}uploads", content, headers={"X-EpiHorizon": "1"}).json()["id"]
+    pairs = f"{gunicorn.url}api/vaccine.json?table=pairs&year=2010&data={name}"
+    with requests.get(pairs, headers={"Accept-Encoding": "identity"}, stream=True) as paused:
+        eventually(lambda: "'/api/vaccine.json' 200" in gunicorn.log.read_text())  # logged as its memory is freed
+        with pytest.raises(requests.exceptions.ChunkedEncodingError):
+            paused.json()
+
+
+def test_a_file_of_unannounced_length_is_read_whole_or_refused(gunicorn):
+    def preview(pieces):
+        return requests.post(f"{gunicorn.url}uploads/preview", iter(pieces), headers={"X-EpiHorizon": "1"}).text
+
+    assert "156 weeks" in preview([CONTENT[:99], CONTENT[99:]])
+    assert "larger than 100 MB" in preview([CONTENT, b"\n" * (100 * 2**20)])
+
+
+@pytest.mark.parametrize("serving", ["gunicorn", "app"])
+def test_a_superseded_preview_is_dropped(serving, request):
+    served = request.getfixturevalue(serving)
+    logged = len(served.log.read_text())
+    (served.home / "locks").mkdir(parents=True, exist_ok=True)
+    with FileLock(served.home / "locks" / "reading"):  # as another worker would hold it
+        sender = HTTPConnection(served.host, served.port)
+        sender.request("POST", "/uploads/preview", small_parquet(500_000), {"X-EpiHorizon": "1"})
+        sender.close()
+        eventually(lambda: "'/uploads/preview' 400" in served.log.read_text()[logged:], seconds=30)

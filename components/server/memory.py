@@ -51,7 +51,8 @@ class Pool:
             )
 
 
-# Uploads' tables, until it is known what the work on them takes. No request waits for this while it holds another.
+# Arriving files and uploads' tables, before it is known what the work on them takes. No request waits for this while
+# it holds another pool or a turn.
 OPENING = Pool("opening", 0.19, 4, "Choose fewer or smaller data sets.")
 # Apart, so that ordinary pages never wait for large work, and are not turned away.
 SMALL = Pool("small", 0.1, 100, "")

@@ -95,7 +95,7 @@ def _answer(question: Question[Any], room: Room, watch: Watcher, output_bytes: i
 
 
 def _computed_once(question: Question[Any], key: str, watch: Watcher) -> Any:
-    with _alone_with(key, watch):
+    with alone_with(key[-3:], watch):  # keys share 4,096 lock files, which bounds their number
         computed = cache.get(key)
         if computed is None:
             with reporting(watch):
@@ -121,9 +121,9 @@ def heavy_turn(watch: Watcher = _unwatched) -> Iterator[None]:
 
 
 @contextmanager
-def _alone_with(key: str, watch: Watcher) -> Iterator[None]:
-    """The system frees a file lock when its worker dies. Keys share 4,096 files, which bounds their number."""
-    lock = FileLock(environment.folder("locks") / key[-3:])
+def alone_with(name: str, watch: Watcher) -> Iterator[None]:
+    """One at a time in all workers. The system frees a file lock when its worker dies."""
+    lock = FileLock(environment.folder("locks") / name)
     while not lock.is_locked:
         watch(0)
         with suppress(Timeout):

@@ -8,10 +8,11 @@ from flask import Blueprint, Response, abort, jsonify, request
 
 from ...core import environment
 from ...core.data import reader, uploads
-from ...core.data.reader.limits import BYTES_PER_VALUE, MAX_FILE_BYTES, check_file
+from ...core.data.reader.limits import BYTES_PER_VALUE
 from ...core.errors import UnavailableError
 from ..exports import to_browser
 from . import cache
+from .arriving import arrived_file, drop_if_abandoned
 from .ownership import has_owner, owned_uploads, remove, this_owner, with_owner
 from .reading_room import reading_room
 
@@ -42,7 +43,7 @@ def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], A
 
     @routes.post("/uploads/preview")
     def preview() -> Response:
-        with _reading() as (reading, title, replacing):
+        with _reading(drop_if_abandoned) as (reading, title, replacing):
             response = Response(to_browser(show(reading, title, replacing)), mimetype="application/json")
         # With an owner from here on, two saves that cross cannot each make their own.
         return response if has_owner() else with_owner(response, this_owner())
@@ -75,19 +76,17 @@ def _forbid(reason: str) -> None:
 
 
 @contextmanager
-def _reading() -> Iterator[tuple[reader.Reading, str, uploads.Upload | None]]:
+def _reading(watch: Callable[[], object] = lambda: None) -> Iterator[tuple[reader.Reading, str, uploads.Upload | None]]:
     """The request's file as it was read, its title, and the upload that it replaces."""
-    check_file(request.content_length or 0)
-    request.max_content_length = MAX_FILE_BYTES
     replacing = _owned(request.args["replacing"]) if "replacing" in request.args else None
     earlier: dict[str, Any] = replacing.header if replacing and replacing.is_readable else {"choices": {}, "title": ""}
     query = earlier["choices"] | {key: texts for key, texts in request.args.lists() if key not in _NOT_CHOICES}
     choices = reader.Choices.build(reader.Choices.keywords(query))
-    with reading_room() as make_room:
-        make_room(request.content_length or MAX_FILE_BYTES)
+    with arrived_file() as content, reading_room(watch) as make_room:
+        make_room(len(content))
         if replacing and replacing.is_readable:
             make_room(replacing.size * BYTES_PER_VALUE)  # it is opened, to say what would be lost
-        reading = reader.read(request.get_data(cache=False), choices, make_room)
+        reading = reader.read(content, choices, make_room)
         if isinstance(reading.outcome, UnavailableError):
             raise reading.outcome
         yield reading, request.args.get("title") or earlier["title"], replacing
