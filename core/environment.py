@@ -1,14 +1,24 @@
 """Every environment variable. Each is read when it is needed, so that a program may set it after the import."""
 
+import errno
 import os
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 
-from .errors import UnavailableError
+from .errors import InputError, UnavailableError
 
 _MEGABYTE = 2**20
+_ON = ("on", "yes", "true", "1")
+_OFF = ("off", "no", "false", "0")
+
+
+def check() -> None:
+    """Lets a mistyped setting stop a server as it starts, and not fail its requests."""
+    for setting in (uploads_enabled, uploads_bytes, cache_bytes, memory_bytes, redis_url, max_cost):
+        setting()
 
 
 def home() -> Path:
@@ -20,6 +30,8 @@ def folder(name: str) -> Path:
     path = home() / name
     try:
         path.mkdir(0o700, parents=True, exist_ok=True)
+        if not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     except OSError as error:
         raise unwritable(error) from error
     return path
@@ -37,30 +49,37 @@ def mirror() -> str | None:
 
 
 def uploads_enabled() -> bool:
-    return os.environ.get("EPIHORIZON_UPLOADS", "on").lower() not in ("off", "no", "false", "0")
+    text = os.environ.get("EPIHORIZON_UPLOADS", "").strip() or "on"
+    if text.lower() not in _ON + _OFF:
+        raise InputError(f"EPIHORIZON_UPLOADS must be on or off, not “{text}”.")
+    return text.lower() in _ON
 
 
 def uploads_bytes() -> int:
     """The room for all uploads together."""
-    return int(os.environ.get("EPIHORIZON_UPLOADS_MB", 2_000)) * _MEGABYTE
+    return int(_number("EPIHORIZON_UPLOADS_MB", 2_000) * _MEGABYTE)
 
 
 def cache_bytes() -> int:
-    return int(os.environ.get("EPIHORIZON_CACHE_MB", 500)) * _MEGABYTE
+    return int(_number("EPIHORIZON_CACHE_MB", 500) * _MEGABYTE)
 
 
 def memory_bytes() -> int:
     """What a server's requests share, besides its workers' own needs. With two workers, the default fits in 2 GB."""
-    return int(os.environ.get("EPIHORIZON_MEMORY_MB", 1_300)) * _MEGABYTE
+    return int(_number("EPIHORIZON_MEMORY_MB", 1_300) * _MEGABYTE)
 
 
 def redis_url() -> str | None:
-    return os.environ.get("EPIHORIZON_REDIS_URL")
+    url = os.environ.get("EPIHORIZON_REDIS_URL")
+    if url and not url.startswith(("redis://", "rediss://", "unix://")):
+        # Not quoted, because it may hold a password.
+        raise InputError("EPIHORIZON_REDIS_URL must start with redis://, rediss:// or unix://.")
+    return url
 
 
 def max_cost() -> float:
     """The estimated seconds of work that the server takes on for one request."""
-    return float(os.environ.get("EPIHORIZON_MAX_COST", 120))
+    return _number("EPIHORIZON_MAX_COST", 120)
 
 
 def base_path() -> str:
@@ -81,7 +100,7 @@ def frame_ancestors() -> str:
 
 def workers() -> int:
     """Two a core on a small server, so that requests seldom share a GIL."""
-    return int(os.environ.get("WEB_CONCURRENCY", 4))
+    return int(_number("WEB_CONCURRENCY", 4))
 
 
 @cache
@@ -90,3 +109,11 @@ def cores() -> int:
     import joblib  # takes 50 ms, which runs with no heavy work need not pay
 
     return int(joblib.cpu_count())
+
+
+def _number(name: str, default: float) -> float:
+    text = os.environ.get(name) or default
+    with suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise InputError(f"{name} must be a plain number such as {default}, not “{text}”.")

@@ -6,6 +6,8 @@ import re
 import socket
 import subprocess
 import sys
+import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,12 +15,18 @@ import pytest
 import requests
 import waitress
 from flask import Flask
+from samples import seasonal_counts
 from servers import free_port, running, running_app
 
-from epihorizon.components.server import local, platforms
-from epihorizon.core.errors import InputError
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.components.server import local, platforms, runner, security
+from epihorizon.components.server.memory import Room
+from epihorizon.core import environment
+from epihorizon.core.data import frames, uploads
+from epihorizon.core.errors import InputError, UnavailableError
 
 ROOT = Path(__file__).parents[1]
+NOBODY = 65_534
 UPLOAD = f"upload-{'5' * 32}"
 
 
@@ -83,6 +91,107 @@ def test_an_unwritable_home_is_unhealthy_and_says_why(tmp_path):
         assert check.returncode == 1 and "cannot write" in check.stdout
 
 
+@contextmanager
+def bound_by_permissions():
+    """Root is not, and so becomes nobody."""
+    user = os.getuid()
+    os.setresuid(user or NOBODY, user or NOBODY, user)
+    try:
+        yield
+    finally:
+        os.setresuid(user, user, user)
+
+
+@pytest.fixture
+def used_home(monkeypatch):
+    """A home that holds an upload, and that any user can reach."""
+    if not hasattr(os, "setresuid"):
+        pytest.skip("needs Linux")
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("EPIHORIZON_HOME", folder)
+        upload = uploads.save(frames.to_dataset(seasonal_counts()), "Mine", {}, "someone")
+        runner.answer(ENTRIES["rolling"], {"data": [upload.id]}, Room())
+        for path in [Path(folder), *Path(folder).rglob("*")]:
+            path.chmod(0o555)
+        yield upload
+
+
+def test_a_home_that_became_read_only_says_why(used_home):
+    with bound_by_permissions():
+        assert uploads.find(used_home.id).dataset().title == "Mine"
+        with pytest.raises(UnavailableError, match="cannot write to its data folder"):
+            runner.answer(ENTRIES["rolling"], {"data": [used_home.id], "window": ["60"]}, Room())
+        with pytest.raises(UnavailableError, match="cannot write to its data folder"):
+            uploads.delete(used_home)
+
+
+def test_another_users_uploads_are_not_called_damaged_or_deleted(used_home):
+    used_home.path.chmod(0)
+    with bound_by_permissions(), pytest.raises(InputError, match="Permission denied"):
+        used_home.dataset()
+    used_home.path.parent.chmod(0)
+    with bound_by_permissions(), pytest.raises(InputError, match="Permission denied"):
+        uploads.find(used_home.id)
+
+
+def test_an_upload_that_windows_holds_open_is_replaced_and_deleted_once_it_closes(home, monkeypatch):
+    dataset = frames.to_dataset(seasonal_counts())
+    upload = uploads.save(dataset, "Old", {}, "someone")
+    refusals = []
+
+    def unless_open(action):
+        def attempt(*paths, **options):
+            if upload.path in paths and refusals:
+                raise refusals.pop()
+            return action(*paths, **options)
+
+        return attempt
+
+    monkeypatch.setattr(Path, "replace", unless_open(Path.replace))
+    monkeypatch.setattr(Path, "unlink", unless_open(Path.unlink))
+    in_use = PermissionError(13, "In use")
+    refusals += [in_use] * 2
+    assert uploads.save(dataset, "New", {}, "someone", upload).header["title"] == "New"
+    refusals += [in_use] * 7
+    with pytest.raises(InputError, match=r"could not delete the data \(In use\)"):
+        uploads.delete(upload)
+    uploads.delete(upload)
+    assert uploads.every() == []
+
+
+def test_building_the_image_makes_no_folder_for_uploads(home):
+    """The build imports the app, and then opens what is in the home folder to every user."""
+    python("import epihorizon.app")
+    assert not (home / "uploads").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("EPIHORIZON_MEMORY_MB", "2G"),
+        ("EPIHORIZON_CACHE_MB", "-1"),
+        ("EPIHORIZON_UPLOADS_MB", "1,000"),
+        ("EPIHORIZON_MAX_COST", "nan"),
+        ("EPIHORIZON_UPLOADS", "disabled"),
+    ],
+)
+def test_a_mistyped_setting_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(InputError, match=f"{name} must be .*, not “{value}”"):
+        environment.check()
+    monkeypatch.setenv(name, "")  # as Compose passes on a variable that is not set
+    environment.check()
+    assert (environment.memory_bytes(), environment.uploads_enabled()) == (1_300 * 2**20, True)
+
+
+def test_a_server_with_a_mistyped_setting_does_not_start():
+    command = [sys.executable, "-m", "epihorizon", "serve", "--port", str(free_port())]
+    env = os.environ | {"EPIHORIZON_REDIS_URL": ":secret@redis:6379"}
+    ran = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+    assert ran.returncode == 1 and "Error: EPIHORIZON_REDIS_URL must start with" in ran.stderr
+    assert "secret" not in ran.stderr
+
+
 def test_the_containers_health_check_follows_the_port_and_ignores_a_proxy(app):
     assert container_health_check(app.port).returncode == 0
 
@@ -110,6 +219,21 @@ print(environment.cores())
 def test_an_unknown_host_is_told_exactly_what_to_set(app):
     answer = requests.get(app.url, headers={"Host": "Epi.example:8050"})
     assert answer.status_code == 400 and "docker run -e EPIHORIZON_HOSTS=epi.example " in answer.text
+
+
+def test_a_host_name_with_an_underscore_can_be_allowed(monkeypatch):
+    """Containers and Windows machines have such names."""
+    monkeypatch.setenv("EPIHORIZON_HOSTS", "epi_app")
+    server = Flask(__name__)
+    server.add_url_rule("/", "page", lambda: "page")
+    security.protect(server, [])
+
+    def asked(host):
+        return server.test_client().get("/", headers={"Host": host}).text
+
+    assert asked("epi_app:8050") == asked("[::1]:8050") == asked("[::1]") == "page"
+    assert "EPIHORIZON_HOSTS=other_app\n" in asked("other_app:8050")
+    assert "EPIHORIZON_HOSTS=NAME\n" in asked("[")
 
 
 def test_an_error_or_a_warning_in_a_callback_is_logged_without_the_uploads_id():

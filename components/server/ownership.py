@@ -1,11 +1,13 @@
 """Which uploads are this browser's: a cookie says so."""
 
 import secrets
+from contextlib import suppress
 
 from flask import Response, request
 
 from ...core import environment
 from ...core.data import uploads
+from ...core.errors import UnavailableError
 from . import cache
 
 _COOKIE = "epihorizon_owner"
@@ -20,7 +22,9 @@ def owned_uploads() -> list[uploads.Upload]:
 
 
 def usable_uploads() -> list[uploads.Upload]:
-    return [upload for upload in owned_uploads() if upload.is_readable]
+    with suppress(UnavailableError):  # a page's controls must still be built
+        return [upload for upload in owned_uploads() if upload.is_readable]
+    return []
 
 
 def remove(upload: uploads.Upload) -> None:

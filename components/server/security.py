@@ -2,10 +2,10 @@
 
 import gc
 import logging
+import re
 import time
 from collections.abc import Sequence
 from typing import NoReturn
-from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, request
 
@@ -13,6 +13,7 @@ from ...core import environment
 from ...core.data import library, uploads
 
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
+_HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _MAX_REQUEST_BYTES = 2**20  # uploads raise it for themselves
 _UNKNOWN_HOST = """This server does not answer to the name {host} yet. If you run it, start it again with:
 
@@ -44,6 +45,12 @@ def leave_to_the_log(error: Exception) -> NoReturn:
     raise error
 
 
+def _asked_host() -> str | None:
+    """`request.host` is empty for a name with an underscore, which containers and Windows machines may have."""
+    match = _HOST.fullmatch(request.headers.get("Host", request.host).lower())
+    return (match[1] or match[2]) if match else None
+
+
 def protect(server: Flask, script_hashes: Sequence[str]) -> None:
     hosts = {*_LOCAL_HOSTS, *environment.hosts()}
     embedders = environment.frame_ancestors()
@@ -57,7 +64,7 @@ def protect(server: Flask, script_hashes: Sequence[str]) -> None:
     def check_host() -> Response | None:
         # Otherwise any web page could reach a local server, by pointing its own name at 127.0.0.1.
         g.started = time.perf_counter()
-        host = urlsplit(f"//{request.host}").hostname
+        host = _asked_host()
         if request.endpoint == "health" or host in hosts:
             return None
         return Response(_UNKNOWN_HOST.format(host=host or "NAME"), 400, mimetype="text/plain")

@@ -18,11 +18,11 @@ from ..errors import UnavailableError
 from . import failures
 from .dataset import Dataset
 from .failures import DownloadError
+from .open_files import once_closed
 from .published import SOURCES, Source
 
 _REFRESH_AFTER = 24 * 3600
 _MOST_LOST = 0.01  # of the reported values; the hubs revise values, but do not withdraw them
-_WAITS_FOR_READERS = (0.05, 0.2, 0.5, 1)
 
 
 def path_of(source: Source) -> Path:
@@ -139,16 +139,6 @@ def _store(source: Source, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        _replace(draft, path_of(source))
+        once_closed(lambda: draft.replace(path_of(source)))
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while a reader, or a virus scanner, has the old copy open."""
-    for seconds in _WAITS_FOR_READERS:
-        with suppress(PermissionError):
-            draft.replace(path)
-            return
-        time.sleep(seconds)
-    draft.replace(path)

@@ -1,5 +1,6 @@
 """Stored uploads: one file each, holding the period-by-place table and never the file it was read from."""
 
+import fnmatch
 import json
 import os
 import re
@@ -23,6 +24,7 @@ from ..errors import InputError, UnavailableError
 from ..settings import Query
 from .calendar import calendar
 from .dataset import Dataset
+from .open_files import once_closed
 from .periods import PERIODS
 
 FORMAT = 1
@@ -87,6 +89,8 @@ class Upload:
                 yield stored
         except FileNotFoundError:
             raise InputError(_GONE) from None
+        except PermissionError as error:
+            raise _out_of_reach(error) from None
         except (InputError, MemoryError):
             raise
         except Exception:  # zipfile, zlib, NumPy and JSON each have their own errors for damaged bytes
@@ -139,7 +143,7 @@ def save(dataset: Dataset, title: str, choices: Query, owner: str, replacing: Up
             if _holds(upload, header, dataset.values):
                 return upload
         name = f"upload-{secrets.token_hex(16)}.{_tag(owner)}.npz"
-        return _write(environment.folder("uploads") / name, header, dataset.values)
+        return _write(_folder() / name, header, dataset.values)
 
 
 def _holds(upload: Upload, header: dict[str, Any], values: Floats) -> bool:
@@ -166,7 +170,7 @@ def _write(path: Path, header: dict[str, Any], values: Floats) -> Upload:
                 f"The server’s {room >> 20:,} MB for uploads are used up, so nothing was changed. "
                 "Delete one of your data sets, or ask the operator for more room."
             )
-        draft.replace(path)
+        once_closed(lambda: draft.replace(path))
     except OSError as error:
         raise InputError(f"The server could not store the data ({error.strerror}). Nothing was changed.") from None
     finally:
@@ -177,7 +181,10 @@ def _write(path: Path, header: dict[str, Any], values: Floats) -> Upload:
 def delete(upload: Upload) -> None:
     with _lock():
         _draft().unlink(missing_ok=True)  # it may be this upload's replacement, left by a process that was killed
-        upload.path.unlink(missing_ok=True)
+        try:
+            once_closed(lambda: upload.path.unlink(missing_ok=True))
+        except OSError as error:
+            raise UnavailableError(f"The server could not delete the data ({error.strerror}). Try again.") from None
 
 
 def discard_draft() -> None:
@@ -188,8 +195,13 @@ def discard_draft() -> None:
                 _draft().unlink(missing_ok=True)
 
 
+def _folder() -> Path:
+    """Only `_lock` creates it, so that reading needs no right to write."""
+    return environment.home() / "uploads"
+
+
 def _draft() -> Path:
-    return environment.folder("uploads") / "draft"
+    return _folder() / "draft"
 
 
 def _lock() -> FileLock:
@@ -197,7 +209,19 @@ def _lock() -> FileLock:
 
 
 def _matching(pattern: str) -> list[Upload]:
-    return [Upload(path) for path in sorted(environment.folder("uploads").glob(pattern))]
+    try:
+        names = os.listdir(_folder())  # noqa: PTH208 (`glob` would take a forbidden folder for an empty one)
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise _out_of_reach(error) from None
+    return [Upload(_folder() / name) for name in sorted(fnmatch.filter(names, pattern))]
+
+
+def _out_of_reach(error: OSError) -> UnavailableError:
+    return UnavailableError(
+        f"Uploaded data cannot be opened ({error.strerror}). EpiHorizon must run as the user who owns EPIHORIZON_HOME."
+    )
 
 
 def _tag(owner: str) -> str:
