@@ -161,6 +161,7 @@ def test_the_operator_can_accept_a_loss(origin):
     (origin / "cdc-flu.csv").write_text(hub_file(50))
     assert verdicts()["cdc-flu.csv"] == "up to date"
     assert verdicts("--again")["cdc-flu.csv"].endswith("The last good copy stays in use.")
+    assert "add --accept-losses" in CliRunner().invoke(main, ["fetch", "--again"]).stderr
     assert verdicts("--again", "--accept-losses")["cdc-flu.csv"] == "downloaded: cdc-flu runs to 2024-12-14"
 
 

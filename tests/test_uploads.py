@@ -9,6 +9,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -117,6 +118,9 @@ def test_a_worker_keeps_neither_the_file_nor_the_table():
         assert owner.post(f"/uploads/preview?replacing={name}", data=long_csv(COUNTS[:9])).status_code == 200
         assert owner.post("/uploads/preview?value=nothing", data=CONTENT).status_code == 200
         assert owner.post("/uploads?value=nothing", data=CONTENT).status_code == 400
+        for steps in range(7):
+            hangs_up = {"waitress.client_disconnected": chain([False] * steps, repeat(True)).__next__}
+            assert owner.post("/uploads/preview", data=CONTENT, environ_overrides=hangs_up).status_code == 400
         assert owner.delete(f"/uploads?id={name}").status_code == 204
         assert held() <= before
     finally:
@@ -309,9 +313,11 @@ def test_a_file_of_unannounced_length_is_read_whole_or_refused(gunicorn):
 def test_a_superseded_preview_is_dropped(serving, request):
     served = request.getfixturevalue(serving)
     logged = len(served.log.read_text())
-    (served.home / "locks").mkdir(parents=True, exist_ok=True)
-    with FileLock(served.home / "locks" / "reading"):  # as another worker would hold it
+    locks = served.home / "locks"
+    shutil.rmtree(locks, ignore_errors=True)
+    with FileLock(locks / "reading"):  # as another worker would hold it
         sender = HTTPConnection(served.host, served.port)
-        sender.request("POST", "/uploads/preview", small_parquet(500_000), {"X-EpiHorizon": "1"})
+        sender.request("POST", "/uploads/preview", CONTENT + b"\n" * 9 * 2**20, {"X-EpiHorizon": "1"})
+        eventually(lambda: any(locks.glob("*-opening-*")))  # the app has taken the request up
         sender.close()
         eventually(lambda: "'/uploads/preview' 400" in served.log.read_text()[logged:], seconds=30)

@@ -37,7 +37,8 @@ def fetch(again: bool, accept_losses: bool) -> None:
     if failed:
         raise InputError(
             f"{failed} of {len(sources)} files could not be fetched. If the publishers cannot be reached from here, "
-            "set EPIHORIZON_MIRROR to a folder or address that holds these files."
+            "set EPIHORIZON_MIRROR to a folder or address that holds these files. If a publisher has really withdrawn "
+            "values, add --accept-losses."
         )
     click.echo(f"The data are in {downloads.path_of(sources[0]).parent}.", err=True)
 

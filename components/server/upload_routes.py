@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
+from werkzeug.exceptions import ClientDisconnected
 
 from ...core import environment
 from ...core.data import reader, uploads
@@ -36,6 +37,11 @@ def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], A
         # Another site's page cannot set a header without this server's leave.
         if request.method != "GET" and "X-EpiHorizon" not in request.headers:
             _forbid("Send the header X-EpiHorizon.")
+
+    @routes.errorhandler(ClientDisconnected)
+    def to_nobody(error: ClientDisconnected) -> tuple[str, int]:
+        # Flask would answer with the error itself, whose traceback keeps the file in a reference cycle.
+        return "", 400
 
     @routes.get("/uploads/template.csv")
     def template() -> Response:
@@ -88,5 +94,5 @@ def _reading(watch: Callable[[], object] = lambda: None) -> Iterator[tuple[reade
             make_room(replacing.size * BYTES_PER_VALUE)  # it is opened, to say what would be lost
         reading = reader.read(content, choices, make_room)
         if isinstance(reading.outcome, UnavailableError):
-            raise reading.outcome
+            raise UnavailableError(str(reading.outcome))  # a new one, which makes no cycle with the reading
         yield reading, request.args.get("title") or earlier["title"], replacing
