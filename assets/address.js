@@ -4,11 +4,13 @@ const epihorizon = (window.dash_clientside.epihorizon = {});
 const setProps = (id, props) => window.dash_clientside.set_props(id, props);
 const absolute = (path) => new URL(path, document.baseURI);
 const RULES = JSON.parse(document.getElementById("rules").textContent);
+const FRAME_PATIENCE = 3000; // ms
 
 // During a drag, or while new data load, this runs ahead of the browser's address.
 let here = new URL(location.href);
 let shownPath = null;
 let frameAskedFor = null;
+let frameTimer = null;
 let selection = new URLSearchParams();
 
 const currentPath = () => here.pathname.slice(absolute(".").pathname.length).replace(/\/$/, "");
@@ -61,9 +63,21 @@ function updateLinks() {
 }
 
 function askForFrame() {
+  clearTimeout(frameTimer);
   frameAskedFor = here.href;
   document.body.classList.add("framing");
   setProps("frame", { data: { path: currentPath(), search: here.search.slice(1), time: performance.now() } });
+}
+
+// Dash tells no one of a dropped request. Once the results have come the data are loaded, so a late frame is a lost one.
+function insistOnFrame(patience = FRAME_PATIENCE) {
+  clearTimeout(frameTimer);
+  if (!document.body.classList.contains("framing")) return;
+  frameTimer = setTimeout(() => {
+    showProgress(NO_ANSWER);
+    askForFrame();
+    insistOnFrame(2 * patience);
+  }, patience);
 }
 
 Object.assign(epihorizon, {
@@ -71,7 +85,9 @@ Object.assign(epihorizon, {
   frameArrived() {
     // A control that was used meanwhile would otherwise show its old value.
     if (frameAskedFor !== here.href) return askForFrame();
+    clearTimeout(frameTimer);
     document.body.classList.remove("framing");
+    if (!document.body.classList.contains("loading")) showProgress("");
     updateLinks();
   },
 });

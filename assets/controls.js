@@ -1,5 +1,6 @@
 // From the controls to the address.
 const REBUILDING = ["period", "combine"]; // they change what other controls offer
+const NUMBER_BOX = "#controls .dash-range-slider-input";
 
 let draggedFrom = null; // the address at which a slider was taken hold of
 let switching = null; // until the server has said which settings suit new data
@@ -11,7 +12,7 @@ function changeSetting(name, texts) {
   here = absolute(`${currentPath()}?${query}`);
   if (name === "data" || switching) switching = switchData();
   else if (draggedFrom) follow();
-  else go(here, REBUILDING.includes(name) || (name === "window" && !texts.length));
+  else go(here, REBUILDING.includes(name));
 }
 
 // The server says which settings suit the new data. Any that is picked meanwhile is checked too.
@@ -26,6 +27,7 @@ async function switchData() {
 }
 
 const nameOf = (element) => JSON.parse(element.closest('[id*="role"]').id).name;
+const typedTexts = (text) => [text.trim()].filter(Boolean);
 
 // A slider with no number box shows its range beside its label.
 function sliderTexts(element, values) {
@@ -44,6 +46,7 @@ function changedControl() {
   const element = document.getElementById(id);
   const values = inputs_list[0].filter((input) => input.id.name === name).flatMap(({ value }) => value ?? []);
   if (element?.matches(".dash-slider-container")) return [name, sliderTexts(element, values)];
+  if (element?.matches("input")) return [name, typedTexts(values.join(""))];
   const most = element?.closest("[data-most]")?.dataset.most;
   if (Array.isArray(triggered[0].value) && triggered[0].value.length > most) {
     toast(`At most ${most} more places can be drawn.`);
@@ -83,12 +86,22 @@ addEventListener("popstate", () => thumbWatcher.disconnect());
 
 // Typed text applies at once on leaving its box, so that a click on Report already has it.
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("#controls input[type=text]")) changeSetting(nameOf(target), target.value ? [target.value] : []);
+  if (target.matches("#controls input[type=text]")) changeSetting(nameOf(target), typedTexts(target.value));
+  if (target.matches(NUMBER_BOX)) changeSetting(nameOf(target), target.value ? [String(Math.round(target.value))] : []);
 });
+
+// Dash would move a number that is off its slider to the nearest end. The slider is made anew around it instead.
+function keepTypedNumber(event) {
+  const box = event.target;
+  if (!box.matches(NUMBER_BOX) || (box.value && box.validity.valid)) return;
+  if (box.value) event.stopPropagation(); // of an empty box Dash must hear, or it would not fill it again
+  askForFrame();
+}
+document.addEventListener("focusout", keepTypedNumber, true);
 
 document.addEventListener("keydown", ({ key, target, ctrlKey, metaKey }) => {
   // A slider's number box hands its value over only when it loses the focus.
-  if (key === "Enter" && target.matches(".dash-range-slider-input")) {
+  if (key === "Enter" && target.matches(NUMBER_BOX)) {
     target.blur();
     target.focus();
   }

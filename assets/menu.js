@@ -11,8 +11,10 @@ async function request(url, options) {
   const response = await fetch(url, options).catch(() => {
     throw new Error("The server did not answer, or the file changed. Try again.");
   });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  if (response.ok) return response;
+  // The app's own refusals are sentences. A proxy's are whole pages.
+  const isPage = response.headers.get("Content-Type")?.includes("html");
+  throw new Error(isPage ? `The server answered with error ${response.status}. Try again.` : await response.text());
 }
 
 // Not in the address, so that a copied link never carries it.
@@ -59,12 +61,19 @@ function togglePanel(_, button) {
   button.ariaExpanded = open;
 }
 
+// The settings would cover the first chart, so it moves up above them.
+function toggleSettings(_, button) {
+  togglePanel(_, button);
+  const chart = document.querySelector(".lead .plot");
+  if (button.ariaExpanded === "true" && chart?.getBoundingClientRect().top > 0) chart.scrollIntoView();
+}
+
 const closePanels = () => document.querySelectorAll("#more, #settings").forEach((button) => (button.ariaExpanded = false));
 
 const actions = {
   skip: () => document.getElementById("results").focus(),
   more: togglePanel,
-  settings: togglePanel,
+  settings: toggleSettings,
   copy: ({ url }) => copy(absolute(url).href),
   show: ({ text, url }) => copy(url ? text.replace("@URL@", () => exportUrl(url).href) : text, true),
   embed: ({ text, url }) => copy(text.replace("@URL@", () => absolute(url).href.replaceAll("&", "&amp;")), true),

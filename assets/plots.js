@@ -47,9 +47,11 @@ function listenTo(element) {
     const listed = [...element.data, ...(element.layout.shapes ?? [])].filter((item) => item.name && item.showlegend !== false);
     // A group goes by the name of its first line.
     const items = listed.filter((item) => !item.legendgroup || item === listed.find(({ legendgroup }) => legendgroup === item.legendgroup));
-    const names = (hidden) => items.filter(({ visible }) => (visible === "legendonly") === hidden).map(({ name }) => unescaped(name));
-    const elsewhere = here.searchParams.getAll("hide").filter((name) => !names(false).includes(name));
-    changeView("hide", [...new Set([...elsewhere, ...names(true)])]);
+    // A name that quotes a number would not outlast the next change, so such a line has a lasting one in `meta`.
+    const hidden = items.filter(({ visible }) => visible === "legendonly").map(({ meta, name }) => unescaped(meta ?? name));
+    const ours = items.flatMap(({ meta, name }) => [meta ?? name, name]).map(unescaped);
+    const elsewhere = here.searchParams.getAll("hide").filter((name) => !ours.includes(name));
+    changeView("hide", [...new Set([...elsewhere, ...hidden])]);
   };
   element.on("plotly_restyle", readLegend);
   element.on("plotly_update", readLegend);

@@ -3,6 +3,7 @@ const PATIENCE = 250; // ms for which a newer request waits, so that a dragged s
 const SLOW = 500; // ms before progress is shown
 const SILENCE = 20000; // ms without a line, after which the connection counts as lost
 const RETRY_AFTER = [1000, 2000, 5000, 10000];
+const NO_ANSWER = "The server did not answer. Trying again…";
 
 let running = null; // the request under way
 let nextRequest = null; // a timer
@@ -42,12 +43,13 @@ function finish() {
   if (switching) return;
   document.body.classList.remove("loading", "stale");
   settle();
+  insistOnFrame();
 }
 
 function retry(failures) {
   clearTimeout(nextRequest);
   document.body.classList.add("stale");
-  showProgress("The server did not answer. Trying again…");
+  showProgress(NO_ANSWER);
   nextRequest = setTimeout(askForResults, RETRY_AFTER[failures] ?? RETRY_AFTER.at(-1), failures + 1);
 }
 

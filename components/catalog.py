@@ -29,6 +29,7 @@ from .addresses import data_names
 from .figures import briefing, compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
 from .figures.figure import Figure, FigureBuilder, settings_line, source_line
 from .figures.listing import Listing
+from .figures.viewing import Viewing
 from .sections import Section
 
 
@@ -77,6 +78,15 @@ class Entry:
             raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(names)}.")
         return found[1]
 
+    def rows(
+        self, result: Result[Any], viewing: Viewing, table: str | None, figure: str | None
+    ) -> tuple[str, pd.DataFrame]:
+        """A table's name and rows. One that is asked for by name is whole, and a figure's is what that shows."""
+        if table or (figure is None and not viewing.query()):
+            return table or "", result.table(table)
+        drawn = self.figure(result, figure)
+        return drawn.table, viewing.rows(result, drawn)
+
     def listed(self, result: Result[Any]) -> list[tuple[Listing, pd.DataFrame]]:
         """The tables that are shown, each with its rows."""
         tables = [(listing, listing.of(result)) for listing in self.listings]
@@ -101,14 +111,14 @@ _ALL = [
         {"rolling": rolling.with_window_shaded},
     ),
     Entry(LENGTH, "length", length.FIGURES, length.LISTINGS),
-    Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
+    Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS, sections.before_and_after),
     Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS, sections.places),
     Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS, sections.diseases),
     Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS, place_path="horizon"),
     Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
     Entry(BRIEFING, "briefing", briefing.FIGURES, arrange=sections.briefing, report_template="sheet.html"),
     Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS, sections.study),
-    Entry(SIR, "simulate", simulations.SIR_FIGURES),
+    Entry(SIR, "simulate", simulations.SIR_FIGURES, arrange=sections.outbreaks),
     Entry(SCENARIO, "simulate/scenario", simulations.SCENARIO_FIGURES, arrange=sections.scenario),
     Entry(NETWORK, "simulate/network", simulations.NETWORK_FIGURES),
     Entry(MARKOV, "simulate/markov", simulations.MARKOV_FIGURES),

@@ -8,7 +8,9 @@ from ..core.analyses.compare import CompareResult
 from ..core.analyses.diseases import DiseasesResult
 from ..core.analyses.rolling import RollingResult
 from ..core.analyses.scenario import ScenarioResult
+from ..core.analyses.sir import OutbreaksResult
 from ..core.analyses.study import METHODS, StudyResult
+from ..core.analyses.vaccine import VaccineResult
 from ..core.data.calendar import days_later
 from ..core.findings import briefing as briefing_words
 from ..core.findings import rolling as rolling_words
@@ -61,6 +63,11 @@ def _year_steps(result: RollingResult) -> list[Link]:
     return steps
 
 
+def before_and_after(result: VaccineResult) -> list[Section]:
+    """The years lead, because the answer quotes their means."""
+    return [Section(["years", "boxes", "heatmap", "places"], tables=True)]
+
+
 def places(result: CompareResult) -> list[Section]:
     return [Section(["map", "ranks", "size", "periods"], tables=True), Section(["years"])]
 
@@ -82,6 +89,10 @@ def study(result: StudyResult) -> list[Section]:
         if f"{pair.panel}-default" in result.panels
     ]
     return [*pairs, Section(tables=True)]
+
+
+def outbreaks(result: OutbreaksResult) -> list[Section]:
+    return [Section(["length", "course", "sizes"])]
 
 
 def scenario(result: ScenarioResult) -> list[Section]:

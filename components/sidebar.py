@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 from ..core.analyses.definition import Datasets
 from ..core.analyses.selection import Selection
 from ..core.data import downloads, library, simulated
+from ..core.data.periods import PERIODS
 from ..core.data.published import SOURCES, Source
 from ..core.data.states import state_named
 from ..core.data.summing import coarser_periods
@@ -85,7 +86,8 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
         longest = min(_WINDOWS_ON_SLIDER * period.default_window, len(draft.shaped[0].table))
         return _CONTROLS.slider(spec, value, _SHORTEST_ON_SLIDER, max(longest, _SHORTEST_ON_SLIDER + 1), period.nouns)
     if spec.name == "period":
-        offered = coarser_periods(draft.loaded[0].period)
+        # Dash empties a list whose value is not on offer, which would change the address.
+        offered = dict.fromkeys([*coarser_periods(draft.loaded[0].period), PERIODS[value or period.name]])
         options = [{"label": choice.adjective.capitalize(), "value": choice.name} for choice in offered]
         return _CONTROLS.dropdown(
             spec.name, spec.label, options, value or period.name, help=spec.help, clearable=False, searchable=False

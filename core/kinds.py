@@ -41,7 +41,8 @@ class Whole(Kind):
 
     def parse(self, value: Any) -> int:
         value = _without_separators(value)
-        number = int(value)
+        # R and spreadsheets write a million as 1e6.
+        number = int(float(value) if isinstance(value, str) and "e" in value.lower() else value)
         if isinstance(value, bool) or float(number) != float(value) or not self.low <= number <= self.high:
             raise ValueError
         return number

@@ -118,3 +118,34 @@ def test_a_place_that_cannot_be_tested_gets_no_other_places_figure():
 
 def test_a_methods_paragraph_without_shuffles_speaks_of_no_copies():
     assert "copies" not in eh.analyse("rolling", "measles", shuffles=0).methods
+
+
+def test_the_shaded_window_and_the_average_end_where_the_words_say():
+    months = pd.date_range("2008-01-01", periods=180, freq="MS")
+    result = eh.analyse("rolling", pd.Series(np.random.default_rng(0).poisson(40, 180), months))
+    plot = dict(ENTRIES["rolling"].shown(result))["rolling"].plot
+    average = next(trace for trace in plot["data"] if trace.get("name", "").startswith("Average"))
+    assert {plot["layout"]["shapes"][0]["x1"][:10], average["x"][1][:10]} == {"2022-12-31"}
+
+
+def test_places_with_too_few_years_share_one_sentence():
+    findings = eh.analyse("rolling", "measles", location=["Ohio", "Texas"], start=1950, end=1953).findings
+    assert [sentence.partition(" has ")[0] for sentence in findings if "whether the score changed" in sentence] == [
+        "Measles in Ohio and Texas"
+    ]
+
+
+def test_the_outbreak_page_first_answers_its_own_question():
+    result = eh.analyse("sir", runs=50)
+    figures = [figure for _, figure in ENTRIES["sir"].shown(result)]
+    assert "above chance" in result.findings[0] and "predictability" in figures[0].title
+
+
+@pytest.mark.parametrize(("analysis", "words"), [("sir", "R0 1.5, infectious days 7,"), ("scenario", "coverage 0.95")])
+def test_a_simulations_figures_name_its_model(analysis, words):
+    for _, figure in ENTRIES[analysis].shown(eh.analyse(analysis)):
+        assert words in figure.footer and not re.search(r"\. [a-z]{2}", figure.footer)
+
+
+def test_a_population_may_be_written_as_in_r():
+    assert eh.analyse("sir", population="1e4", runs=20).settings.population == 10_000

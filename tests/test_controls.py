@@ -1,5 +1,6 @@
 """Controls do what they seem to, and the chart keeps up with them."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -133,6 +134,23 @@ def test_a_dropped_request_is_told_and_tried_again(page):
     page.faults.remove("Failed to load resource: net::ERR_FAILED")
 
 
+def test_a_dropped_request_for_the_controls_is_tried_again(page):
+    page.goto("rolling")
+    ready(page)
+    page.route(re.compile("_dash-update-component"), lambda route: route.abort(), times=1)
+    visit(page, "Before and after")
+    assert page.inner_text("h1") == "Did it change, and when?" and page.inner_text("#progress") == ""
+    expect(control(page, "year")).to_be_visible()
+    page.faults.clear()
+
+
+def test_an_address_with_an_impossible_period_is_explained_and_kept(page):
+    page.goto("rolling?period=month&window=104")
+    ready(page)
+    expect(control(page, "period")).to_contain_text("Monthly")
+    assert "cannot be summed to months" in ready(page) and settings(page.url)["window"] == ["104"]
+
+
 def test_settings_go_along_only_where_they_mean_the_same(page):
     page.goto("vaccine?year=1960&rollout=2&window=26")
     ready(page)
@@ -216,14 +234,50 @@ def test_numbers_are_taken_as_people_type_them(page):
     assert "with 80% of births" in ready(page) and "population 2000000" in ready(page)
 
 
-def test_an_emptied_window_goes_back_to_the_usual_one(page):
-    page.goto("rolling?window=60")
+def test_a_box_of_spaces_is_empty(page):
+    page.goto("rolling?end=1960")
+    ready(page)
+    change(page, "end", " ")
+    assert settings(page.url) == {}
+
+
+@pytest.mark.parametrize("address", ["rolling?window=60", "rolling"])
+def test_an_emptied_window_goes_back_to_the_usual_one(page, address):
+    page.goto(address)
     ready(page)
     control(page, "window").get_by_role("spinbutton").fill("")
+    page.keyboard.press("Enter")
+    assert "window 52 weeks" in ready(page) and settings(page.url) == {}
+    expect(control(page, "window").get_by_role("spinbutton")).to_have_value("52")
+
+
+def test_the_window_that_an_error_asks_for_can_be_typed(page):
+    page.goto("rolling?d=6&tau=1&shuffles=19")
+    needed = re.search(r"which need (\d+)", ready(page))[1]
+    control(page, "window").get_by_role("spinbutton").fill(needed)
     with redrawing(page):
         page.keyboard.press("Enter")
-    assert "window 52 weeks" in ready(page)
-    expect(control(page, "window").get_by_role("spinbutton")).to_have_value("52")
+    assert settings(page.url)["window"] == [needed] and "too short" not in ready(page)
+    expect(control(page, "window").get_by_role("slider")).to_have_attribute("aria-valuenow", needed)
+
+
+def test_only_charts_of_time_zoom(page):
+    page.goto("simulate/network?runs=3&steps=2000")
+    ready(page)
+    assert (
+        page.locator(".plot").evaluate_all("(plots) => plots.map((plot) => plot.layout.xaxis.fixedrange)") == [True] * 3
+    )
+
+
+def test_a_way_out_of_an_error_says_when_it_changes_the_data(page):
+    page.goto("rolling?data=pertussis&window=4")
+    ready(page)
+    visit(page, "Start again from the usual settings")
+    assert "Pertussis" in ready(page)
+    page.goto("rolling?data=unheard-of")
+    ready(page)
+    visit(page, "Start again with the usual data")
+    assert "Measles" in ready(page)
 
 
 @pytest.mark.parametrize("path", ["rolling", "length", "vaccine"])
@@ -233,9 +287,34 @@ def test_a_phone_shows_the_answer_and_its_chart_first(page, path):
     ready(page)
     expect(page.locator(".answer")).to_be_in_viewport(ratio=1)
     expect(page.locator(".plot").first).to_be_in_viewport(ratio=0.9)
+    assert "bove chance" in page.locator(".plot .ytitle").first.text_content()
     page.get_by_role("button", name="Settings").click()
+    chart = page.locator(".plot").first.bounding_box()
+    assert chart["y"] >= -1 and chart["y"] + chart["height"] <= page.locator("#controls").bounding_box()["y"]
     change(page, "location", ["Ohio"])
     assert "Measles in Ohio" in ready(page)
+
+
+def test_four_places_leave_a_phones_chart_more_room_than_its_legend(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto("rolling?location=Ohio&location=Utah&location=Iowa&location=Maine")
+    ready(page)
+    legend, scores = (page.locator(part).first.bounding_box()["height"] for part in (".legend", ".nsewdrag"))
+    assert scores > legend
+
+
+def test_a_p_value_stays_on_one_line(page):
+    page.goto("rolling")
+    ready(page)
+    lines = page.locator(".answer").evaluate(
+        """(answer) => {
+          answer.style.cssText = "width: min-content; overflow-wrap: normal";
+          const last = document.createRange();
+          last.selectNodeContents(answer.lastElementChild ?? answer);
+          return [last.toString(), last.getClientRects().length];
+        }"""
+    )
+    assert lines[0].startswith("p = ") and lines[1] == 1
 
 
 def test_the_study_shows_figures_before_it_is_finished(mirror, page):

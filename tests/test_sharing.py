@@ -8,12 +8,14 @@ import subprocess
 import sys
 
 import pandas as pd
+import pytest
 import requests
 from browsing import change, control, copied, downloaded, point_in_plot, ready, redrawing, share
 from playwright.sync_api import expect
 from samples import long_csv, seasonal_counts
 from servers import serving
 
+import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 
 DPI_300 = b"pHYs" + struct.pack(">IIB", 11_811, 11_811, 1)
@@ -73,7 +75,8 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
     view = dates, places = shown(page)
     assert [date[:3] for date in dates] == ["195", "196"] and places == {"Texas"}
     rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
-    assert set(rows["location"]) == {"Texas"} and rows["period"].between(*dates).all() and len(rows) > 900
+    assert set(rows["location"]) == {"Texas"} and len(rows) > 900
+    assert rows["period"].between(str(pd.Timestamp(dates[0]) - pd.Timedelta(days=6))[:10], dates[1]).all()
     picture = downloaded(page, "SVG").decode()
     assert ">1960<" in picture and ">1990<" not in picture and ">Ohio<" not in picture
     assert "Ohio not shown" in picture and "not shown). Measles in Texas was" in copied(page, "caption")
@@ -88,6 +91,24 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
     with redrawing(page):
         page.get_by_role("link", name="Show all dates").click()
     assert shown(page)[0][0].startswith("1928")
+
+
+@pytest.mark.parametrize(("path", "name"), [("rolling", "Average"), ("vaccine", "Before")])
+def test_a_hidden_mean_stays_hidden_when_its_number_changes(page, path, name):
+    page.goto(path)
+    ready(page)
+    with redrawing(page):
+        page.locator(".legend .traces").filter(has_text=name).locator(".legendtoggle").click()
+    change(page, "start", "1950")
+    traces = page.locator(".plot").first.evaluate("({ data }) => data.map(({ name, visible }) => [name, visible])")
+    assert [visible for label, visible in traces if (label or "").startswith(name)] == ["legendonly"]
+
+
+def test_a_zoom_fits_the_heights_to_its_dates(page):
+    page.goto("rolling?zoom=1975,1985")
+    ready(page)
+    highest = eh.load("measles")["Texas"]["1975":"1985"].max()
+    assert highest < page.evaluate("document.querySelector('.plot').layout.yaxis2.range[1]") < 1.2 * highest
 
 
 def test_double_clicks_isolate_a_line_and_end_a_zoom(page):
@@ -118,6 +139,16 @@ def test_a_report_has_what_was_just_typed_and_opens_offline(page, tmp_path):
     assert "after 1950" in answer and answer in page.inner_text("main") and page.pdf().startswith(b"%PDF")
 
 
+def test_a_report_has_the_window_that_was_just_typed(page):
+    page.goto("rolling")
+    ready(page)
+    control(page, "window").get_by_role("spinbutton").fill("40")
+    with page.expect_download() as download:
+        # Both at once, so that Dash has no time to report the box.
+        page.get_by_role("button", name="Report").evaluate("(button) => (button.focus(), button.click())")
+    assert "; window = 40;" in download.value.path().read_text()
+
+
 def embedded(html):
     found = re.findall(r'href="data:text/csv;base64,(.*?)".*?>(\w+)<', html)
     return {name: pd.read_csv(io.BytesIO(base64.b64decode(content))) for content, name in found}
@@ -139,12 +170,19 @@ def test_raw_counts_leave_only_while_their_box_is_ticked(page, app, tmp_path):
     assert "counts" not in copied(page, "Copy link")
 
 
-def test_a_failed_download_says_why(page):
+@pytest.mark.parametrize(
+    ("kind", "body", "told"),
+    [
+        ("text/plain", "The server is busy.", "The server is busy."),
+        ("text/html", "<h1>A proxy’s page</h1>", "The server answered with error 503. Try again."),
+    ],
+)
+def test_a_failed_download_says_why(page, kind, body, told):
     page.goto("rolling")
     ready(page)
-    page.route("**/api/**", lambda route: route.fulfill(status=503, body="The server is busy."))
+    page.route("**/api/**", lambda route: route.fulfill(status=503, content_type=kind, body=body))
     share(page, "CSV")
-    expect(page.locator("#toast")).to_have_text("The server is busy.")
+    expect(page.locator("#toast")).to_have_text(told)
     page.faults.clear()
 
 

@@ -47,16 +47,17 @@ def _analysis_command(entry: Entry) -> click.Command:
         refuse_overwriting(out, filter(None, [*values.get("data", ()), values.get("forecasts")]))
         result = extras.extend(answer(entry, *datasets_for(entry, values), values), values)
         click.echo("\n".join(result.findings), err=True)
+        viewing = viewing_in(values)
         if out is None:
-            click.echo(exports.to_csv(result.table(table)), nl=False)
+            click.echo(exports.to_csv(entry.rows(result, viewing, table, figure)[1]), nl=False)
         elif suffix == ".csv":
-            write(out, exports.to_csv_file(result.table(table)))
+            write(out, exports.to_csv_file(entry.rows(result, viewing, table, figure)[1]))
         elif suffix in extras.writers:
             write(out, extras.writers[suffix](result))
         else:
             from ..server.report import standalone
 
-            drawn = viewing_in(values).figure(entry.figure(result, figure))
+            drawn = viewing.figure(entry.figure(result, figure))
             write(out, standalone(drawn) if suffix == ".html" else _image(drawn.titled(), suffix))
         extras.check(result)
 
@@ -64,7 +65,9 @@ def _analysis_command(entry: Entry) -> click.Command:
         *flags_for(entry.analysis.settings.options().values()),
         *extras.flags,
         click.Option(["--table"], help="Which table to print; the main one by default."),
-        click.Option(["--figure"], help=f"Which figure --out draws: {', '.join(entry.builders)}."),
+        click.Option(
+            ["--figure"], help=f"Which figure to draw, or to print the numbers of: {', '.join(entry.builders)}."
+        ),
         *flags_for(Viewing.options().values()),
         OUT_FLAG,
     ]

@@ -21,7 +21,7 @@ _AXIS_ROOM = 62
 
 METHOD_SETTINGS = tuple(name for name in Method.options() if name != "seed")
 _NEVER_IN_FOOTER = ("location", "show", "at", "at_location", "lengths", "starts", "references", "walk", "sir", "part")
-_ALWAYS_IN_FOOTER = ("d", "tau", "window")
+_ALWAYS_IN_FOOTER = ("d", "tau", "window", "r0", "infectious_days", "population", "coverage")
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,12 @@ def settings_line(result: Result[Any], without: Collection[str] = (), **instead:
             parts.append(f"{'τ' if name == 'tau' else name}\u00a0=\u00a0{formats.span(value)}")
         elif name == "window":
             parts.append(f"{spec.label.lower()} {result.dataset.period.count(value)}")
+        elif name == "r0":
+            parts.append(f"R0 {value:g}")
         elif value is True:
             parts.append(name.replace("_", " "))
         else:
-            parts.append(f"{name.replace('_', ' ')} {spec.kind.text(value)[0]}")
-    return ", ".join(parts or [f"seed {settings.seed}"]) + "."
+            written = f"{value:g}" if isinstance(value, float) else spec.kind.text(value)[0]
+            parts.append(f"{name.replace('_', ' ')} {written}")
+    line = ", ".join(parts or [f"seed {settings.seed}"]) + "."
+    return line if line.startswith(("d\u00a0", "τ")) else formats.capitalised(line)

@@ -46,7 +46,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
             behind += _chance_band(days, windows, show, len(places), named=number == 0)
         lines += _score_lines(along(days), windows, show, row["location"], colour, fade_partial=not plain)
         if with_means and row["years"]:
-            lines += _means(row, show, colour, len(places) == 1)
+            lines += _means(dataset, row, show, colour, len(places) == 1)
         if result.values is not None:
             values = _of_place(result.values, number, result)
             upper = {"yaxis": "y2", "legendgroup": colour, "showlegend": False}
@@ -80,7 +80,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     faded = not plain and bool(result.windows["partial"][result.windows["entropy"].notna()].any())
     return Figure(
         f"{formats.subject(dataset, names)}: {'entropy' if show == 'entropy' else 'predictability'} through time",
-        _reading(result, show, faded),
+        _reading(result, show, faded, dotted_means=with_means and len(places) > 1),
         plot(behind + lines, xaxis, yaxis, 380 if result.values is None else 520, **layout),
         "windows",
         on_click="pickWindow",
@@ -88,11 +88,13 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     )
 
 
-def _reading(result: RollingResult, show: str, faded: bool) -> str:
+def _reading(result: RollingResult, show: str, faded: bool, dotted_means: bool) -> str:
     length = result.dataset.period.count(result.settings.window)
     sentences = [f"Each point scores {'everything' if result.settings.expanding else f'the {length}'} up to that date."]
     if result.settings.shuffles:
         sentences.append(f"{'Below' if show == 'entropy' else 'Above'} the grey band, that is more than noise gives.")
+    if dotted_means:
+        sentences.append("Dotted lines are the places’ averages over all the years.")
     if faded:
         sentences.append(
             "Faint stretches are partial: one long gap cuts out part of the season, which tends to raise the score."
@@ -104,6 +106,10 @@ def last_days(dataset: Dataset, periods: "pd.Series[Any]") -> pd.Index:
     """Periods are drawn at their last day, which is how titles and sentences date them."""
     starts: pd.Index = pd.Index(periods)
     return pd.DatetimeIndex(dataset.period.last_day(starts)) if dataset.period.dated else starts
+
+
+def _end_of(dataset: Dataset, period: Any) -> Any:
+    return dataset.period.last_day(period) if dataset.period.dated else period
 
 
 def _of_place(table: pd.DataFrame, number: int, result: RollingResult) -> pd.DataFrame:
@@ -144,34 +150,29 @@ def _score_lines(
     return [faint | {"showlegend": False}, whole]
 
 
-def _means(row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
+def _means(dataset: Dataset, row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
     """The numbers that the sentences quote."""
     first = str(row["first_period"])
-    last = str(row["last_period"])
-    whose = "Average" if alone else f"{row['location']}, average"
-    name = f"{whose} {formats.estimate(row[show], row['low'], row['high'])}"
-    if not alone or pd.notna(row.get("change_date")):
-        average = [
-            line(
-                {"x": [first, last]},
-                [row[show]] * 2,
-                name,
-                theme.INK if alone else colour,
-                "dot",
-                1.2,
-                hoverinfo="skip",
-                legendgroup=None if alone else colour,
-            )
-        ]
-    else:
-        average = theme.mean_with_interval([first, last], row[show], row["low"], row["high"], name, colour)
-    if not alone or pd.isna(row.get("change_date")):
-        return average
+    last = str(_end_of(dataset, row["last_period"]))
+    interval = row[show], row["low"], row["high"]
+    name = f"Average {formats.estimate(*interval)}"
+    dotted = line({"x": [first, last]}, [row[show]] * 2, name, theme.INK if alone else colour, "dot", 1.2)
+    dotted["hoverinfo"] = "skip"
+    if not alone:  # on a phone, a second entry for each place would leave the chart no room
+        return [dotted | {"legendgroup": colour, "showlegend": False}]
+    if pd.isna(row.get("change_date")):
+        return theme.mean_with_interval([first, last], *interval, name, colour, meta="Average")
+    traces = [dotted | {"meta": "Average"}]
     date = str(row["change_date"])
     for era, span in {"before": [first, date], "after": [date, last]}.items():
-        label = f"{era.capitalize()} {formats.column_estimate(row, era)}"
-        average += theme.mean_with_interval(span, row[era], row[f"{era}_low"], row[f"{era}_high"], label, colour)
-    return average
+        traces += era_mean(span, row, era, colour)
+    return traces
+
+
+def era_mean(span: list[Any], row: Row, era: str, colour: str) -> list[Trace]:
+    name = f"{era.capitalize()} {formats.column_estimate(row, era)}"
+    interval = row[era], row[f"{era}_low"], row[f"{era}_high"]
+    return theme.mean_with_interval(span, *interval, name, colour, meta=era.capitalize())
 
 
 def reported(days: pd.Index, values: Floats, name: str, colour: str, **more: Any) -> list[Trace]:
@@ -198,8 +199,7 @@ def _drawn_span(result: RollingResult) -> tuple[Any, Any]:
     periods = drawn["period"][drawn[column].notna()]
     if periods.empty:
         periods = drawn["period"]
-    period = result.dataset.period
-    return periods.min(), period.last_day(periods.max()) if period.dated else periods.max()
+    return periods.min(), _end_of(result.dataset, periods.max())
 
 
 def _marks(result: RollingResult, first: Any, last: Any, with_change: bool) -> list[dict[str, Any]]:
@@ -223,9 +223,8 @@ def with_window_shaded(result: RollingResult) -> Figure:
     figure = through_time(result)
     window = result.inspected
     layout = figure.plot["layout"]
-    shade = theme.shade(
-        str(window.first_period), str(window.period), "#fdf0c8", "Window described below", legendrank=5000
-    )
+    last = _end_of(result.dataset, window.period)
+    shade = theme.shade(str(window.first_period), str(last), "#fdf0c8", "Window described below", legendrank=5000)
     return replace(figure, plot=figure.plot | {"layout": layout | {"shapes": [shade, *layout["shapes"]]}})
 
 

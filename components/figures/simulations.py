@@ -92,7 +92,7 @@ def scenario_cases(result: ScenarioResult) -> Figure:
 def network_boxes(result: NetworksResult) -> Figure:
     table = result.boxes
     capped = table.groupby("multiple")["capped"].transform("max") > 0
-    labels = table["multiple"].map("{:g}×".format) + capped.map({True: "<br>capped", False: ""})
+    labels = table["multiple"].map("{:g}×".format) + capped.map({True: "*", False: ""})
     traces = [
         theme.boxes(labels[rows.index].tolist(), rows, _CONTACTS[str(name)], str(name))
         for name, rows in table.groupby("contacts", sort=False)
@@ -102,7 +102,7 @@ def network_boxes(result: NetworksResult) -> Figure:
     xaxis = axis("Transmissibility, relative to the threshold", type="category", tickangle=0)
     return Figure(
         "Simulated networks: predictability by transmissibility",
-        "One whole run a network. Where the transmission probability would pass 1, it is capped.",
+        "Each box holds the scores of whole runs. A star means that the transmission probability was capped at 1.",
         plot(traces, xaxis, value_axis(theme.LABELS["predictability"]), 440, boxmode="group"),
         "boxes",
         half=True,
@@ -113,7 +113,7 @@ def network_curves(result: NetworksResult) -> Figure:
     curves = {str(name): curve for name, curve in result.curve.groupby("contacts", sort=False)}
     return Figure(
         "Simulated networks: predictability by length",
-        "Windows from every transmissibility together.",
+        "Lines are means over windows from every transmissibility, and dotted lines hold the middle half.",
         curves_plot(curves, _CONTACTS, "predictability", f"Window length (values of {result.settings.step} steps)"),
         "curve",
         half=True,
@@ -134,7 +134,7 @@ def network_epidemics(result: NetworksResult) -> Figure:
     return Figure(
         "Simulated networks: epidemics below, at and above the threshold",
         f"New infections every {result.settings.step} steps in one run. An epidemic that ends is seeded again.",
-        plot(traces, axis("Step", fixedrange=False), axes.pop("yaxis"), 460, **axes),
+        plot(traces, axis("Step"), axes.pop("yaxis"), 460, **axes),
         "epidemics",
         settings=settings_line(result, without=[*METHOD_SETTINGS, "runs"]),
     )

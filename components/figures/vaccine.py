@@ -13,6 +13,7 @@ from ...core.findings import vaccine as words
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
+from .rolling import era_mean
 from .theme import axis, dots, numbers, plot, text, value_axis
 
 _MOST_ROWS = 60
@@ -59,9 +60,7 @@ def by_year(result: VaccineResult) -> Figure:
     traces = []
     for era in ("before", "after"):
         years = table["year"].to_numpy()[eras == era]
-        label = f"{era.capitalize()} {formats.column_estimate(record, era)}"
-        interval = record[era], record[f"{era}_low"], record[f"{era}_high"]
-        traces += theme.mean_with_interval([years.min(), years.max()], *interval, label, colour)
+        traces += era_mean([years.min(), years.max()], record, era, colour)
     symbols = np.where(eras == "left out", "circle-open", "circle").tolist()
     traces.append(
         dots(

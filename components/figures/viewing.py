@@ -6,13 +6,15 @@ from typing import Any, Self
 
 import pandas as pd
 
+from ...core.analyses.definition import Result
 from ...core.kinds import Days, Names
 from ...core.phrases import listed
 from ...core.settings import Query, Settings, option
 from .figure import Figure
 from .theme import Trace
+from .zooming import zoomed
 
-_NAMING_COLUMNS = ["location", "data", "reference"]
+_NAMING_COLUMNS = ["location", "data", "reference", "contacts"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,12 +32,12 @@ class Viewing(Settings):
 
     def figure(self, figure: Figure, stay_in_legend: bool = False) -> Figure:
         layout = dict(figure.plot["layout"])
-        if self.zoom and is_zoomable(figure):
-            layout["xaxis"] = layout["xaxis"] | {"range": list(self.zoom)}
         hidden = {"visible": "legendonly" if stay_in_legend else False}
         if "shapes" in layout:
             layout["shapes"] = self._marked(layout["shapes"], hidden)
         plot = {"data": self._marked(figure.plot["data"], hidden), "layout": layout}
+        if self.zoom and is_zoomable(figure):
+            plot = zoomed(plot, *self.zoom)
         return replace(figure, title=self.title(figure), plot=plot)
 
     def title(self, figure: Figure) -> str:
@@ -46,20 +48,26 @@ class Viewing(Settings):
         return f"{figure.title} ({listed(absent)} not shown)" if absent else figure.title
 
     def _marked(self, items: list[Trace], mark: dict[str, Any]) -> list[Trace]:
-        """A line takes its group with it: its band, its faint stretches and its values."""
-        named = [unescape(item.get("name", "")) in self.hide for item in items]
+        """A line takes its group with it: its band, its faint stretches and its values.
+
+        A line whose name quotes a number also goes by its `meta`, which does not change with the settings.
+        """
+        named = [any(unescape(item[key]) in self.hide for key in ("name", "meta") if key in item) for item in items]
         groups = {item.get("legendgroup") for item, is_named in zip(items, named, strict=True) if is_named} - {None}
         return [
             item | mark if is_named or item.get("legendgroup") in groups else item
             for item, is_named in zip(items, named, strict=True)
         ]
 
-    def rows(self, table: pd.DataFrame, figure: Figure) -> pd.DataFrame:
-        """Those of a figure's table that it shows."""
+    def rows(self, result: Result[Any], figure: Figure) -> pd.DataFrame:
+        """Those of a figure's table that it shows. A period counts if any of its days is within the zoom."""
+        table = result.table(figure.table)
         for column in table.columns.intersection(_NAMING_COLUMNS):
             table = table[~table[column].isin(self.hide)]
         if self.zoom and is_zoomable(figure) and "period" in table:
-            table = table[table["period"].between(*self.zoom)]
+            starts = table["period"]
+            ends = result.dataset.period.last_day(starts) if result.datasets else starts
+            table = table[(ends >= self.zoom[0]) & (starts <= self.zoom[1])]
         return table
 
 

@@ -62,7 +62,8 @@ def results(entry: Entry, query: Query, screen: Screen) -> Iterator[str]:
         yield from screen.problem(str(error), may_pass=True)
     except InputError as error:
         data = {"data": settings["data"]} if "data" in settings and len(query) > 1 else {}
-        yield from screen.problem(str(error), reset=address(entry.path, data) if query else None)
+        reset = address(entry.path, data) if query else None
+        yield from screen.problem(str(error), reset=reset, resets_data="data" in settings and not data)
 
 
 def _show(entry: Entry, result: Result[Any], query: Query, viewing: Viewing, screen: Screen) -> Iterator[str]:

@@ -52,14 +52,7 @@ def _download(content: str | Iterator[bytes], mimetype: str, name: str) -> Respo
 @routes.get("/api/<name>.<any(csv, json):form>")
 def numbers(name: str, form: str) -> Response:
     entry, result = _exported(name, exports.PIECE_BYTES)
-    part = request.args.get("table", "")
-    viewing = Viewing.of(_query())
-    if not part and ("figure" in request.args or viewing.query()):
-        figure = _figure(entry, result)
-        part = figure.table
-        table = viewing.rows(result.table(part), figure)
-    else:
-        table = result.table(part)
+    part, table = entry.rows(result, Viewing.of(_query()), request.args.get("table"), request.args.get("figure"))
     if form == "json":
         return Response(exports.json_pieces(table), mimetype="application/json")
     return _download(exports.csv_pieces(table), "text/csv", f"{exports.file_name(result, part)}.csv")

@@ -1,5 +1,7 @@
 """The templates of results, embeds and reports, and what they all may use."""
 
+import re
+from html import escape
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -13,6 +15,13 @@ from ..figures.theme import CONFIG
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
 PLOTLY_PATH = f"vendor/plotly-{version('plotly')}.min.js"
 _ASSETS = files("epihorizon") / "assets"
+_EQUATION = re.compile(r"\b[pdτ] (=|&lt;) \d+(\.\d+)?")
+
+
+def _unbroken(words: str) -> str:
+    """HTML that keeps “p = 0.005” on one line, with no odd characters for those who copy it."""
+    return _EQUATION.sub(r'<span class="unbroken">\g<0></span>', escape(words))
+
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("epihorizon.components.server"),
@@ -21,6 +30,7 @@ templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+templates.filters["unbroken"] = _unbroken
 templates.globals |= {
     "address": address,
     "plot_config": CONFIG,

@@ -29,7 +29,7 @@ def findings(result: RollingResult) -> list[str]:
         return sentences
     for row in places:
         sentences += [_change(result, row), _against_walk(result, row)]
-    sentences.append(against_last_year(result))
+    sentences += [_too_short_to_date(result), against_last_year(result)]
     return [sentence for sentence in sentences if sentence]
 
 
@@ -72,17 +72,24 @@ def _whole_series(result: RollingResult, row: Row) -> str:
     return f"{subject} {verdict}: {score(last['above_chance'])} above chance, {p_text(last['p_value'])}."
 
 
+def _too_short_to_date(result: RollingResult) -> str:
+    if not result.settings.shuffles:
+        return ""
+    places = [row["location"] for row in result.drawn_places if row["years"] and np.isnan(row["change_p_value"])]
+    if not places:
+        return ""
+    needed = 2 * FEWEST_YEARS * _years_a_window(result)
+    return (
+        f"{formats.subject(result.dataset, places)} {formats.has(result.dataset)} too few well-reported years to tell "
+        f"whether the score changed: {needed} are needed."
+    )
+
+
 def _change(result: RollingResult, row: Row) -> str:
-    if not result.settings.shuffles or not row["years"]:
+    if not result.settings.shuffles or not row["years"] or np.isnan(row["change_p_value"]):
         return ""
     dataset = result.dataset
     subject = formats.subject(dataset, [row["location"]])
-    if np.isnan(row["change_p_value"]):
-        needed = 2 * FEWEST_YEARS * _years_a_window(result)
-        return (
-            f"{subject} {formats.has(dataset)} too few well-reported years to tell whether that changed: {needed} "
-            "are needed."
-        )
     if pd.isna(row["change_date"]):
         found = (
             "stands out from the drift between years"

@@ -23,6 +23,20 @@ _NOTABLE_SHARE = 0.01  # of outbreaks
 
 
 def sir_findings(result: OutbreaksResult) -> list[str]:
+    return [_outbreaks_score(result), _outbreaks_against_theory(result)]
+
+
+def _outbreaks_score(result: OutbreaksResult) -> str:
+    best = result.curve.sort_values("above_chance").iloc[-1]
+    which = "that did not die out" if result.outcomes.died_out < 1 else "that all died out early"
+    top = "was still at its highest" if best["length"] == result.curve["length"].max() else "peaked"
+    return (
+        f"For simulated outbreaks {which}, the score {top} over the first {WEEK.count(best['length'])}, at "
+        f"{formats.score(best['above_chance'])} above chance."
+    )
+
+
+def _outbreaks_against_theory(result: OutbreaksResult) -> str:
     outcomes = result.outcomes
     settings = result.settings
     sentences = [
@@ -30,22 +44,15 @@ def sir_findings(result: OutbreaksResult) -> list[str]:
         f"{outcomes.died_out_theory:.0%})."
     ]
     if not np.isnan(outcomes.final_share):
-        sentences[0] += (
-            f" Those that ran their course infected {outcomes.final_share:.0%} of the population (theory: "
+        sentences.append(
+            f"Those that ran their course infected {outcomes.final_share:.0%} of the population (theory: "
             f"{outcomes.final_share_theory:.0%})."
         )
     if outcomes.still_running >= _NOTABLE_SHARE:
-        sentences[0] += (
-            f" {outcomes.still_running:.0%} were still going after {settings.weeks} weeks: follow them for longer."
+        sentences.append(
+            f"{outcomes.still_running:.0%} were still going after {settings.weeks} weeks: follow them for longer."
         )
-    best = result.curve.sort_values("above_chance").iloc[-1]
-    which = "those that did not die out" if outcomes.died_out < 1 else "them"
-    top = "was still at its highest" if best["length"] == result.curve["length"].max() else "peaked"
-    sentences.append(
-        f"For {which}, the score {top} over the first {WEEK.count(best['length'])}, at "
-        f"{formats.score(best['above_chance'])} above chance."
-    )
-    return sentences
+    return " ".join(sentences)
 
 
 def sir_methods(result: OutbreaksResult) -> str:
