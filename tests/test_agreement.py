@@ -149,3 +149,10 @@ def test_a_simulations_figures_name_its_model(analysis, words):
 
 def test_a_population_may_be_written_as_in_r():
     assert eh.analyse("sir", population="1e4", runs=20).settings.population == 10_000
+
+
+@pytest.mark.parametrize("name", ["whole", "d"])
+def test_a_title_counts_only_the_diseases_that_are_drawn(mirror, name):
+    result = eh.analyse("diseases", ["study-measles", "study-polio", "study-mumps"], shared_dates=False)
+    assert "Mumps" not in result.whole.dropna(subset="predictability")["data"].tolist()
+    assert ENTRIES["diseases"].figure(result, name).title.startswith("2 of 3 diseases in")

@@ -1,6 +1,7 @@
 """Diseases side by side."""
 
 import textwrap
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,10 +18,12 @@ _SHUFFLED = {"size": 5, "opacity": 0.45, "symbol": "diamond"}
 _STUDY_RULE = {"d": (2, 7), "tau": (1, 1), "select": "observed"}
 
 
-def _subject(result: DiseasesResult) -> str:
+def _subject(result: DiseasesResult, drawn: Iterable[str]) -> str:
+    """`drawn` holds the diseases' titles. One with no estimate is not among them."""
     if len(result.datasets) == 1:
         return formats.subject(result.dataset, result.settings.places(result.dataset))
-    return f"{len(result.datasets)} diseases {formats.in_places(result.settings.chosen(result.dataset))}"
+    count = " of ".join(map(str, dict.fromkeys([len(set(drawn)), len(result.datasets)])))
+    return f"{count} diseases {formats.in_places(result.settings.chosen(result.dataset))}"
 
 
 def _whole_settings(result: DiseasesResult, study_rule: bool) -> str:
@@ -57,7 +60,7 @@ def at_one_length(result: DiseasesResult) -> Figure:
         reading.append("Only the height above the grey diamond counts.")
     xaxis = axis(type="category", categoryorder="array", categoryarray=names, range=[-0.5, len(names) - 0.5])
     return Figure(
-        f"{_subject(result)}: predictability over {result.dataset.period.count(result.settings.window)}",
+        f"{_subject(result, table['data'])}: predictability over {result.dataset.period.count(result.settings.window)}",
         " ".join(reading),
         plot(traces, xaxis, value_axis(theme.LABELS[show]), 400),
         "boxes",
@@ -91,7 +94,7 @@ def whole_series(result: DiseasesResult) -> Figure | None:
     as_study = result.settings.whole_as_study
     yaxis = value_axis("1 − selection score" if as_study else theme.LABELS["predictability"])
     return Figure(
-        f"{_subject(result)}: whole series against their length",
+        f"{_subject(result, table['data'])}: whole series against their length",
         "One dot a place; open ones are not yet stable. A series that is mostly gaps may have no estimate.",
         plot(traces, axis(f"{result.dataset.period.nouns.capitalize()} reported"), yaxis, 420),
         "whole",
@@ -120,7 +123,7 @@ def rescaled(result: DiseasesResult) -> Figure | None:
         traces.append(line({"x": ends}, model.intercept + model.slope * ends, "Mixed model", theme.INK, "dash"))
         reading += f" The dashed line is the common slope, {formats.score(model.slope)}; each disease also has its own."
     return Figure(
-        f"{_subject(result)}: whole series, with length rescaled by R0",
+        f"{_subject(result, table['data'])}: whole series, with length rescaled by R0",
         reading,
         plot(traces, axis(f"log({result.dataset.period.nouns} reported / R0)"), value_axis("log entropy"), 420),
         "rescaled",
@@ -138,7 +141,7 @@ def selected_d(result: DiseasesResult) -> Figure | None:
     cells = theme.heat(lengths, [text(name) for name in shares.index], 100 * shares, theme.PALETTE[0], "% of places")
     cells |= {"xgap": 2, "ygap": 2, "hovertemplate": "%{y}, d = %{x}: %{z:.0f}%<extra></extra>"}
     return Figure(
-        f"{_subject(result)}: the selected d",
+        f"{_subject(result, shares.index)}: the selected d",
         "The pattern length that the study’s rule picks for whole series, at τ = 1.",
         plot([cells], axis("Selected d", dtick=1), axis(type="category", autorange="reversed", showgrid=False)),
         "whole",
@@ -157,7 +160,7 @@ def slope_by_d(result: DiseasesResult) -> Figure | None:
         for row in rows_of(result.slopes)
     ]
     return Figure(
-        f"{_subject(result)}: each one’s slope against its d",
+        f"{_subject(result, result.slopes['data'])}: each one’s slope against its d",
         "Slopes from the mixed model, against the median d that the study’s rule selects.",
         plot(traces, axis("Median selected d", dtick=1), value_axis("Slope of log entropy")),
         "slopes",
