@@ -11,7 +11,6 @@ from ..core.analyses.scenario import ScenarioResult
 from ..core.analyses.sir import OutbreaksResult
 from ..core.analyses.study import METHODS, StudyResult
 from ..core.analyses.vaccine import VaccineResult
-from ..core.data.calendar import days_later
 from ..core.findings import briefing as briefing_words
 from ..core.findings import rolling as rolling_words
 from ..core.findings.study import COMMENTS
@@ -19,7 +18,7 @@ from .briefing_rows import SignalRow, signal_rows
 from .figures.figure import source_line
 from .figures.study import PAIRS
 
-_YEAR_STEPS = {"‹ A year earlier": -362, "A year later ›": 368}  # days, with room for a week's drift
+_YEAR_STEPS = {"‹ A year earlier": -1, "A year later ›": 1}
 
 
 @dataclass(frozen=True)
@@ -54,12 +53,14 @@ def through_time(result: RollingResult) -> list[Section]:
 
 
 def _year_steps(result: RollingResult) -> list[Link]:
-    periods = result.windows["period"].array
+    period = result.dataset.period
+    starts = result.windows["period"].array[: len(result.windows) // len(result.places)]  # every place has the same
+    inspected = int(starts.searchsorted(result.inspected.period))
     steps = []
-    for label, days in _YEAR_STEPS.items():
-        day = days_later(result.inspected.period, days)
-        exists = periods[0] <= day <= days_later(periods[-1], 6)
-        steps.append(Link(label, {"at": str(day.date())} if exists else None))
+    for label, years in _YEAR_STEPS.items():
+        row = inspected + years * period.per_year
+        exists = 0 <= row < len(starts)
+        steps.append(Link(label, {"at": str(period.last_day(starts[row]).date())} if exists else None))
     return steps
 
 

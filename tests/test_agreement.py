@@ -156,3 +156,14 @@ def test_a_title_counts_only_the_diseases_that_are_drawn(mirror, name):
     result = eh.analyse("diseases", ["study-measles", "study-polio", "study-mumps"], shared_dates=False)
     assert "Mumps" not in result.whole.dropna(subset="predictability")["data"].tolist()
     assert ENTRIES["diseases"].figure(result, name).title.startswith("2 of 3 diseases in")
+
+
+@pytest.mark.parametrize(
+    ("period", "step", "earlier"), [("day", "D", "2021-12-31"), ("month", "MS", "2021-12-01")], ids=str
+)
+def test_a_year_earlier_is_a_year(period, step, earlier):
+    dates = pd.date_range("2017-01-01", "2022-12-31", freq=step)
+    series = pd.Series(np.random.default_rng(0).poisson(40, len(dates)), dates)
+    back, forward = ENTRIES["rolling"].sections(eh.analyse("rolling", series, period=period))[1].links
+    assert eh.analyse("rolling", series, period=period, **back.settings).inspected.period == pd.Timestamp(earlier)
+    assert forward.settings is None
