@@ -8,8 +8,9 @@ from ..core.analyses.compare import CompareResult
 from ..core.analyses.diseases import DiseasesResult
 from ..core.analyses.rolling import RollingResult
 from ..core.analyses.scenario import ScenarioResult
+from ..core.analyses.sir import OutbreaksResult
 from ..core.analyses.study import METHODS, StudyResult
-from ..core.data.calendar import days_later
+from ..core.analyses.vaccine import VaccineResult
 from ..core.findings import briefing as briefing_words
 from ..core.findings import rolling as rolling_words
 from ..core.findings.study import COMMENTS
@@ -17,7 +18,7 @@ from .briefing_rows import SignalRow, signal_rows
 from .figures.figure import source_line
 from .figures.study import PAIRS
 
-_YEAR_STEPS = {"‹ A year earlier": -362, "A year later ›": 368}  # days, with room for a week's drift
+_YEAR_STEPS = {"‹ A year earlier": -1, "A year later ›": 1}
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,20 @@ def through_time(result: RollingResult) -> list[Section]:
 
 
 def _year_steps(result: RollingResult) -> list[Link]:
-    periods = result.windows["period"].array
+    period = result.dataset.period
+    starts = result.windows["period"].array[: len(result.windows) // len(result.places)]  # every place has the same
+    inspected = int(starts.searchsorted(result.inspected.period))
     steps = []
-    for label, days in _YEAR_STEPS.items():
-        day = days_later(result.inspected.period, days)
-        exists = periods[0] <= day <= days_later(periods[-1], 6)
-        steps.append(Link(label, {"at": str(day.date())} if exists else None))
+    for label, years in _YEAR_STEPS.items():
+        row = inspected + years * period.per_year
+        exists = 0 <= row < len(starts)
+        steps.append(Link(label, {"at": str(period.last_day(starts[row]).date())} if exists else None))
     return steps
+
+
+def before_and_after(result: VaccineResult) -> list[Section]:
+    """The years lead, because the answer quotes their means."""
+    return [Section(["years", "boxes", "heatmap", "places"], tables=True)]
 
 
 def places(result: CompareResult) -> list[Section]:
@@ -82,6 +90,10 @@ def study(result: StudyResult) -> list[Section]:
         if f"{pair.panel}-default" in result.panels
     ]
     return [*pairs, Section(tables=True)]
+
+
+def outbreaks(result: OutbreaksResult) -> list[Section]:
+    return [Section(["length", "course", "sizes"])]
 
 
 def scenario(result: ScenarioResult) -> list[Section]:
