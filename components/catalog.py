@@ -111,7 +111,7 @@ _ALL = [
         {"rolling": rolling.with_window_shaded},
     ),
     Entry(LENGTH, "length", length.FIGURES, length.LISTINGS),
-    Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS, sections.before_and_after),
+    Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
     Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS, sections.places),
     Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS, sections.diseases),
     Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS, place_path="horizon"),

@@ -10,7 +10,6 @@ from ..core.analyses.rolling import RollingResult
 from ..core.analyses.scenario import ScenarioResult
 from ..core.analyses.sir import OutbreaksResult
 from ..core.analyses.study import METHODS, StudyResult
-from ..core.analyses.vaccine import VaccineResult
 from ..core.findings import briefing as briefing_words
 from ..core.findings import rolling as rolling_words
 from ..core.findings.study import COMMENTS
@@ -62,11 +61,6 @@ def _year_steps(result: RollingResult) -> list[Link]:
         exists = 0 <= row < len(starts)
         steps.append(Link(label, {"at": str(period.last_day(starts[row]).date())} if exists else None))
     return steps
-
-
-def before_and_after(result: VaccineResult) -> list[Section]:
-    """The years lead, because the answer quotes their means."""
-    return [Section(["years", "boxes", "heatmap", "places"], tables=True)]
 
 
 def places(result: CompareResult) -> list[Section]:

@@ -96,7 +96,7 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
     placeholders = {
         "start": str(min(years)),
         "end": str(max(years)),
-        "year": str(draft.shaped[0].vaccine_year or "Search"),
+        "year": str(draft.shaped[0].vaccine_year_inside or "Search"),
     }
     return _CONTROLS.of(spec, value, is_folded, placeholders.get(spec.name, ""))
 

@@ -326,3 +326,17 @@ def test_defaults_follow_the_period():
 def test_importing_stays_light():
     script = "import epihorizon.cli, sys; print(sorted({'dash', 'flask', 'plotly', 'statsmodels'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_vaccine_from_before_the_data_is_no_default_year():
+    late = eh.load("measles")["1970":]
+    assert late.attrs["vaccine_year"] == 1963
+    result = eh.vaccine_shift(late[["Ohio", "Texas", "California"]])
+    assert result.settings.year is None and result.pooled.year == result.pooled.best_year
+
+
+@pytest.mark.parametrize(("window", "would_help"), [(52, False), (104, True)])
+def test_a_shorter_window_is_advised_only_where_it_adds_years(window, would_help):
+    with pytest.raises(eh.InputError, match="too short") as refusal:
+        eh.vaccine_shift(seasonal_counts(4 * window), window=window)
+    assert ("shorter window" in str(refusal.value)) == would_help

@@ -54,7 +54,7 @@ class Vaccine(Selection):
     shuffles: int = shuffles_option(fewest=1)
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
-        return super().suggested(datasets) | {"year": datasets[0].vaccine_year}
+        return super().suggested(datasets) | {"year": datasets[0].vaccine_year_inside}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,7 +206,7 @@ def _eras_around(dataset: Dataset, yearly: Yearly, year: int, rollout: int) -> _
 def _with_enough_years(dataset: Dataset, yearly: Yearly | None, settings: Vaccine) -> Yearly:
     """The scores, if they have enough years on each side of the one asked for."""
     if yearly is None or len(yearly.starts) < 2 * FEWEST_YEARS:
-        raise _too_few_years(0 if yearly is None else len(yearly.starts))
+        raise _too_few_years(0 if yearly is None else len(yearly.starts), dataset, settings)
     if not yearly.counted.any():
         raise settings.no_estimate(dataset, dataset.places)
     scored = ~np.isnan(yearly.above_chance)
@@ -219,18 +219,20 @@ def _with_enough_years(dataset: Dataset, yearly: Yearly | None, settings: Vaccin
         return yearly
     possible = [year for year in range(dataset.years[0], dataset.years[-1]) if has_enough(year)]
     if not possible:
-        raise _too_few_years(int(scored.sum(axis=1).max()))
+        raise _too_few_years(int(scored.sum(axis=1).max()), dataset, settings)
     remedy = f"Choose a year from {possible[0]} to {possible[-1]}"
     if not dataset.period.dated:
         remedy += f" (undated years have {dataset.period.per_year} values, from year 0)"
     raise InputError(f"{dataset.title} has fewer than {FEWEST_YEARS} windows on one side of {settings.year}. {remedy}.")
 
 
-def _too_few_years(windows: int) -> InputError:
+def _too_few_years(windows: int, dataset: Dataset, settings: Vaccine) -> InputError:
+    # Windows shorter than a year are averaged within it, and so are no more evidence.
+    spans_years = settings.window > dataset.period.per_year
     return InputError(
-        f"The series is too short for a before-and-after comparison: it has {counted(windows, 'separate window')} to "
-        "use, and "
-        f"{FEWEST_YEARS} are needed on each side of the year. Use a longer series or date range, or a shorter window."
+        f"The series is too short for a before-and-after comparison: it has "
+        f"{counted(windows, 'separate window' if spans_years else 'year')} to use, and {FEWEST_YEARS} are needed on "
+        f"each side. Use a longer series or date range{', or a shorter window' if spans_years else ''}."
     )
 
 

@@ -86,6 +86,11 @@ class Dataset:
     def years(self) -> Ints:
         return self.period.years(self.table.index)
 
+    @property
+    def vaccine_year_inside(self) -> int | None:
+        """The vaccine's year, if the data reach to both sides of it."""
+        return self.vaccine_year if self.vaccine_year and self.years[0] < self.vaccine_year < self.years[-1] else None
+
     @cached_property
     def digest(self) -> str:
         """Changes with anything that can change a result."""
