@@ -280,14 +280,14 @@ def test_a_way_out_of_an_error_says_when_it_changes_the_data(page):
     assert "Measles" in ready(page)
 
 
-@pytest.mark.parametrize("path", ["rolling", "length", "vaccine"])
-def test_a_phone_shows_the_answer_and_its_chart_first(page, path):
+@pytest.mark.parametrize(("path", "axis"), [("rolling", "above chance"), ("length", "above chance"), ("vaccine", "js")])
+def test_a_phone_shows_the_answer_and_its_chart_first(page, path, axis):
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(path)
     ready(page)
     expect(page.locator(".answer")).to_be_in_viewport(ratio=1)
     expect(page.locator(".plot").first).to_be_in_viewport(ratio=0.9)
-    assert "bove chance" in page.locator(".plot .ytitle").first.text_content()
+    assert axis in page.locator(".plot .ytitle").first.text_content().lower()
     page.get_by_role("button", name="Settings").click()
     chart = page.locator(".plot").first.bounding_box()
     assert chart["y"] >= -1 and chart["y"] + chart["height"] <= page.locator("#controls").bounding_box()["y"]

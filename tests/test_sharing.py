@@ -93,14 +93,16 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
     assert shown(page)[0][0].startswith("1928")
 
 
-@pytest.mark.parametrize(("path", "name"), [("rolling", "Average"), ("vaccine", "Before")])
-def test_a_hidden_mean_stays_hidden_when_its_number_changes(page, path, name):
+@pytest.mark.parametrize(
+    ("path", "figure", "name"), [("rolling", "rolling", "Average"), ("vaccine", "years", "Before")]
+)
+def test_a_hidden_mean_stays_hidden_when_its_number_changes(page, path, figure, name):
     page.goto(path)
     ready(page)
     with redrawing(page):
         page.locator(".legend .traces").filter(has_text=name).locator(".legendtoggle").click()
     change(page, "start", "1950")
-    traces = page.locator(".plot").first.evaluate("({ data }) => data.map(({ name, visible }) => [name, visible])")
+    traces = page.locator(f"#plot-{figure}").evaluate("({ data }) => data.map(({ name, visible }) => [name, visible])")
     assert [visible for label, visible in traces if (label or "").startswith(name)] == ["legendonly"]
 
 
