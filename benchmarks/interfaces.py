@@ -60,8 +60,8 @@ def made_up(weeks, places):
 
 
 def visit(page, address):
-    page.evaluate("address => go(address, true)", address)
-    ready(page)
+    # Awaited in the page, because Playwright's own waits grow to half a second.
+    page.evaluate("address => (go(address, true), settled)", address)
     assert not page.locator(".problem").count(), page.inner_text(".problem")
 
 
