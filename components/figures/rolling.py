@@ -104,12 +104,8 @@ def _reading(result: RollingResult, show: str, faded: bool, dotted_means: bool) 
 
 def last_days(dataset: Dataset, periods: "pd.Series[Any]") -> pd.Index:
     """Periods are drawn at their last day, which is how titles and sentences date them."""
-    starts: pd.Index = pd.Index(periods)
-    return pd.DatetimeIndex(dataset.period.last_day(starts)) if dataset.period.dated else starts
-
-
-def _end_of(dataset: Dataset, period: Any) -> Any:
-    return dataset.period.last_day(period) if dataset.period.dated else period
+    days: pd.Index = dataset.period.last_day(pd.Index(periods))
+    return days
 
 
 def _of_place(table: pd.DataFrame, number: int, result: RollingResult) -> pd.DataFrame:
@@ -153,7 +149,7 @@ def _score_lines(
 def _means(dataset: Dataset, row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
     """The numbers that the sentences quote."""
     first = str(row["first_period"])
-    last = str(_end_of(dataset, row["last_period"]))
+    last = str(dataset.period.last_day(row["last_period"]))
     interval = row[show], row["low"], row["high"]
     name = f"Average {formats.estimate(*interval)}"
     dotted = line({"x": [first, last]}, [row[show]] * 2, name, theme.INK if alone else colour, "dot", 1.2)
@@ -199,7 +195,7 @@ def _drawn_span(result: RollingResult) -> tuple[Any, Any]:
     periods = drawn["period"][drawn[column].notna()]
     if periods.empty:
         periods = drawn["period"]
-    return periods.min(), _end_of(result.dataset, periods.max())
+    return periods.min(), result.dataset.period.last_day(periods.max())
 
 
 def _marks(result: RollingResult, first: Any, last: Any, with_change: bool) -> list[dict[str, Any]]:
@@ -223,7 +219,7 @@ def with_window_shaded(result: RollingResult) -> Figure:
     figure = through_time(result)
     window = result.inspected
     layout = figure.plot["layout"]
-    last = _end_of(result.dataset, window.period)
+    last = result.dataset.period.last_day(window.period)
     shade = theme.shade(str(window.first_period), str(last), "#fdf0c8", "Window described below", legendrank=5000)
     return replace(figure, plot=figure.plot | {"layout": layout | {"shapes": [shade, *layout["shapes"]]}})
 

@@ -11,11 +11,10 @@ from pandas.api.types import infer_dtype, is_numeric_dtype
 
 from ..arrays import Floats
 from ..errors import InputError
-from . import reader
 from .calendar import on_calendar
 from .dataset import Dataset, measure_of
 from .periods import STEP
-from .reader import Choices, Reading, UnclearError, dates
+from .reader import Choices, Reading, UnclearError, dates, read_file
 
 _DESCRIPTION = ("name", "measure", "title", "unit", "source", "vaccine_year", "r0", "provisional_from", "private")
 UNNAMED = "series"
@@ -139,8 +138,8 @@ def _needs_the_reader(data: "pd.Series[Any] | pd.DataFrame") -> bool:
 
 def _read(data: Any) -> Dataset:
     try:
-        dataset, notes = reader.read_file(as_file(data), Choices())
-    except reader.UnclearError as question:
+        dataset, notes = read_file(as_file(data), Choices())
+    except UnclearError as question:
         if not question.choice and not question.answers:
             raise
         raise InputError(f"{question} These are keywords of eh.read(frame, …): analyse what it returns.") from None

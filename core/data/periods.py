@@ -55,7 +55,9 @@ class Period:
         return np.asarray(middles.astype("datetime64[Y]").astype(np.int64) + 1970)
 
     def last_day(self, start: Any) -> Any:
-        """Of one period, or of a column of them."""
+        """Of one period, or of a column of them. An undated period is a position, and ends where it starts."""
+        if not self.dated:
+            return start
         if self.months:
             return start + pd.DateOffset(days=-1, months=self.months)
         return start + np.timedelta64(self.days - 1, "D")

@@ -755,6 +755,7 @@ def search_copies(
     ends = kept_before[ends]
     gaps = np.where(np.isnan(source[kept]), np.nan, 0.0)
     positions = kept + origin
+    # With some to spare: the last copies side by side may not fill their group.
     streams = np.array([_mix(uint64(stream) + uint64(first_copy + row)) for row in range(copies + SIDE_BY_SIDE)])
     if not len(blocks) and copies >= _FEWEST_SIDE_BY_SIDE and rules.skip_gaps and not rules.by_observed:
         _search_side_by_side(gaps, positions, starts, ends, rules, streams, predictability)

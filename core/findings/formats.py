@@ -22,7 +22,7 @@ def day(moment: Any) -> str:
 
 
 def last_day(dataset: Dataset, period_start: Any) -> str:
-    return day(dataset.period.last_day(period_start) if dataset.period.dated else period_start)
+    return day(dataset.period.last_day(period_start))
 
 
 def year(dataset: Dataset, period_start: Any) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
@@ -21,7 +22,14 @@ _DIRECTIONS = {"lower": "less", "higher": "more"}
 
 
 def findings(result: VaccineResult) -> list[str]:
-    sentences = [_overall(result), _date(result), _places(result), *_focus(result), _patterns(result)]
+    locations = rows_of(result.locations)
+    sentences = [
+        _overall(result),
+        _date(result),
+        _places(result, locations),
+        *_focus(result, locations),
+        _patterns(result),
+    ]
     if changes.verdict(result.pooled.change, result.pooled.change_p_value) != "unclear":
         sentences.append("A change at a date does not prove its cause, and fewer cases alone lower predictability.")
     return [sentence for sentence in sentences if sentence]
@@ -89,8 +97,8 @@ def _date(result: VaccineResult) -> str:
     return f"The data on {disease} point to a new level from {dated}, {fit}; {p_text(pooled.best_year_p_value)}."
 
 
-def _places(result: VaccineResult) -> str:
-    places = [row for row in rows_of(result.locations) if row["location"] not in result.dataset.totals]
+def _places(result: VaccineResult, locations: Sequence[Row]) -> str:
+    places = [row for row in locations if row["location"] not in result.dataset.totals]
     if len(places) < 2:
         return ""
     verdicts = [changes.verdict(row["change"], row["change_q_value"]) for row in places]
@@ -100,10 +108,10 @@ def _places(result: VaccineResult) -> str:
     return f"Of {counted(len(places), 'place')} with enough years, {disease} clearly {change}."
 
 
-def _focus(result: VaccineResult) -> list[str]:
+def _focus(result: VaccineResult, locations: Sequence[Row]) -> list[str]:
     place = result.settings.focus(result.dataset)
     who = formats.subject(result.dataset, [place])
-    rows = [row for row in rows_of(result.locations) if row["location"] == place]
+    rows = [row for row in locations if row["location"] == place]
     if not rows:
         return [
             f"{who} cannot be tested: fewer than {changes.FEWEST_YEARS} well-reported years lie on one side of "
