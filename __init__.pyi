@@ -14,20 +14,20 @@ from typing import Any, Literal, overload
 import plotly.graph_objects as go
 from pandas import DataFrame
 
-from .core.analyses.briefing import BriefingResult
-from .core.analyses.compare import CompareResult
+from .core.analyses.briefing.result import BriefingResult
+from .core.analyses.compare.result import CompareResult
 from .core.analyses.definition import Result
-from .core.analyses.diseases import DiseasesResult
-from .core.analyses.forecast import ForecastResult
-from .core.analyses.horizon import HowFarAheadResult
-from .core.analyses.length import LengthResult
-from .core.analyses.markov import MarkovResult
-from .core.analyses.network import NetworksResult
-from .core.analyses.rolling import RollingResult
-from .core.analyses.scenario import ScenarioResult
-from .core.analyses.sir import OutbreaksResult
-from .core.analyses.study import StudyResult
-from .core.analyses.vaccine import VaccineResult
+from .core.analyses.diseases.result import DiseasesResult
+from .core.analyses.forecast.result import ForecastResult
+from .core.analyses.horizon.result import HowFarAheadResult
+from .core.analyses.length.result import LengthResult
+from .core.analyses.markov.result import MarkovResult
+from .core.analyses.network.result import NetworksResult
+from .core.analyses.rolling.result import RollingResult
+from .core.analyses.scenario.result import ScenarioResult
+from .core.analyses.sir.result import OutbreaksResult
+from .core.analyses.study.result import StudyResult
+from .core.analyses.vaccine.result import VaccineResult
 from .core.errors import InputError
 
 __version__: str

@@ -17,7 +17,7 @@ from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.components.server.warm_up import warm_up
 from epihorizon.core import environment
-from epihorizon.core.data import refreshing
+from epihorizon.core.data.published import refreshing
 from epihorizon.pages import shell
 from epihorizon.pages.reading import show_reading
 

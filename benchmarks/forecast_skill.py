@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 
 import epihorizon as eh
-from epihorizon.core.analyses.horizon import track_of
-from epihorizon.core.data import library
-from epihorizon.core.data.published import STUDY
+from epihorizon.core import library
+from epihorizon.core.analyses.horizon.compute import track_of
+from epihorizon.core.data.published.sources import STUDY
 from epihorizon.core.data.states import STATES
-from epihorizon.core.engine.summary import ratio
-from epihorizon.core.engine.track_record import horizons_of, track_records
+from epihorizon.core.forecast.track_record import horizons_of, track_records
+from epihorizon.core.inference.estimates import ratio
 
 FOLDER = Path(sys.argv[1])
 CHOOSING = STUDY[::2]

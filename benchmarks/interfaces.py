@@ -24,7 +24,7 @@ from servers import running_app
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.data.published import STUDY
+from epihorizon.core.data.published.sources import STUDY
 
 MADE_UP = {"short": (420, 3), "long": (36_000, 1), "510 places": (3_913, 510), "counties": (520, 3_200)}
 ACROSS_PLACES = ("short", "measles", "510 places", "counties")

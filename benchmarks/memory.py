@@ -20,7 +20,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from samples import seasonal_counts
 from servers import memory_of, running_app
 
-from epihorizon.core.data import frames, uploads
+from epihorizon.core.data import uploads
+from epihorizon.core.data.reader import frames
 
 CLIENTS = 30
 SECONDS = 60

@@ -6,31 +6,42 @@ from typing import Any
 
 import pandas as pd
 
-from ..core.analyses.briefing import BRIEFING
-from ..core.analyses.compare import COMPARE
+from ..core import library
+from ..core.analyses.briefing.compute import BRIEFING
+from ..core.analyses.compare.compute import COMPARE
 from ..core.analyses.definition import MOST_DATASETS, Analysis, Question, Result
-from ..core.analyses.diseases import DISEASES
-from ..core.analyses.forecast import FORECAST
-from ..core.analyses.horizon import HOW_FAR_AHEAD
-from ..core.analyses.length import LENGTH
-from ..core.analyses.markov import MARKOV
-from ..core.analyses.network import NETWORK
-from ..core.analyses.rolling import ROLLING
-from ..core.analyses.scenario import SCENARIO
-from ..core.analyses.sir import SIR
-from ..core.analyses.study import STUDY_FIGURES
-from ..core.analyses.vaccine import VACCINE
-from ..core.data import library
+from ..core.analyses.diseases.compute import DISEASES
+from ..core.analyses.forecast.compute import FORECAST
+from ..core.analyses.formats import capitalised
+from ..core.analyses.horizon.compute import HOW_FAR_AHEAD
+from ..core.analyses.length.compute import LENGTH
+from ..core.analyses.markov.compute import MARKOV
+from ..core.analyses.network.compute import NETWORK
+from ..core.analyses.rolling.compute import ROLLING
+from ..core.analyses.scenario.compute import SCENARIO
+from ..core.analyses.sir.compute import SIR
+from ..core.analyses.study.compute import STUDY_FIGURES
+from ..core.analyses.vaccine.compute import VACCINE
 from ..core.errors import InputError
-from ..core.findings.formats import capitalised
 from ..core.settings import Query
-from . import sections
 from .addresses import data_names
-from .figures import briefing, compare, diseases, forecast, horizon, length, rolling, simulations, study, vaccine
+from .figures import (
+    briefing,
+    compare,
+    diseases,
+    forecast,
+    horizon,
+    length,
+    rolling,
+    sections,
+    simulations,
+    study,
+    vaccine,
+)
 from .figures.figure import Figure, FigureBuilder, settings_line, source_line
 from .figures.listing import Listing
+from .figures.sections import Section
 from .figures.viewing import Viewing
-from .sections import Section
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Input, clientside_callback, html
 
 from ..components.addresses import address
-from ..components.cards import data
+from ..components.controls.cards import data
 from ..components.server.ownership import owned_uploads
 from ..core import environment
 from ..core.data.periods import PERIODS

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..components.figures.worked_example import worked_example
 from ..components.server.live import Screen
-from ..core.findings.formats import score
+from ..core.analyses.formats import score
 from ..core.settings import Query
 from .page import Page
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from ..components import carrying
 from ..components.catalog import ENTRIES, Entry
+from ..components.controls.sidebar import Places, sidebar
 from ..components.server import live
-from ..components.sidebar import Places, sidebar
 from ..core.settings import Query
 
 USUAL = ("data", "location", "window", "d", "tau", "start", "end")

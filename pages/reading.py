@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from dash import dcc, html
 
-from ..components.cards import data, graph
-from ..components.controls import Controls, field, folded
+from ..components.controls.cards import data, graph
+from ..components.controls.fields import Controls, field, folded
 from ..components.figures.preview import preview_plot
+from ..core.analyses import formats
 from ..core.data.dataset import Dataset
-from ..core.data.losses import losses
 from ..core.data.periods import DAY
 from ..core.data.reader import Choices, Reading, UnclearError, filters
 from ..core.data.reader.questions import Answer
 from ..core.data.uploads import Upload
+from ..core.data.uploads.losses import losses
 from ..core.errors import InputError
-from ..core.findings import formats
 from ..core.phrases import counted, quoted
 
 _COLUMN_CHOICES = ("time", "location", "value")

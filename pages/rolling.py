@@ -1,7 +1,7 @@
 """Predictability through time, and the window that was clicked."""
 
-from ..components.sidebar import Places
-from ..core.analyses.rolling import MOST_DRAWN
+from ..components.controls.sidebar import Places
+from ..core.analyses.rolling.result import MOST_DRAWN
 from .page import USUAL, analysis_page
 
 PAGE = analysis_page(

@@ -12,11 +12,11 @@ from dash import ALL, ClientsideFunction, Input, Output, callback, clientside_ca
 
 from ..components import carrying
 from ..components.addresses import data_names
-from ..components.cards import data
+from ..components.controls.cards import data
 from ..components.server import live
 from ..components.server.memory import this_room
 from ..components.server.templating import templates
-from ..core.data import library
+from ..core import library
 from . import briefing, compare, forecast, horizon, how, length, rolling, simulate, study, vaccine
 from . import data as your_data
 from .page import Page

@@ -9,8 +9,8 @@ from samples import seasonal_counts
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.data import frames
-from epihorizon.core.findings import formats
+from epihorizon.core.analyses import formats
+from epihorizon.core.data.reader import frames
 
 NUMBER = re.compile(r"(?<![\w.])−?\d+\.\d+")
 CONSTANTS = {"0.001", "0.01"}  # the smallest p that is written, and the smallest change that counts

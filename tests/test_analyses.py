@@ -16,8 +16,9 @@ import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server.report import report
 from epihorizon.core.analyses.definition import Result
-from epihorizon.core.data import frames, summing
+from epihorizon.core.data import summing
 from epihorizon.core.data.periods import FOUR_WEEKS, MONTH, WEEK
+from epihorizon.core.data.reader import frames
 from epihorizon.core.kinds import Choice, Day, Flag, Names, Real, Span, Whole, Wholes
 
 ON_DATA = ["rolling", "length", "vaccine", "compare", "diseases", "horizon", "forecast", "markov"]

@@ -6,9 +6,9 @@ import pytest
 from samples import drifting, season, seasonal_counts, weekly
 
 import epihorizon as eh
-from epihorizon.components.briefing_rows import signal_rows
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.analyses.horizon import HORIZON_COLUMNS
+from epihorizon.components.figures.briefing_rows import signal_rows
+from epihorizon.core.analyses.horizon.result import HORIZON_COLUMNS
 
 SIGNALS = {"Coughs": seasonal_counts(), "Fevers": drifting(0.9, 500, 2).set_axis(["North", "South"], axis=1)}
 

@@ -16,7 +16,8 @@ from servers import eventually, free_port, running
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import cache, runner, stores
 from epihorizon.components.server.memory import Room
-from epihorizon.core.data import frames, uploads
+from epihorizon.core.data import uploads
+from epihorizon.core.data.reader import frames
 
 PLANTED = 987_654.0
 TRACES = [b"Quenby", np.float64(PLANTED).tobytes()]

@@ -14,7 +14,8 @@ from samples import long_csv, seasonal_counts
 import epihorizon as eh
 from epihorizon.cli import main
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.data import frames, uploads
+from epihorizon.core.data import uploads
+from epihorizon.core.data.reader import frames
 
 ROOT = Path(__file__).parents[1]
 

@@ -16,9 +16,10 @@ from servers import eventually, free_port, running_app, serving, stalling
 
 import epihorizon as eh
 from epihorizon.cli import main
-from epihorizon.core.data import downloads, library
-from epihorizon.core.data.failures import DownloadError
-from epihorizon.core.data.published import SOURCES, STUDY
+from epihorizon.core import library
+from epihorizon.core.data.published import downloads
+from epihorizon.core.data.published.failures import DownloadError
+from epihorizon.core.data.published.sources import SOURCES, STUDY
 
 POLIO = b"YEAR,WEEK,OHIO,NEW YORK\n1950,1,4,-\n1950,2,3,9\n"
 

@@ -13,13 +13,13 @@ from samples import seasonal_counts, weekly
 from scipy.stats import chisquare
 
 import epihorizon as eh
-from epihorizon.core.engine import copies, windows
-from epihorizon.core.engine.entropy import measure
-from epihorizon.core.engine.method import Method
-from epihorizon.core.engine.panel import Panel
-from epihorizon.core.engine.pool import in_parallel, reporting, serially
-from epihorizon.core.engine.scoring import score
-from epihorizon.core.engine.windows import Windows, Years
+from epihorizon.core.entropy import copies, windows
+from epihorizon.core.entropy.measuring import measure
+from epihorizon.core.entropy.method import Method
+from epihorizon.core.entropy.panel import Panel
+from epihorizon.core.entropy.scoring import score
+from epihorizon.core.entropy.windows import Windows, Years
+from epihorizon.core.pool import in_parallel, reporting, serially
 
 REFERENCE = Path(__file__).parent / "reference"
 values = st.lists(st.sampled_from([0.0, 0.0, 1.0, 2.0, 3.5, -7.0, 40.0, 1e6, math.nan]), min_size=30, max_size=70)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from samples import seasonal_counts, weekly
 
 import epihorizon as eh
-from epihorizon.core.data.published import STUDY
-from epihorizon.core.engine import backtest
+from epihorizon.core.data.published.sources import STUDY
+from epihorizon.core.forecast import backtest
 
 
 def smoothed(values, constant):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import epihorizon as eh
-from epihorizon.core.data import frames, reader
-from epihorizon.core.data.reader import filters
+from epihorizon.core.data import reader
+from epihorizon.core.data.reader import filters, frames
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

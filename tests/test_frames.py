@@ -7,7 +7,7 @@ import pytest
 from samples import seasonal_counts
 
 import epihorizon as eh
-from epihorizon.core.data import frames
+from epihorizon.core.data.reader import frames
 
 COUNTS = seasonal_counts(200, ["Ohio", "Texas"]).drop(pd.Timestamp("1990-03-04")).rename_axis("period")
 SHUFFLED = COUNTS.sample(frac=1, random_state=0)

@@ -7,9 +7,9 @@ from scipy.signal import lfilter
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.data import library
-from epihorizon.core.engine.track_record import Track
-from epihorizon.core.findings import horizon as words
+from epihorizon.core import library
+from epihorizon.core.analyses.horizon import words
+from epihorizon.core.forecast.track_record import Track
 
 WEEKS_A_YEAR = 365.25 / 7
 

@@ -22,7 +22,8 @@ from epihorizon.components.server.memory import LARGE, OPENING, SMALL, Share
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.components.server.warm_up import warm_up
-from epihorizon.core.data import frames, uploads
+from epihorizon.core.data import uploads
+from epihorizon.core.data.reader import frames
 from epihorizon.core.errors import UnavailableError
 from epihorizon.pages import shell
 from epihorizon.pages.reading import show_reading

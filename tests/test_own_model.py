@@ -5,7 +5,7 @@ from samples import drifting
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.engine.track_record import Track
+from epihorizon.core.forecast.track_record import Track
 
 CODES = {"Alabama": "01", "Ohio": "39", "Utah": "49"}
 DATA = drifting(0.9, 260, 3).set_axis(list(CODES), axis=1)

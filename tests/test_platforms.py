@@ -22,7 +22,8 @@ from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import local, platforms, runner, security
 from epihorizon.components.server.memory import Room
 from epihorizon.core import environment
-from epihorizon.core.data import frames, uploads
+from epihorizon.core.data import uploads
+from epihorizon.core.data.reader import frames
 from epihorizon.core.errors import InputError, UnavailableError
 
 ROOT = Path(__file__).parents[1]

@@ -13,8 +13,8 @@ from samples import seasonal_counts
 
 import epihorizon as eh
 from epihorizon.cli import main
-from epihorizon.core.data import frames, reader
-from epihorizon.core.data.reader import filters
+from epihorizon.core.data import reader
+from epihorizon.core.data.reader import filters, frames
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from samples import long_csv, seasonal_counts
 
 import epihorizon as eh
-from epihorizon.core.data import frames, reader, uploads
+from epihorizon.core.data import reader, uploads
+from epihorizon.core.data.reader import frames
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import epihorizon as eh
-from epihorizon.core.data.simulated import Scenario
 from epihorizon.core.simulation import markov, network
+from epihorizon.core.simulation.simulated import Scenario
 
 
 @pytest.mark.parametrize(("r0", "days", "first"), [(1.5, 7, 2), (2.5, 3, 1), (8, 1, 1)])

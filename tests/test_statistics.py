@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.linalg import toeplitz
 
-from epihorizon.core.engine import changes, eras
-from epihorizon.core.engine.correlation import rank_correlation
-from epihorizon.core.engine.divergence import multinomial_test
-from epihorizon.core.engine.significance import by_drawing
-from epihorizon.core.engine.summary import compare_paired, pooled, summarise
+from epihorizon.core.entropy import separation as eras
+from epihorizon.core.entropy.divergence import multinomial_test
+from epihorizon.core.inference import changes
+from epihorizon.core.inference.correlation import rank_correlation
+from epihorizon.core.inference.estimates import compare_paired, pooled, summarise
+from epihorizon.core.inference.significance import by_drawing
 
 seeds = st.integers(0, 40)
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import epihorizon as eh
-from epihorizon.core.analyses.disease_models import fit_rescaled
+from epihorizon.core.analyses.diseases.models import fit_rescaled
 
 # Fig. 2a at three lengths; Fig. 3a's median, the same shuffled, and its median d.
 PUBLISHED = {

@@ -11,8 +11,8 @@ import pytest
 import trustme
 from servers import Files, eventually, serving, stalling
 
-from epihorizon.core.data import transfer
-from epihorizon.core.data.failures import DownloadError
+from epihorizon.core.data.published import transfer
+from epihorizon.core.data.published.failures import DownloadError
 
 CONTENT = b"date,location,value\n" * 10_000
 

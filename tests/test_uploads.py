@@ -28,10 +28,11 @@ from epihorizon.components.server import reading_room, runner
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.core import environment
-from epihorizon.core.data import frames, reader, uploads
+from epihorizon.core.data import reader, uploads
 from epihorizon.core.data.dataset import Dataset
-from epihorizon.core.data.losses import losses
+from epihorizon.core.data.reader import frames
 from epihorizon.core.data.reader.sheet import Sheet
+from epihorizon.core.data.uploads.losses import losses
 from epihorizon.pages import shell
 from epihorizon.pages.reading import show_reading
 

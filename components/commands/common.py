@@ -7,11 +7,13 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from ...core import library
 from ...core.analyses.definition import Datasets, Result
-from ...core.data import library, reader, simulated
-from ...core.data.published import SOURCES
-from ...core.engine.pool import reporting
+from ...core.data import reader
+from ...core.data.published.sources import SOURCES
 from ...core.errors import InputError
+from ...core.pool import reporting
+from ...core.simulation import simulated
 from ..catalog import Entry
 from ..figures.viewing import Viewing
 from .extras import EXTRAS, Extras

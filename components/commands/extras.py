@@ -8,12 +8,12 @@ from typing import Any
 import click
 import orjson
 
-from ...core.analyses import own_model
-from ...core.analyses.briefing import BriefingResult
-from ...core.analyses.horizon import HowFarAheadResult
-from ...core.data import hub_forecasts
+from ...core.analyses.briefing import words as briefing_words
+from ...core.analyses.briefing.result import BriefingResult
+from ...core.analyses.horizon import own_model
+from ...core.analyses.horizon.result import HowFarAheadResult
 from ...core.errors import InputError
-from ...core.findings import briefing as briefing_words
+from ...core.forecast import hub_forecasts
 from ...core.kinds import Pairs
 from ...core.phrases import counted
 from ...core.rows import rows_of

@@ -2,9 +2,9 @@
 
 import click
 
-from ...core.data import downloads
-from ...core.data.failures import DownloadError
-from ...core.data.published import SOURCES, Source
+from ...core.data.published import downloads
+from ...core.data.published.failures import DownloadError
+from ...core.data.published.sources import SOURCES, Source
 from ...core.errors import InputError
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from ...core.analyses.briefing import BriefingResult
-from ...core.findings import briefing as words
-from ...core.findings import formats
+from ...core.analyses import formats
+from ...core.analyses.briefing import words
+from ...core.analyses.briefing.result import BriefingResult
 from ...core.phrases import listed
 from ...core.rows import rows_of
 from . import theme

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...core.analyses.compare import LOW_COUNT, CompareResult
+from ...core.analyses import formats
+from ...core.analyses.compare import words
+from ...core.analyses.compare.result import LOW_COUNT, CompareResult
 from ...core.analyses.selection import years_of
 from ...core.data.periods import PERIODS
 from ...core.data.states import state_named
-from ...core.engine.significance import SIGNIFICANT
-from ...core.findings import compare as words
-from ...core.findings import formats
+from ...core.inference.significance import SIGNIFICANT
 from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder

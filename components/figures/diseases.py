@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...core.analyses.diseases import DiseasesResult
-from ...core.findings import formats
+from ...core.analyses import formats
+from ...core.analyses.diseases.result import DiseasesResult
 from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line

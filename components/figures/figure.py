@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
+from ...core.analyses import formats
 from ...core.analyses.definition import Result
-from ...core.engine.method import Method
-from ...core.findings import formats
+from ...core.entropy.method import Method
 from .theme import INK, MUTED, PlotSpec, text
 
 # 6.5 inches at 300 dpi.

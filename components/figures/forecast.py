@@ -5,10 +5,10 @@ from math import ceil
 
 import pandas as pd
 
-from ...core.analyses.forecast import MEASURES, ForecastResult
-from ...core.engine.backtest import MODELS
-from ...core.findings import forecast as words
-from ...core.findings import formats
+from ...core.analyses import formats
+from ...core.analyses.forecast import words
+from ...core.analyses.forecast.result import MEASURES, ForecastResult
+from ...core.forecast.backtest import MODELS
 from ...core.rows import rows_of
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line

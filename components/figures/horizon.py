@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses.horizon import QUOTED_LEADS, HowFarAheadResult
+from ...core.analyses import formats
+from ...core.analyses.horizon import words
+from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult
 from ...core.data.periods import PERIODS, STEP
 from ...core.data.states import state_named
-from ...core.engine.track_record import MOVED_OVER
-from ...core.findings import formats
-from ...core.findings import horizon as words
+from ...core.forecast.track_record import MOVED_OVER
 from ...core.rows import Row, rows_of
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line

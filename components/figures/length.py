@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses.length import LengthResult
-from ...core.findings import formats
+from ...core.analyses import formats
+from ...core.analyses.length.result import LengthResult
 from ...core.phrases import listed
 from ...core.rows import rows_of
 from . import listing, theme

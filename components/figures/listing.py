@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...core.analyses import formats
 from ...core.analyses.definition import Result
-from ...core.findings import formats
 from ...core.rows import Row, rows_of
 
 Cell = Callable[[Row, str], str]  # takes a row and the column's name

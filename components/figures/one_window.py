@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.analyses.rolling import RollingResult
-from ...core.findings import formats
-from ...core.findings import rolling as words
+from ...core.analyses import formats
+from ...core.analyses.rolling import words
+from ...core.analyses.rolling.result import RollingResult
 from ...core.rows import rows_of
 from . import theme
 from .figure import Figure, settings_line

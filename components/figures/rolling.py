@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...core.analyses.rolling import RollingResult
+from ...core.analyses import formats
+from ...core.analyses.rolling.result import RollingResult
 from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
-from ...core.findings import formats
 from ...core.rows import Row
 from . import listing, one_window, theme
 from .figure import Figure, FigureBuilder, settings_line

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...core.analyses.markov import MarkovResult
-from ...core.analyses.network import NetworksResult
-from ...core.analyses.scenario import ScenarioResult
-from ...core.analyses.sir import OutbreaksResult
-from ...core.findings import formats
+from ...core.analyses import formats
+from ...core.analyses.markov.result import MarkovResult
+from ...core.analyses.network.result import NetworksResult
+from ...core.analyses.scenario.result import ScenarioResult
+from ...core.analyses.sir.result import OutbreaksResult
 from . import theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .length import curves_plot

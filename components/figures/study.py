@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...core.analyses.study import METHODS, StudyResult
+from ...core.analyses.study.result import METHODS, StudyResult
 from ...core.data.dataset import Dataset
 from . import diseases, length, listing, rolling, simulations, theme, vaccine
 from .figure import Figure, FigureBuilder, settings_line, source_line

@@ -5,11 +5,11 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from ...core.analyses import formats
 from ...core.analyses.selection import years_of
-from ...core.analyses.vaccine import VaccineResult
-from ...core.engine import changes
-from ...core.findings import formats
-from ...core.findings import vaccine as words
+from ...core.analyses.vaccine import words
+from ...core.analyses.vaccine.result import VaccineResult
+from ...core.inference import changes
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing

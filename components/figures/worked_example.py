@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.engine import windows
-from ...core.engine.entropy import histograms
-from ...core.engine.method import Method
-from ...core.engine.panel import Panel
-from ...core.engine.scoring import score
+from ...core.entropy import windows
+from ...core.entropy.measuring import histograms
+from ...core.entropy.method import Method
+from ...core.entropy.panel import Panel
+from ...core.entropy.scoring import score
 from . import theme
 from .one_window import shapes
 from .theme import PALETTE, PlotSpec, axis, line, plot

@@ -14,15 +14,15 @@ from flask import Response, request, stream_with_context
 from ...core.analyses.definition import Result
 from ...core.errors import InputError, UnavailableError
 from ...core.settings import Query
-from .. import carrying, exports, sharing
+from .. import carrying, exports
 from ..addresses import address
 from ..catalog import Entry
 from ..figures.figure import Figure
 from ..figures.theme import PlotSpec
 from ..figures.viewing import Viewing, is_zoomable
-from ..paging import Paged
-from . import runner
+from . import runner, sharing
 from .memory import this_room
+from .paging import Paged
 from .templating import templates
 
 _GZIP = 31  # zlib's code for that wrapper

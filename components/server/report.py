@@ -12,9 +12,9 @@ from ...core.analyses.definition import Result
 from .. import exports
 from ..catalog import ENTRIES
 from ..figures.figure import Figure
+from ..figures.sections import Section
 from ..figures.viewing import Viewing
-from ..paging import Paged
-from ..sections import Section
+from .paging import Paged
 from .templating import templates
 
 _MOST_ROWS_SHOWN = 100

@@ -19,8 +19,8 @@ from ... import core
 from ...core import environment
 from ...core.analyses.definition import Question, Result
 from ...core.data import uploads
-from ...core.engine.pool import reporting
 from ...core.errors import InputError, UnavailableError
+from ...core.pool import reporting
 from ...core.settings import Query
 from ..addresses import data_names
 from ..catalog import Entry

@@ -9,8 +9,8 @@ from typing import NoReturn
 
 from flask import Flask, Response, g, request
 
-from ...core import environment
-from ...core.data import library, uploads
+from ...core import environment, library
+from ...core.data import uploads
 
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 _HOST = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::\d+)?")

@@ -6,10 +6,10 @@ import time
 import numpy as np
 import pandas as pd
 
-from ...core import environment
-from ...core.data import frames, library
-from ...core.data.published import BUILTIN
-from ...core.engine.pool import serially
+from ...core import environment, library
+from ...core.data.published.sources import BUILTIN
+from ...core.data.reader import frames
+from ...core.pool import serially
 from ..catalog import ENTRIES
 from .templating import templates
 

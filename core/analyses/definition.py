@@ -7,12 +7,12 @@ from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
 
-from ..data import library
+from .. import library
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..findings.formats import capitalised
 from ..settings import Settings
 from . import footprint
+from .formats import capitalised
 
 Datasets = Sequence[Dataset]
 

@@ -9,11 +9,11 @@ import numpy as np
 from ..arrays import Bools
 from ..data.dataset import Dataset
 from ..data.periods import DAY, PERIODS, WEEK
-from ..data.published import EXAMPLE_PLACES
+from ..data.published.sources import EXAMPLE_PLACES
 from ..data.summing import to_period, to_region
-from ..engine.method import Method
-from ..engine.panel import Panel
-from ..engine.windows import Years
+from ..entropy.method import Method
+from ..entropy.panel import Panel
+from ..entropy.windows import Years
 from ..errors import InputError
 from ..kinds import Choice, Day, Flag, Names, Whole
 from ..settings import option

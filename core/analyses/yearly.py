@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..engine import windows
-from ..engine.panel import Panel
-from ..engine.scoring import score
-from ..engine.summary import Yearly, mean_of, summarise
+from ..entropy import windows
+from ..entropy.panel import Panel
+from ..entropy.scoring import score
+from ..entropy.yearly import Yearly
+from ..inference.estimates import mean_of, summarise
 from .selection import Selection, years_of
 
 PLACE_COLUMNS = "location above_chance low high chance_band predictability chance p_value q_value years partial"

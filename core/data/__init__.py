@@ -1,1 +1,1 @@
-"""The data contract and everything that produces one."""
+"""The data contract and its calendar. The folders below make data sets from files."""

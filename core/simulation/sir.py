@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, kernel
-from ..engine.panel import draws_for
-from ..engine.pool import in_parallel
+from ..draws import draws_for
 from ..kinds import Real, Share, Whole
+from ..pool import in_parallel
 from ..settings import Settings, option
 
 DAYS_A_YEAR = 365.25

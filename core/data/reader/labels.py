@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from ..calendar import YEARS
-from ..months import month_named
+from .months import month_named
 
 _LONGEST = 70  # characters
 _EXCEL_ZERO = date(1899, 12, 30)

@@ -1,0 +1,1 @@
+"""Which places, years and periods of one data set are more predictable?"""

@@ -1,0 +1,203 @@
+"""From the question to its result."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats
+from ...data.dataset import Dataset
+from ...entropy import windows
+from ...entropy.method import AS_PUBLISHED, Method
+from ...entropy.panel import Panel
+from ...entropy.scoring import score
+from ...errors import InputError
+from ...forecast import backtest, track_record
+from ...inference.correlation import rank_correlation
+from ...inference.estimates import mean_of
+from ...pool import in_parallel, in_stages
+from .. import footprint
+from ..definition import Analysis, Question
+from ..selection import values_of, years_of
+from ..yearly import score_years
+from . import words
+from .result import MEASURES, Forecast, ForecastResult
+
+_FEWEST_CASES = 10
+_FEWEST_SIMILAR = 20
+_SIMILAR = 0.03
+_VALUES_AT_ONCE = 200_000
+
+
+def following_year(dataset: Dataset) -> int:
+    return max(dataset.period.per_year, 4)
+
+
+def compute(question: Question[Forecast]) -> ForecastResult:
+    settings = question.settings
+    datasets = question.datasets
+    tried = in_stages(lambda dataset: _backtest(dataset, settings), datasets)
+    skills = np.concatenate([skills for _, skills in tried])
+    cases = pd.concat([cases for cases, _ in tried], ignore_index=True)
+    cases["skill"] = skills[:, list(backtest.MODELS).index(settings.model), settings.ahead - 1]
+    known = cases["skill"].notna().to_numpy()
+    cases = cases[known].reset_index(drop=True)
+    latest = pd.concat([_latest(dataset, settings) for dataset in datasets], ignore_index=True)
+    if latest.empty:
+        raise settings.no_estimate(datasets[0], datasets[0].places)
+    if cases["above_chance"].count() < _FEWEST_CASES:
+        raise InputError(
+            f"There is too little history to check forecasts: it takes {_FEWEST_CASES} windows that are followed by "
+            f"a year with {backtest.REPORTED:.0%} reported, and the data have {cases['above_chance'].count()}. Use "
+            "more places or years, or a shorter window. The horizon needs only a year and a half of weekly data."
+        )
+    return ForecastResult(
+        question=question,
+        windows=cases,
+        correlations=pd.DataFrame([_correlation(cases, measure, settings.seed) for measure in MEASURES]),
+        models=_models(cases["above_chance"], skills[known]),
+        latest=_with_similar(latest, cases),
+    )
+
+
+def _backtest(dataset: Dataset, settings: Forecast) -> tuple[pd.DataFrame, Floats]:
+    """One row for each well-reported window that a well-reported year follows, and the skills in that year."""
+    span = following_year(dataset)
+    # Counted from the first value, so that later data move none of them.
+    laid_out = windows.a_year_apart(settings.window, years_of(dataset), settings.window - 1)
+    laid_out = laid_out.take(
+        (laid_out.ends + span <= len(dataset.table)) & settings.in_range(dataset)[laid_out.ends - 1]
+    )
+    panel = settings.panel(dataset, dataset.parts)
+    as_published = Panel.prepare(values_of(dataset, dataset.parts), dataset.parts, dataset.days, Method(**AS_PUBLISHED))
+    values = values_of(dataset, dataset.parts)
+    values = np.where(np.isnan(panel.values), np.nan, np.nan_to_num(values))  # with gaps as the method sees them
+    reported = np.pad(~np.isnan(values), ((0, 0), (1, 0))).cumsum(axis=1)
+    kept = reported[:, laid_out.ends] - reported[:, laid_out.starts] >= backtest.REPORTED * settings.window
+    kept &= reported[:, laid_out.ends + span] - reported[:, laid_out.ends] >= backtest.REPORTED * span
+    place, window = np.nonzero(kept)
+    logs = backtest.log_scale(values)
+    positions = laid_out.positions()
+    # Long windows overlap, so all their values together may be many times the data.
+    parts = np.array_split(np.arange(len(place)), 1 + len(place) * settings.window // _VALUES_AT_ONCE)
+
+    def in_windows(table: Floats) -> Iterator[Floats]:
+        return (table[place[part, None], positions[window[part]]] for part in parts)
+
+    spectral = np.concatenate([backtest.spectral_predictability(part) for part in in_windows(logs)])
+    sizes = np.concatenate([mean_of(part, axis=1) for part in in_windows(values)])
+
+    def records(row: int) -> Floats:
+        return track_record.of_one_model(logs[row], settings.model, settings.ahead, dataset.period.per_year)
+
+    columns = {
+        "data": dataset.title,
+        "location": pd.Index(dataset.parts)[place],
+        "period": dataset.table.index[laid_out.ends[window] - 1],
+        "season": dataset.years[laid_out.ends[window] - 1],
+        "above_chance": score(panel, laid_out, settings.shuffles).above_chance[kept],
+        "track_record": np.array(in_parallel(records, range(len(panel))))[:, laid_out.ends - 1][kept],
+        "spectral": spectral,
+        "published": score(as_published, laid_out, 0).predictability[kept],
+        # A rank, so that diseases in different units can be pooled.
+        "size": pd.Series(sizes).rank(pct=True).to_numpy(),
+    }
+
+    def skills(row: int) -> Floats:
+        return backtest.skills(logs[row], laid_out.starts[kept[row]], settings.window, span, dataset.period.per_year)
+
+    return pd.DataFrame(columns), np.concatenate(in_parallel(skills, range(len(panel))))
+
+
+def _latest(dataset: Dataset, settings: Forecast) -> pd.DataFrame:
+    """Each place's latest year that counts, scored as on the page through time."""
+    panel = settings.panel(dataset, dataset.places)
+    yearly = score_years(dataset, panel, settings, 0)
+    if yearly is None:
+        return pd.DataFrame()
+    every = yearly.scores.windows
+    last = len(every) - 1 - yearly.counted[:, ::-1].argmax(axis=1)
+    scores = score(
+        panel,
+        replace(every, starts=every.starts[last, None], ends=every.ends[last, None]),
+        settings.shuffles,
+        tested=True,
+    )
+    columns = {
+        "data": dataset.title,
+        "location": dataset.places,
+        "period": dataset.table.index[every.ends[last] - 1],
+        "above_chance": scores.above_chance[:, 0],
+        "p_value": scores.p_value[:, 0],
+    }
+    return pd.DataFrame(columns).dropna(subset="above_chance")
+
+
+def _correlation(cases: pd.DataFrame, measure: str, seed: int) -> dict[str, float | str]:
+    known = cases.dropna(subset=measure)
+    found = rank_correlation(known[measure], known["skill"], known["size"], known["location"], known["season"], seed)
+    counts = {"windows": len(known), "places": known["location"].nunique(), "seasons": known["season"].nunique()}
+    return {"measure": measure, **found._asdict(), **counts}
+
+
+def _models(above_chance: "pd.Series[float]", skills: Floats) -> pd.DataFrame:
+    labels = pd.MultiIndex.from_product([backtest.MODELS, range(1, backtest.MOST_AHEAD + 1)], names=["model", "ahead"])
+    table = pd.DataFrame(skills.reshape(len(skills), -1), columns=labels)[above_chance.notna()]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        correlation = table.rank().corrwith(above_chance.rank())
+    return pd.DataFrame({"median_skill": table.median(), "correlation": correlation}).reset_index()
+
+
+def _with_similar(latest: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+    """The middle 80% of the skill that followed windows of the same disease, about as predictable as each latest."""
+    known = cases.dropna(subset="above_chance")
+    rounded = latest["above_chance"].round(2)
+    latest = latest.assign(similar=0, skill_low=np.nan, skill_high=np.nan)
+    for (title, _), group in latest.groupby(["data", rounded]):
+        rows = group.index
+        above = rounded[rows[0]]
+        skill = known["skill"][(known["data"] == title) & ((known["above_chance"] - above).abs() <= _SIMILAR)]
+        latest.loc[rows, "similar"] = len(skill)
+        if len(skill) >= _FEWEST_SIMILAR:
+            latest.loc[rows, ["skill_low", "skill_high"]] = np.quantile(skill, [0.1, 0.9])
+    return latest
+
+
+def cost(question: Question[Forecast]) -> float:
+    settings = question.settings
+
+    def of_dataset(dataset: Dataset) -> float:
+        years = len(dataset.table) / dataset.period.per_year + 1
+        backtests = years * (3e-7 * settings.window + 5e-9 * following_year(dataset) ** 2)
+        copies = settings.shuffles * settings.scan_cost(years * settings.window, years)
+        return len(dataset.places) * (2e-4 + 5e-7 * len(dataset.table) + backtests + copies)
+
+    return sum(map(of_dataset, question.datasets))
+
+
+def memory(question: Question[Forecast]) -> float:
+    settings = question.settings
+
+    def of_dataset(dataset: Dataset) -> float:
+        places = len(dataset.places)
+        years = len(dataset.table) / dataset.period.per_year + 1
+        cases = places * years * (1_200 + 3 * max(len(place.encode()) for place in dataset.places))
+        backtests = footprint.threads_for(places) * years * 60 * (settings.window + following_year(dataset))
+        return footprint.of_years(dataset, places, settings.window, settings.shuffles) + cases + backtests
+
+    return 45 * _VALUES_AT_ONCE + sum(map(of_dataset, question.datasets))
+
+
+FORECAST = Analysis(
+    name="forecast",
+    title="Does predictability say when to trust a forecast?",
+    settings=Forecast,
+    result=ForecastResult,
+    compute=compute,
+    cost=cost,
+    memory=memory,
+    findings=words.findings,
+    methods=words.methods,
+    several=True,
+)

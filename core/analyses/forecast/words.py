@@ -1,0 +1,121 @@
+"""The forecast check, in words."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...data.dataset import Dataset
+from ...forecast import backtest
+from ...forecast.replay import HALF_LIFE
+from ...inference.correlation import FEWEST_SEASONS, RESAMPLES
+from ...phrases import counted, listed
+from ...rows import Row, rows_of
+from .. import formats
+from ..formats import p_text, score
+from .result import ForecastResult
+
+_USEFUL = 0.2  # the least correlation that counts as a yes
+_MOST_NAMED = 3  # diseases
+
+
+def findings(result: ForecastResult) -> list[str]:
+    rows = {row["measure"]: row for row in rows_of(result.correlations)}
+    above = rows["above_chance"]
+    sentences = [
+        _verdict(result, above),
+        _before_size(rows),
+        *_track_record(result, rows["track_record"]),
+    ]
+    checked = set(result.windows["data"])
+    for dataset in result.datasets:
+        if dataset.title not in checked:
+            sentences.append(f"{dataset.title} is left out: no window of it is followed by a well-reported year.")
+        elif len(checked) <= _MOST_NAMED:
+            sentences.append(_latest(result, dataset))
+    return [
+        *sentences,
+        "The backtest uses revised data, which flatters the skill that forecasts would have had in real time.",
+    ]
+
+
+def subject(result: ForecastResult) -> str:
+    """The diseases that the correlations pool."""
+    titles = [formats.inside_sentence(title) for title in result.windows["data"].unique()]
+    named = listed(titles) if len(titles) <= _MOST_NAMED else f"these {len(titles)} diseases"
+    return f"{named} together" if len(titles) > 1 else named
+
+
+def _verdict(result: ForecastResult, row: Row) -> str:
+    if row["seasons"] < FEWEST_SEASONS:
+        verdict = f"Too early to tell for {subject(result)}: {FEWEST_SEASONS} seasons are needed."
+    elif np.isnan(row["adjusted_low"]):
+        verdict = f"Too few places and seasons to tell for {subject(result)}."
+    elif row["adjusted_low"] > _USEFUL:
+        verdict = f"Yes, for {subject(result)}: forecasts did better after a more predictable year."
+    elif row["adjusted_low"] > 0:
+        verdict = f"Only weakly, for {subject(result)}: forecasts did a little better after a more predictable year."
+    elif row["adjusted_high"] > _USEFUL:
+        verdict = f"Unclear for {subject(result)}: the data neither show nor rule out a link."
+    else:
+        verdict = f"Not for {subject(result)}: forecasts did no clearly better after a more predictable year."
+    correlation = formats.column_estimate(row, "adjusted", "with the next year’s skill")
+    return (
+        f"{verdict} Over {counted(row['seasons'], 'season')} in {counted(row['places'], 'place')}, and allowing for "
+        f"the size of the values, predictability has a rank correlation of {correlation}."
+    )
+
+
+def _before_size(rows: Mapping[str, Row]) -> str:
+    above = rows["above_chance"]
+    size, spectral, published = (score(rows[name]["correlation"]) for name in ("size", "spectral", "published"))
+    return (
+        "Before allowing for size the correlation is "
+        f"{formats.estimate(above['correlation'], above['low'], above['high'])}. "
+        f"Size alone gives {size}, spectral entropy {spectral}, and the study’s published measure {published}."
+    )
+
+
+def _track_record(result: ForecastResult, row: Row) -> list[str]:
+    if np.isnan(row["correlation"]):
+        return []
+    correlation = formats.estimate(row["correlation"], row["low"], row["high"], "with the next year’s skill")
+    # The answer allows for size, so a bare correlation would flatter the track record beside it.
+    adjusted = "" if np.isnan(row["adjusted"]) else f", or {formats.column_estimate(row, 'adjusted')} allowing for size"
+    return [
+        f"For {subject(result)}, a place’s own track record, which is the skill of its forecasts until then, has a "
+        f"rank correlation of {correlation}{adjusted}."
+    ]
+
+
+def _latest(result: ForecastResult, dataset: Dataset) -> str:
+    place = result.settings.focus(dataset)
+    who = formats.subject(dataset, [place])
+    rows = result.latest[(result.latest["data"] == dataset.title) & (result.latest["location"] == place)]
+    if rows.empty:
+        return f"{who} has no window with a score."
+    row = rows.iloc[0]
+    opening = (
+        f"{who} scored {score(row['above_chance'])} above chance in the latest well-reported window, to "
+        f"{formats.last_day(dataset, row['period'])} ({p_text(row['p_value'])})."
+    )
+    similar = counted(row["similar"], "similar window")
+    if np.isnan(row["skill_low"]):
+        return f"{opening} With {similar}, there is too little history to say what skill follows."
+    return (
+        f"{opening} After {similar}, the next year’s skill lay between {score(row['skill_low'])} and "
+        f"{score(row['skill_high'])} eight times in ten."
+    )
+
+
+def methods(result: ForecastResult) -> str:
+    settings = result.settings
+    period = result.dataset.period
+    return (
+        f"{formats.method_paragraph(settings, period)} Windows of {period.count(settings.window)}, one a year, were "
+        f"kept if they and the following year were {backtest.REPORTED:.0%} reported. Forecasts "
+        f"({backtest.MODELS[settings.model].lower()}) of log(1 + x), {period.count(settings.ahead)} ahead, were scored "
+        "out of sample on revised data. Skill is one minus their mean absolute error over that of the trailing mean. "
+        f"The track record is the same skill up to the window’s end, weighted with a half-life of {HALF_LIFE} years. "
+        "Size is the rank of a window’s mean value within its disease, and was allowed for by partial correlation. "
+        f"Intervals for Spearman’s correlation come from {RESAMPLES} resamples of whole places and whole seasons."
+    )

@@ -1,0 +1,1 @@
+"""How far ahead do recent data help to forecast? Answered from each place's own track record."""

@@ -1,0 +1,1 @@
+"""Predictability against the length of history looked at (the study's Fig. 2)."""

@@ -1,0 +1,75 @@
+"""From the question to its result."""
+
+from math import factorial
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Ints
+from ...entropy.measuring import normalised_entropy
+from ...entropy.panel import Panel, within_reports
+from ...pool import in_parallel
+from ...simulation.markov import chain_histograms
+from .. import footprint
+from ..definition import Analysis, Question
+from . import words
+from .result import Agreement, Markov, MarkovResult
+
+
+def compute(question: Question[Markov]) -> MarkovResult:
+    dataset = question.dataset
+    settings = question.settings
+    places = settings.places(dataset)
+    panel = settings.panel(dataset, places)
+    inside = within_reports(panel.values) & settings.in_range(dataset)
+    found = in_parallel(lambda row: _place(panel, row, np.flatnonzero(inside[row]), settings), range(len(places)))
+    table = pd.DataFrame([{"location": place, **row} for place, row in zip(places, found, strict=True) if row])
+    if table.empty:
+        raise settings.no_estimate(dataset, places)
+    agreement = Agreement(
+        places=len(table),
+        within=int(table["observed"].between(table["low"], table["high"]).sum()),
+        difference=(table["synthetic"] - table["observed"]).mean(),
+    )
+    return MarkovResult(question=question, places=table, agreement=agreement)
+
+
+def _place(panel: Panel, row: int, positions: Ints, settings: Markov) -> dict[str, float] | None:
+    d, tau = settings.pairs[0]
+    codes = panel.patterns(row)[0][positions[: -(d - 1) * tau]]
+    counts = np.bincount(codes, minlength=factorial(d) + 1)[:-1].astype(float)
+    if counts.sum() <= factorial(d):
+        return None
+    values = panel.values[row, positions]
+    if not np.fmax.reduce(values) > np.fmin.reduce(values):
+        return None
+    chains = chain_histograms(codes, factorial(d), settings.chains, panel.draws(row, "markov"))
+    synthetic = [normalised_entropy(chain, d) for chain in chains]
+    low, high = np.quantile(synthetic, [0.05, 0.95])
+    return {"observed": normalised_entropy(counts, d), "synthetic": float(np.mean(synthetic)), "low": low, "high": high}
+
+
+def cost(question: Question[Markov]) -> float:
+    settings = question.settings
+    size, places = question.dataset.table.shape
+    return places * (3e-4 + settings.chains * (1.5e-8 * size + 1e-8 * factorial(settings.d[0]) + 2e-6))
+
+
+def memory(question: Question[Markov]) -> float:
+    settings = question.settings
+    places = len(settings.places(question.dataset))
+    chains = footprint.threads_for(places) * 10 * settings.chains * factorial(settings.d[0])
+    return footprint.of_places(question.dataset, places) + chains
+
+
+MARKOV = Analysis(
+    name="markov",
+    title="Could a memoryless chain of patterns explain the data?",
+    settings=Markov,
+    result=MarkovResult,
+    compute=compute,
+    cost=cost,
+    memory=memory,
+    findings=words.findings,
+    methods=words.methods,
+)

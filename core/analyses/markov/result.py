@@ -1,0 +1,45 @@
+"""What is asked, and the tables that answer it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ...kinds import Span, Whole
+from ...settings import option
+from ..definition import Datasets, Result, shareable
+from ..selection import Selection
+
+
+@dataclass(frozen=True, kw_only=True)
+class Markov(Selection):
+    unused = ("window", "select", "weighted", "keep_partial")
+
+    d: tuple[int, int] = Selection.inherit("d", (4, 4), kind=Span(2, 7, single=True), carried=False)
+    tau: tuple[int, int] = Selection.inherit(
+        "tau",
+        (1, 1),
+        kind=Span(1, 26, single=True),
+        help="How many periods apart a pattern’s values lie.",
+        carried=False,
+    )
+    chains: int = option(99, Whole(10, 999), "Chains", "How many synthetic series are drawn for each place.")
+
+    def suggested(self, datasets: Datasets) -> dict[str, Any]:
+        return {"tau": super().suggested(datasets)["tau"][0]}
+
+    def check_length(self, datasets: Datasets) -> None:
+        """It has no window."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agreement:
+    places: int
+    within: int  # places whose entropy lies in their chains' 5–95% range
+    difference: float  # the chains' entropy minus the data's, on average
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class MarkovResult(Result[Markov]):
+    places: pd.DataFrame = shareable("location observed synthetic low high")
+    agreement: Agreement = shareable("places within difference")

@@ -1,0 +1,131 @@
+"""From the question to its result."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats
+from ...data.periods import STEP
+from ...draws import draws_for
+from ...entropy import curves, windows
+from ...entropy.panel import Panel
+from ...entropy.scoring import score
+from ...entropy.windows import Years
+from ...errors import InputError
+from ...inference.estimates import compare_paired, summarise
+from ...inference.significance import adjusted
+from ...pool import in_parallel, stage
+from ...simulation.network import CONTACTS, RECOVERY, Network
+from .. import footprint
+from ..definition import Analysis, Question
+from ..tables import five_numbers
+from . import words
+from .result import Networks, NetworksResult
+
+MULTIPLES = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)
+_COPIES = 19
+_STARTS = 50
+_LONGEST = 100
+
+
+def compute(question: Question[Networks]) -> NetworksResult:
+    settings = question.settings
+    plan = list(product(CONTACTS, MULTIPLES, range(settings.runs)))
+    with stage(0, 0.9):
+        simulated = in_parallel(lambda run: _simulate(*run, settings), plan)
+    cases = np.array([cases for cases, _ in simulated])
+    transmission = np.array([transmission for _, transmission in simulated])
+    panel = Panel.prepare(cases, [" ".join(map(str, run)) for run in plan], None, settings)
+    scores = score(panel, windows.whole(settings.size), _COPIES)
+    if not scores.known.any():
+        raise InputError("No run had enough infections to form patterns. Run more steps, or lengthen the time step.")
+    runs = pd.DataFrame([run[:2] for run in plan], columns=["contacts", "multiple"]).assign(
+        transmission=np.minimum(transmission, 1),
+        capped=transmission > 1,
+        predictability=scores.predictability[:, 0],
+        chance=scores.chance[:, 0],
+        above_chance=scores.above_chance[:, 0],
+    )
+    by_kind = {kind: _by_length(panel.take((runs["contacts"] == kind).to_numpy()), settings) for kind in CONTACTS}
+    steps = settings.step * np.arange(1, settings.size + 1)
+    examples = {
+        (contacts, multiple): pd.DataFrame({"step": steps, "cases": cases[row]})
+        for row, (contacts, multiple, run) in enumerate(plan)
+        if run == 0
+    }
+    return NetworksResult(
+        question=question,
+        boxes=pd.DataFrame([_box(alike) for _, alike in runs.dropna().groupby(["contacts", "multiple"], sort=False)]),
+        runs=runs,
+        contrasts=_contrasts(scores.above_chance.reshape(len(CONTACTS), len(MULTIPLES), -1)),
+        curve=pd.concat(by_kind, names=["contacts"]).reset_index(level=0),
+        epidemics=pd.concat(examples, names=["contacts", "multiple"]).reset_index(level=[0, 1]),
+    )
+
+
+def _simulate(contacts: str, multiple: float, run: int, settings: Networks) -> tuple[Floats, float]:
+    """New infections by time step, and the transmission probability before it is capped at 1."""
+    # Both kinds get the same activities, so that they differ in their contacts alone.
+    draws = draws_for(settings.seed, f"network {multiple} {run}")
+    network = Network.draw(settings.nodes, CONTACTS[contacts], draws)
+    transmission = multiple * network.threshold * RECOVERY
+    incidence, _ = network.run(min(transmission, 1.0), settings.size * settings.step, draws)
+    return incidence.reshape(-1, settings.step).sum(axis=1, dtype=float), transmission
+
+
+def _box(runs: pd.DataFrame) -> dict[str, Any]:
+    above = summarise(runs["above_chance"].to_numpy())
+    return {
+        "contacts": runs["contacts"].iloc[0],
+        "multiple": runs["multiple"].iloc[0],
+        "capped": runs["capped"].mean(),
+        **five_numbers(runs["predictability"].to_numpy()),
+        "chance": runs["chance"].mean(),
+        **{name: float(value) for name, value in above.columns("above_chance").items()},
+    }
+
+
+def _contrasts(above: Floats) -> pd.DataFrame:
+    regular, irregular = above
+    table = pd.DataFrame(list(map(compare_paired, irregular, regular)))
+    table.insert(0, "multiple", MULTIPLES)
+    return table.assign(q_value=adjusted(table["p_value"].to_numpy()))
+
+
+def _by_length(panel: Panel, settings: Networks) -> pd.DataFrame:
+    lengths = np.array(curves.usual_lengths(min(_LONGEST, settings.size)))
+    everywhere = np.ones(settings.size, bool)
+    years = Years(np.arange(settings.size) // STEP.per_year, STEP.per_year)
+    sample = curves.Sample.draw(panel, years, everywhere, lengths, _STARTS, lengths[-1])
+    return curves.curve(sample)
+
+
+def cost(question: Question[Networks]) -> float:
+    settings = question.settings
+    scanned = (_COPIES + 3) * settings.size + 2 * _STARTS * _LONGEST
+    one_run = 1e-3 + 1.2e-9 * settings.steps * settings.nodes + settings.scan_cost(scanned, _STARTS * _LONGEST)
+    return len(CONTACTS) * len(MULTIPLES) * settings.runs * one_run
+
+
+def memory(question: Question[Networks]) -> float:
+    settings = question.settings
+    kinds = len(CONTACTS) * len(MULTIPLES)
+    lengths = len(curves.usual_lengths(_LONGEST))
+    curve = footprint.of_curve(kinds * settings.runs, _STARTS, lengths, _LONGEST, settings.size / STEP.per_year)
+    return kinds * settings.size * (35 * settings.runs + 200) + curve
+
+
+NETWORK = Analysis(
+    name="network",
+    title="Do irregular contacts make epidemics more predictable?",
+    settings=Networks,
+    result=NetworksResult,
+    compute=compute,
+    cost=cost,
+    memory=memory,
+    findings=words.findings,
+    methods=words.methods,
+    default_data=(),
+)

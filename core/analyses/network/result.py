@@ -1,0 +1,40 @@
+"""What is asked, and the tables that answer it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ...entropy.method import Method
+from ...errors import InputError
+from ...kinds import Whole
+from ...settings import option
+from ..definition import AnalysisSettings, Datasets, Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Networks(Method, AnalysisSettings):
+    step: int = option(10, Whole(1, 100), "Time step", "Simulation steps summed into one value, for both kinds alike.")
+    runs: int = option(20, Whole(3, 200), "Runs", "Networks drawn for each kind of contact and transmissibility.")
+    nodes: int = option(1_000, Whole(100, 20_000), "Nodes", "People in the network.")
+    steps: int = option(5_000, Whole(100, 50_000), "Steps", "The length of each run, in simulation steps.")
+
+    @property
+    def size(self) -> int:
+        """The values that a run gives."""
+        return self.steps // self.step
+
+    def check(self, datasets: Datasets) -> None:
+        if self.size < self.shortest_window:
+            raise InputError(
+                f"Each run gives {self.size} values, and these d and τ need {self.shortest_window:,}. "
+                "Shorten the time step, run more steps, or lower d or τ."
+            )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class NetworksResult(Result[Networks]):
+    boxes: pd.DataFrame
+    runs: pd.DataFrame
+    contrasts: pd.DataFrame  # irregular minus regular, by transmissibility
+    curve: pd.DataFrame
+    epidemics: pd.DataFrame

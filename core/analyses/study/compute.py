@@ -1,0 +1,64 @@
+"""From the question to its result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...data.published.sources import STUDY
+from ...pool import in_stages
+from ..definition import Analysis, Question, Result
+from . import numbers, words
+from .result import (
+    METHODS,
+    Study,
+    StudyResult,
+    panel_questions,
+)
+
+
+def compute(question: Question[Study]) -> StudyResult:
+    panels: dict[str, Result[Any]] = {}
+    questions = panel_questions(question)
+
+    def add(name: str) -> None:
+        panels[name] = numbers.answer(questions[name])
+        if name.endswith("-default") and len(panels) < len(questions):
+            question.show_unfinished(_result(question, panels))
+
+    in_stages(add, list(questions))
+    return _result(question, panels)
+
+
+def _result(question: Question[Study], panels: Mapping[str, Result[Any]]) -> StudyResult:
+    fluctuations = {
+        method: numbers.fluctuations(panels[f"fig1-{method}"]) for method in METHODS if f"fig1-{method}" in panels
+    }
+    return StudyResult(
+        question=question,
+        comparison=numbers.comparison(panels, fluctuations),
+        fluctuations=fluctuations,
+        computed_panels={name: panel.computed for name, panel in panels.items()},
+    )
+
+
+def cost(question: Question[Study]) -> float:
+    return sum(panel.analysis.cost(panel) for panel in panel_questions(question).values())
+
+
+def memory(question: Question[Study]) -> float:
+    """One panel at a time, beside the small results of the others."""
+    return 1.5 * max(panel.analysis.memory(panel) for panel in panel_questions(question).values())
+
+
+STUDY_FIGURES = Analysis(
+    name="study",
+    title="What does the original study show?",
+    settings=Study,
+    result=StudyResult,
+    compute=compute,
+    cost=cost,
+    memory=memory,
+    findings=words.findings,
+    methods=words.methods,
+    default_data=STUDY,
+    several=True,
+)

@@ -1,1 +1,0 @@
-"""Ordinal patterns, their entropy and what chance gives, on plain arrays."""

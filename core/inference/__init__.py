@@ -1,0 +1,1 @@
+"""From scores to intervals, tests and verdicts. It works on plain arrays."""
