@@ -6,13 +6,10 @@ Controls, addresses, command-line flags and Python keywords all come from the `o
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from .errors import InputError
 from .kinds import Kind
-
-if TYPE_CHECKING:
-    from .data.dataset import Dataset
 
 Query = Mapping[str, Sequence[str]]
 
@@ -28,7 +25,7 @@ class Option:
     follows_data: bool = False  # its default is only the usual one
     carried: bool = False  # follows the analyst to other pages that carry it
     reset_by: tuple[str, ...] = ()  # a change of one of these settings, or of "data", drops it
-    survives: Callable[[Any, Sequence["Dataset"]], Any] | None = None  # what of it suits the data after such a change
+    survives: Callable[[Any, Sequence[Any]], Any] | None = None  # what of it suits the data sets after that
 
     def parse(self, value: Any) -> Any:
         try:

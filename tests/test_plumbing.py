@@ -5,7 +5,11 @@ import pandas as pd
 import pytest
 
 from epihorizon.core.importing import collector_paused
-from epihorizon.core.rows import rows_of
+from epihorizon.core.rows import Row
+
+
+class Example(Row):
+    absent: float
 
 
 @pytest.mark.parametrize("columns", [["place", "day", "score", "years", "partial"], ["day"], ["years", "score"]])
@@ -19,7 +23,9 @@ def test_rows_hold_what_pandas_records_do(columns):
             "partial": [True, False],
         }
     )[columns]
-    assert repr(rows_of(table)) == repr(table.to_dict("records"))
+    read = [{name: getattr(row, name) for name in columns} for row in Example.of(table)]
+    assert repr(read) == repr(table.to_dict("records"))
+    assert np.isnan(Example.of(table)[0].absent)
 
 
 @pytest.mark.parametrize("was_enabled", [True, False])

@@ -9,14 +9,13 @@ import click
 import orjson
 
 from ...core.analyses.briefing import words as briefing_words
-from ...core.analyses.briefing.result import BriefingResult
+from ...core.analyses.briefing.result import BriefingResult, Signal
 from ...core.analyses.horizon import own_model
 from ...core.analyses.horizon.result import HowFarAheadResult
 from ...core.errors import InputError
 from ...core.forecast import hub_forecasts
 from ...core.kinds import Pairs
 from ...core.phrases import counted
-from ...core.rows import rows_of
 from ...core.settings import Option
 from .. import exports
 from .flags import flags_for
@@ -66,8 +65,8 @@ def _refuse_old_data(result: BriefingResult) -> None:
     limit = result.settings.max_age
     if limit is None:
         return
-    old = rows_of(result.signals[result.signals["old"]])
-    faults = [f"{row['data']} ({counted(row['age_days'], 'day')} old)" for row in old]
+    old = Signal.of(result.signals[result.signals["old"]])
+    faults = [f"{row.data} ({counted(row.age_days, 'day')} old)" for row in old]
     faults += [f"{title} (missing)" for title in [*result.question.left_out, *result.absent]]
     if faults:
         raise InputError(f"Not every signal has data from the last {counted(limit, 'day')}: {', '.join(faults)}.")

@@ -7,9 +7,8 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.briefing import words
-from ...core.analyses.briefing.result import BriefingResult
+from ...core.analyses.briefing.result import BriefingResult, Signal
 from ...core.phrases import listed
-from ...core.rows import rows_of
 from . import theme
 from .figure import Figure, FigureBuilder
 from .theme import Trace, along, axis, dots, line, numbers, plot, value_axis
@@ -26,7 +25,7 @@ def colour_of(result: BriefingResult, title: str) -> str:
 
 
 def curves(result: BriefingResult) -> Figure:
-    rows = rows_of(result.signals)
+    rows = Signal.of(result.signals)
     across = min(len(rows), 2)
     down = ceil(len(rows) / across)
     traces: list[Trace] = []
@@ -35,7 +34,7 @@ def curves(result: BriefingResult) -> Figure:
         suffix = str(number + 1) if number else ""
         left = number % across / across
         top = 1 - number // across / down
-        dataset = result.dataset_titled(row["data"])
+        dataset = result.dataset_titled(row.data)
         x_domain = [left + 0.07 if left else 0, left + 1 / across - 0.02]
         y_domain = [top - (1 - _DATES_SHARE) / down, top - _CAPTION_SHARE / down]
         layout[f"xaxis{suffix}"] = axis(
@@ -50,16 +49,14 @@ def curves(result: BriefingResult) -> Figure:
         layout[f"yaxis{suffix}"] = value_axis(
             "", domain=y_domain, anchor=f"x{suffix}", nticks=4, hoverformat=",.4~r", automargin=left == 0
         ) | ({"tickformat": ".1~%"} if words.is_share(dataset) else {})
-        latest = (
-            f"{words.latest_cell(row, dataset).value} in the {dataset.period.noun} to {formats.day(row['last_day'])}"
-        )
-        caption = f"<b>{theme.text(row['data'])}</b><br>{latest}"
+        latest = f"{words.latest_cell(row, dataset).value} in the {dataset.period.noun} to {formats.day(row.last_day)}"
+        caption = f"<b>{theme.text(row.data)}</b><br>{latest}"
         layout["annotations"].append(
-            {"text": caption + (" (old)" if row["old"] else ""), "x": x_domain[0], "y": y_domain[1], "align": "left"}
+            {"text": caption + (" (old)" if row.old else ""), "x": x_domain[0], "y": y_domain[1], "align": "left"}
             | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
         )
-        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in _years(result, row["data"])]
-    titles = [formats.inside_sentence(row["data"]) for row in rows]
+        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in _years(result, row.data)]
+    titles = [formats.inside_sentence(row.data) for row in rows]
     named = listed(titles) if len(titles) <= _MOST_NAMED else f"{len(titles)} signals"
     return Figure(
         f"The latest year of {named}{words.in_place(result)}, against earlier years",

@@ -8,11 +8,10 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.briefing import words
-from ...core.analyses.briefing.result import BriefingResult
+from ...core.analyses.briefing.result import BriefingResult, Signal
 from ...core.analyses.briefing.words import Cell
 from ...core.analyses.horizon.result import QUOTED_LEADS
 from ...core.data.dataset import Dataset
-from ...core.rows import Row, rows_of
 from ...core.settings import Query
 from .briefing import colour_of, years_of_signal
 
@@ -42,18 +41,18 @@ class SignalRow:
 
 
 def signal_rows(result: BriefingResult) -> list[SignalRow]:
-    return [_signal_row(result, row) for row in rows_of(result.signals)]
+    return [_signal_row(result, row) for row in Signal.of(result.signals)]
 
 
-def _signal_row(result: BriefingResult, row: Row) -> SignalRow:
-    dataset = result.dataset_titled(row["data"])
-    years = list(years_of_signal(result, row["data"]).values())
+def _signal_row(result: BriefingResult, row: Signal) -> SignalRow:
+    dataset = result.dataset_titled(row.data)
+    years = list(years_of_signal(result, row.data).values())
     end = result.settings.end_in(dataset)
     return SignalRow(
         dataset=dataset,
-        selection={"data": [dataset.name], "location": [row["location"]], "end": [end] if end else []},
-        colour=colour_of(result, row["data"]),
-        old=f"{words.age(row)} old" if row["old"] else "",
+        selection={"data": [dataset.name], "location": [row.location], "end": [end] if end else []},
+        colour=colour_of(result, row.data),
+        old=f"{words.age(row)} old" if row.old else "",
         sketch=_sketch(years, dataset) if years else None,
         latest=words.latest_cell(row, dataset),
         predictability=words.predictability_cell(row, dataset),

@@ -4,12 +4,10 @@ import numpy as np
 
 from ...core.analyses import formats
 from ...core.analyses.compare import words
-from ...core.analyses.compare.result import LOW_COUNT, CompareResult
+from ...core.analyses.compare.result import LOW_COUNT, CompareResult, RankedPlace
 from ...core.analyses.selection import years_of
 from ...core.data.periods import PERIODS
 from ...core.data.states import state_named
-from ...core.inference.significance import SIGNIFICANT
-from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder
 from .listing import Column, Listing
@@ -23,8 +21,8 @@ _LOWEST_TOP = 0.1  # of the colour scale, so that noise stays pale
 
 def tile_map(result: CompareResult) -> Figure | None:
     tiles = [
-        Tile(row["location"], row["above_chance"], "<b>{postal}</b>" if row["q_value"] <= SIGNIFICANT else "({postal})")
-        for row in rows_of(result.places)
+        Tile(row.location, row.above_chance, "<b>{postal}</b>" if row.beats_chance else "({postal})")
+        for row in RankedPlace.of(result.places)
     ]
     drawn = state_tiles(tiles, theme.colour_of(result.dataset), "Above chance", _LOWEST_TOP, "%{z:.2f}")
     if drawn is None:
@@ -47,7 +45,7 @@ def ranks(result: CompareResult) -> Figure:
     table = ranked[leading | (ranked["location"] == result.settings.focus(result.dataset))]
     colour = theme.colour_of(result.dataset)
     names = [text(f"{rank}. {place}") for rank, place in zip(table["rank"], table["location"], strict=True)]
-    marker = {"size": 8, "symbol": np.where(table["q_value"] <= SIGNIFICANT, "circle", "circle-open").tolist()}
+    marker = {"size": 8, "symbol": np.where(table["beats_chance"], "circle", "circle-open").tolist()}
     trace = dots(numbers(table["above_chance"]), names, "", colour, marker=marker, showlegend=False)
     trace["error_x"] = theme.error_bars(table["above_chance"], table["low"], table["high"], theme.faded(colour, 0.45))
     trace["customdata"] = [text(place) for place in table["location"]]
@@ -153,6 +151,7 @@ LISTINGS = [
     Listing(
         "Places ranked",
         "places",
+        RankedPlace,
         {
             "rank": Column("Rank", listing.number(",d")),
             "location": Column("Place"),

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...core.analyses import formats
-from ...core.analyses.diseases.result import DiseasesResult
-from ...core.rows import rows_of
+from ...core.analyses.diseases.result import DiseaseBox, DiseasesResult, Slope
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -156,8 +155,8 @@ def slope_by_d(result: DiseasesResult) -> Figure | None:
         return None
     colours = theme.colours(result.datasets)
     traces = [
-        dots([row["median_d"]], [row["slope"]], row["data"], colours[row["data"]], marker={"size": 11})
-        for row in rows_of(result.slopes)
+        dots([row.median_d], [row.slope], row.data, colours[row.data], marker={"size": 11})
+        for row in Slope.of(result.slopes)
     ]
     return Figure(
         f"{_subject(result, result.slopes['data'])}: each one’s slope against its d",
@@ -180,6 +179,7 @@ LISTINGS = [
     Listing(
         "Diseases ranked",
         "boxes",
+        DiseaseBox,
         {
             "data": Column("Disease"),
             "above_chance": Column("Above chance", listing.estimate),

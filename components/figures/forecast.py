@@ -7,9 +7,8 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.forecast import words
-from ...core.analyses.forecast.result import MEASURES, ForecastResult
+from ...core.analyses.forecast.result import MEASURES, ForecastResult, LatestWindow, MeasureCorrelation, ModelSkill
 from ...core.forecast.backtest import MODELS
-from ...core.rows import rows_of
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -26,7 +25,7 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
     if cases.empty:
         return None
     colours = theme.colours(result.datasets)
-    found = result.correlations.set_index("measure").loc[measure].to_dict()
+    found = next(row for row in MeasureCorrelation.of(result.correlations) if row.measure == measure)
     every = max(ceil(len(cases) / _MOST_DOTS), 1)
     marker = {"size": 4, "opacity": 0.3} if len(cases) > 300 else {"size": 6, "opacity": 0.6}
     traces = [
@@ -42,9 +41,9 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
             line({"x": numbers(medians[measure])}, medians["skill"], "Median", theme.INK, mode="lines+markers")
         )
     is_ours = measure == "above_chance"
-    correlation = formats.estimate(found["correlation"], found["low"], found["high"])
+    correlation = formats.estimate(found.correlation, found.low, found.high)
     if measure != "size":
-        correlation += f", or {formats.column_estimate(found, 'adjusted')} allowing for size"
+        correlation += f", or {words.adjusted(found)} allowing for size"
     reading = [f"One dot a place and year. The rank correlation is {correlation}."]
     if is_ours:
         reading.append("Skill is 0 for a forecast as good as the trailing mean, and 1 for a perfect one.")
@@ -72,10 +71,9 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
 def _latest_mark(result: ForecastResult) -> list[theme.Trace]:
     if len(result.datasets) > 1:
         return []
-    rows = rows_of(result.latest[result.latest["location"] == result.settings.focus(result.dataset)])
+    rows = LatestWindow.of(result.latest[result.latest["location"] == result.settings.focus(result.dataset)])
     return [
-        theme.marker_line(row["above_chance"], f"{theme.text(row['location'])}, latest", position="start")
-        for row in rows
+        theme.marker_line(row.above_chance, f"{theme.text(row.location)}, latest", position="start") for row in rows
     ]
 
 
@@ -84,6 +82,7 @@ LISTINGS = [
     Listing(
         "Each measure against the next year’s skill",
         "correlations",
+        MeasureCorrelation,
         {
             "measure": Column("Measure"),
             "correlation": Column("Rank correlation", listing.estimate),
@@ -97,6 +96,7 @@ LISTINGS = [
     Listing(
         "Every forecast and lead",
         "models",
+        ModelSkill,
         {
             "model": Column("Forecast"),
             "ahead": Column("Periods ahead", listing.number("d")),

@@ -8,11 +8,11 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.horizon import words
-from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult
+from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult, ModelPlace, PlaceHorizon
 from ...core.data.periods import PERIODS, STEP
 from ...core.data.states import state_named
 from ...core.forecast.track_record import MOVED_OVER
-from ...core.rows import Row, rows_of
+from ...core.rows import Row
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -66,12 +66,12 @@ def _track_settings(result: HowFarAheadResult) -> str:
 
 def _leads_drawn(result: HowFarAheadResult) -> pd.DataFrame:
     """To well past the horizon's range. The rest would squeeze the leads that matter."""
-    return result.leads.head(max(_FEWEST_LEADS, ceil(1.5 * result.stated_row["horizon_high"])))
+    return result.leads.head(max(_FEWEST_LEADS, ceil(1.5 * result.stated_row.horizon_high)))
 
 
 def by_lead(result: HowFarAheadResult) -> Figure | None:
     row = result.stated_row
-    if np.isnan(row["horizon"]):
+    if np.isnan(row.horizon):
         return None
     table = _leads_drawn(result)
     colour = theme.colour_of(result.dataset)
@@ -106,18 +106,18 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
 def _horizon_marks(result: HowFarAheadResult, colour: str) -> list[Trace]:
     row = result.stated_row
     label = f"Horizon: {words.horizon_length(row, result.dataset.period)}"
-    mark = theme.marker_line(max(row["horizon"], 0.5), label, position="start")  # the lines rise, so the foot is clear
-    if row["horizon"] > len(_leads_drawn(result)) / 2:
+    mark = theme.marker_line(max(row.horizon, 0.5), label, position="start")  # the lines rise, so the foot is clear
+    if row.horizon > len(_leads_drawn(result)) / 2:
         mark["label"]["xanchor"] = "right"
-    if row["horizon_low"] == row["horizon_high"]:
+    if row.horizon_low == row.horizon_high:
         return [mark]
     name = f"Likely range, {words.horizon_range(row)}"
-    return [theme.shade(row["horizon_low"], row["horizon_high"], theme.faded(colour, 0.12), name), mark]
+    return [theme.shade(row.horizon_low, row.horizon_high, theme.faded(colour, 0.12), name), mark]
 
 
 def by_stretch(result: HowFarAheadResult) -> Figure | None:
     table = result.stretches
-    if np.isnan(result.stated_row["horizon"]) or table["miss"].isna().all():
+    if np.isnan(result.stated_row.horizon) or table["miss"].isna().all():
         return None
     period = result.dataset.period
     colour = theme.colour_of(result.dataset)
@@ -178,19 +178,19 @@ def through_the_years(result: HowFarAheadResult) -> Figure | None:
     )
 
 
-def _short_horizon(row: Row) -> str:
-    return f"{row['horizon']:.0f}{'+' if row['open_ended'] else ''}"
+def _short_horizon(row: PlaceHorizon) -> str:
+    return f"{row.horizon:.0f}{'+' if row.open_ended else ''}"
 
 
 def horizon_map(result: HowFarAheadResult) -> Figure | None:
-    def tile(row: Row) -> Tile:
+    def tile(row: PlaceHorizon) -> Tile:
         length = _short_horizon(row)
-        unclear = row["horizon"] and not words.helps(row)
+        unclear = row.horizon and not words.helps(row)
         label = f"({length})" if unclear else f"<b>{length}</b>"
-        return Tile(row["location"], row["horizon"] if words.is_telling(row) else np.nan, "{postal}<br>" + label)
+        return Tile(row.location, row.horizon if words.is_telling(row) else np.nan, "{postal}<br>" + label)
 
     nouns = result.dataset.period.nouns
-    rows = rows_of(result.places)
+    rows = PlaceHorizon.of(result.places)
     tiles = map(tile, rows)
     drawn = state_tiles(tiles, theme.colour_of(result.dataset), f"Horizon ({nouns})", _LOWEST_TOP, f"%{{z}} {nouns}")
     if drawn is None:
@@ -259,7 +259,11 @@ def model_by_place(result: HowFarAheadResult) -> Figure | None:
 
 
 def miss(row: Row, name: str) -> str:
-    return f"×{words.factor(row[name])}"
+    return f"×{words.factor(getattr(row, name))}"
+
+
+class _Remarked(PlaceHorizon):
+    remark: str
 
 
 class _InPeriods(Listing):
@@ -272,14 +276,14 @@ class _InPeriods(Listing):
 
 
 def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFrame:
-    def remark(row: Row) -> str:
+    def remark(row: PlaceHorizon) -> str:
         remarks = [words.remark(row)]
-        if pd.notna(row["period"]) and row["period"] < latest:
-            remarks.append(f"Reports end on {formats.last_day(result.dataset, row['period'])}")
+        if pd.notna(row.period) and latest > row.period:
+            remarks.append(f"Reports end on {formats.last_day(result.dataset, row.period)}")
         return ". ".join(filter(None, remarks))
 
     latest = table["period"].max()
-    remarks = [remark(row) for row in rows_of(table)]
+    remarks = [remark(row) for row in PlaceHorizon.of(table)]
     table = table.assign(remark=remarks) if any(remarks) else table
     table = table.assign(**{name: table[name].mask(table["mostly_zero"]) for name in ("horizon", "horizon_low")})
     return table.assign(period_name=result.dataset.period.name).sort_values("horizon", ascending=False, kind="stable")
@@ -297,6 +301,7 @@ LISTINGS = [
     Listing(
         "The model in each place",
         "model_places",
+        ModelPlace,
         {
             "location": Column("Place"),
             "model": Column("Model’s typical miss", miss),
@@ -311,6 +316,7 @@ LISTINGS = [
     _InPeriods(
         "Every place",
         "places",
+        _Remarked,
         {
             "location": Column("Place"),
             "horizon": Column("Horizon, {nouns}", lambda row, _: _short_horizon(row)),

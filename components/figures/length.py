@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...core.analyses import formats
-from ...core.analyses.length.result import LengthResult
+from ...core.analyses.length.result import LengthResult, Peak
 from ...core.phrases import listed
-from ...core.rows import rows_of
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -118,15 +117,15 @@ def _peaks(
     """A dot and a labelled line for each peak and half-length."""
     dots = []
     marks = []
-    for row in rows_of(result.horizons):
-        heights = curves[row["data"]].set_index("length")["above_chance"]
-        colour = colours[row["data"]]
-        for key, symbol, label in (("peak", "circle", "Peak"), ("half_length", "circle-open", "Halved")):
-            if np.isfinite(row[key]) and row["peak"] < row["longest"]:
-                marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 0 if key == "peak" else 2}}
-                dot = theme.dots([row[key]], numbers([heights[row[key]]]), label, colour, marker=marker)
+    for row in Peak.of(result.horizons):
+        heights = curves[row.data].set_index("length")["above_chance"]
+        colour = colours[row.data]
+        for length, symbol, label in ((row.peak, "circle", "Peak"), (row.half_length, "circle-open", "Halved")):
+            if np.isfinite(length) and row.peak < row.longest:
+                marker: dict[str, Any] = {"size": 10, "symbol": symbol, "line": {"width": 0 if label == "Peak" else 2}}
+                dot = theme.dots([length], numbers([heights[length]]), label, colour, marker=marker)
                 dots.append(dot | {"showlegend": False, "hoverinfo": "skip", "legendgroup": colour})
-                marks.append(theme.marker_line(row[key], f"{label}<br> {row[key]:.0f}", theme.MUTED, "start"))
+                marks.append(theme.marker_line(length, f"{label}<br> {length:.0f}", theme.MUTED, "start"))
     return dots, marks
 
 
@@ -135,6 +134,7 @@ LISTINGS = [
     Listing(
         "Peaks",
         "horizons",
+        Peak,
         {
             "data": Column("Disease"),
             "peak": Column("Peak at", listing.number(".0f")),

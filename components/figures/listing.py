@@ -9,41 +9,42 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.definition import Result
-from ...core.rows import Row, rows_of
+from ...core.analyses.tables import PlaceScore
+from ...core.rows import Row
 
-Cell = Callable[[Row, str], str]  # takes a row and the column's name
+Cell = Callable[[Any, str], str]  # takes a row and the column's name
 
 
 def words(row: Row, name: str) -> str:
-    return str(row[name])
+    return str(getattr(row, name))
 
 
 def number(spec: str) -> Cell:
-    return lambda row, name: format(row[name], spec).replace("-", "−")
+    return lambda row, name: format(getattr(row, name), spec).replace("-", "−")
 
 
 def p_value(row: Row, name: str) -> str:
-    return formats.p_number(row[name])
+    return formats.p_number(getattr(row, name))
 
 
 def level(row: Row, name: str) -> str:
-    return f"{row[name]:,.0f}" if abs(row[name]) >= 100 else f"{row[name]:.3g}"
+    return f"{getattr(row, name):,.0f}" if abs(getattr(row, name)) >= 100 else f"{getattr(row, name):.3g}"
 
 
 def flag(label: str) -> Cell:
-    return lambda row, name: label if row[name] else ""
+    return lambda row, name: label if getattr(row, name) else ""
 
 
 def estimate(row: Row, name: str) -> str:
     """A score with the interval in `<name>_low` and `<name>_high`, or else in `low` and `high`."""
-    prefix = f"{name}_" if f"{name}_low" in row else ""
-    return formats.estimate(row[name], row[f"{prefix}low"], row[f"{prefix}high"])
+    prefix = f"{name}_" if hasattr(row, f"{name}_low") else ""
+    return formats.estimate(getattr(row, name), getattr(row, f"{prefix}low"), getattr(row, f"{prefix}high"))
 
 
-def place_score(row: Row, name: str) -> str:
-    if pd.isna(row["chance_band"]):
+def place_score(row: PlaceScore, name: str) -> str:
+    if pd.isna(row.chance_band):
         return estimate(row, name)
-    return f"{formats.score(row[name])} (noise: under {formats.score(row['chance_band'])})"
+    return f"{formats.score(row.above_chance)} (noise: under {formats.score(row.chance_band)})"
 
 
 class Column(NamedTuple):
@@ -59,10 +60,14 @@ class Column(NamedTuple):
 class Listing:
     title: str
     table: str
+    row: type[Row]
     columns: Mapping[str, Column]
     note: str = ""
     labels: Mapping[str, str] = field(default_factory=dict)  # for codes in its cells
     adapt: Callable[[Any, pd.DataFrame], pd.DataFrame] = lambda result, table: table  # before it is shown
+
+    def __post_init__(self) -> None:
+        assert self.columns.keys() <= set(self.row.columns())
 
     def of(self, result: Result[Any]) -> pd.DataFrame | None:
         return self.adapt(result, result.tables[self.table]) if self.table in result.tables else None
@@ -73,10 +78,10 @@ class Listing:
         return {name: self.columns[name].heading for name in filled}
 
     def rows(self, table: pd.DataFrame, names: Mapping[str, str]) -> list[dict[str, str]]:
-        return [{name: self._cell(row, name) for name in names} for row in rows_of(table)]
+        return [{name: self._cell(row, name) for name in names} for row in self.row.of(table)]
 
     def _cell(self, row: Row, name: str) -> str:
-        if pd.isna(row[name]):
+        if pd.isna(getattr(row, name)):
             return "–"
         written = self.columns[name].cell(row, name)
         return self.labels.get(written, written)

@@ -6,8 +6,7 @@ import numpy as np
 
 from ...core.analyses import formats
 from ...core.analyses.rolling import words
-from ...core.analyses.rolling.result import RollingResult
-from ...core.rows import rows_of
+from ...core.analyses.rolling.result import Pair, RollingResult
 from . import theme
 from .figure import Figure, settings_line
 from .theme import Trace, axis, line, numbers, plot, value_axis
@@ -107,18 +106,17 @@ def pair_grid(result: RollingResult) -> Figure | None:
         return None
     lengths, delays = (list(range(low, high + 1)) for low, high in (result.settings.d, result.settings.tau))
     grid = result.grid["entropy"].to_numpy().reshape(len(delays), len(lengths)).T
-    chosen = next(row for row in rows_of(result.grid) if row["chosen"])
+    chosen = next(row for row in Pair.of(result.grid) if row.chosen)
     colour = theme.colour_of(result.dataset)
     cells = theme.heat(delays, lengths, grid, colour, "Entropy H", xgap=3, ygap=3)
     cells |= {"reversescale": True, "zmax": 1, "zmin": min(np.nanmin(grid), 0.6)}
     cells |= {"hovertemplate": "d = %{y}, τ = %{x}: H = %{z:.3f}<extra></extra>"}
     if grid.shape[1] <= 8:
         cells |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}, "showscale": False}
-    corners = {"x0": chosen["tau"] - 0.5, "x1": chosen["tau"] + 0.5, "y0": chosen["d"] - 0.5, "y1": chosen["d"] + 0.5}
+    corners = {"x0": chosen.tau - 0.5, "x1": chosen.tau + 0.5, "y0": chosen.d - 0.5, "y1": chosen.d + 0.5}
     return Figure(
         f"{_inspected_subject(result)}: entropy at each d and τ in {words.inspected_name(result)}",
-        f"The window takes the outlined pair, d = {chosen['d']} and τ = {chosen['tau']}. Blank pairs have too few "
-        "patterns.",
+        f"The window takes the outlined pair, d = {chosen.d} and τ = {chosen.tau}. Blank pairs have too few patterns.",
         plot(
             [cells],
             axis(f"Delay τ ({result.dataset.period.nouns})", dtick=1 + grid.shape[1] // 14),

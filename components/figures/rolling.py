@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.analyses import formats
-from ...core.analyses.rolling.result import RollingResult
+from ...core.analyses.rolling.result import PlaceStory, RollingResult
 from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
 from ...core.rows import Row
@@ -30,7 +30,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     settings = result.settings
     show = "predictability" if settings.show == "above_chance" and not settings.shuffles else settings.show
     places = result.drawn_places
-    names = [row["location"] for row in places]
+    names = [row.location for row in places]
     usual = theme.colour_of(dataset)
     colours = [usual, *(colour for colour in theme.PALETTE if colour != usual)]
     # The sentences' means are of above chance, or of predictability when there is no chance.
@@ -44,14 +44,14 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
         days = last_days(dataset, windows["period"])
         if settings.shuffles:
             behind += _chance_band(days, windows, show, len(places), named=number == 0)
-        lines += _score_lines(along(days), windows, show, row["location"], colour, fade_partial=not plain)
-        if with_means and row["years"]:
+        lines += _score_lines(along(days), windows, show, row.location, colour, fade_partial=not plain)
+        if with_means and row.years:
             lines += _means(dataset, row, show, colour, len(places) == 1)
         if result.values is not None:
             values = _of_place(result.values, number, result)
             upper = {"yaxis": "y2", "legendgroup": colour, "showlegend": False}
             lines += reported(
-                last_days(dataset, values["period"]), values["value"].to_numpy(), row["location"], colour, **upper
+                last_days(dataset, values["period"]), values["value"].to_numpy(), row.location, colour, **upper
             )
     if result.references is not None:
         for name, windows in result.references.groupby("reference", sort=False):
@@ -146,28 +146,28 @@ def _score_lines(
     return [faint | {"showlegend": False}, whole]
 
 
-def _means(dataset: Dataset, row: Row, show: str, colour: str, alone: bool) -> list[Trace]:
+def _means(dataset: Dataset, row: PlaceStory, show: str, colour: str, alone: bool) -> list[Trace]:
     """The numbers that the sentences quote."""
-    first = str(row["first_period"])
-    last = str(dataset.period.last_day(row["last_period"]))
-    interval = row[show], row["low"], row["high"]
+    first = str(row.first_period)
+    last = str(dataset.period.last_day(row.last_period))
+    interval = getattr(row, show), row.low, row.high
     name = f"Average {formats.estimate(*interval)}"
-    dotted = line({"x": [first, last]}, [row[show]] * 2, name, theme.INK if alone else colour, "dot", 1.2)
+    dotted = line({"x": [first, last]}, [getattr(row, show)] * 2, name, theme.INK if alone else colour, "dot", 1.2)
     dotted["hoverinfo"] = "skip"
     if not alone:  # on a phone, a second entry for each place would leave the chart no room
         return [dotted | {"legendgroup": colour, "showlegend": False}]
-    if pd.isna(row.get("change_date")):
+    if pd.isna(row.change_date):
         return theme.mean_with_interval([first, last], *interval, name, colour, meta="Average")
     traces = [dotted | {"meta": "Average"}]
-    date = str(row["change_date"])
+    date = str(row.change_date)
     for era, span in {"before": [first, date], "after": [date, last]}.items():
         traces += era_mean(span, row, era, colour)
     return traces
 
 
 def era_mean(span: list[Any], row: Row, era: str, colour: str) -> list[Trace]:
-    name = f"{era.capitalize()} {formats.column_estimate(row, era)}"
-    interval = row[era], row[f"{era}_low"], row[f"{era}_high"]
+    interval = getattr(row, era), getattr(row, f"{era}_low"), getattr(row, f"{era}_high")
+    name = f"{era.capitalize()} {formats.estimate(*interval)}"
     return theme.mean_with_interval(span, *interval, name, colour, meta=era.capitalize())
 
 
@@ -206,8 +206,8 @@ def _marks(result: RollingResult, first: Any, last: Any, with_change: bool) -> l
         if last.year - dataset.vaccine_year < (last.year - first.year) / 5:
             marks[-1]["label"]["xanchor"] = "right"
     row = result.drawn_places[0]
-    if with_change and pd.notna(row.get("change_date")):
-        likely = str(row["change_earliest"]), str(row["change_latest"])
+    if with_change and pd.notna(row.change_date):
+        likely = str(row.change_earliest), str(row.change_latest)
         marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Likely date of the change", yref="y domain"))
     if dataset.provisional_from is not None and dataset.provisional_from <= last:
         marks.append(theme.shade(str(dataset.provisional_from), str(last), "rgba(213,94,0,0.25)", "Provisional"))
@@ -243,6 +243,7 @@ LISTINGS = [
     Listing(
         "The numbers over the years",
         "places",
+        PlaceStory,
         {
             "location": Column("Place"),
             "above_chance": Column("Above chance", listing.place_score),

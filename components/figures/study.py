@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...core.analyses.study.result import METHODS, StudyResult
+from ...core.analyses.diseases.result import AnovaTerm, TukeyPair
+from ...core.analyses.study.result import METHODS, Quantity, StudyResult
 from ...core.data.dataset import Dataset
 from . import diseases, length, listing, rolling, simulations, theme, vaccine
 from .figure import Figure, FigureBuilder, settings_line, source_line
@@ -72,6 +73,7 @@ LISTINGS = [
     Listing(
         "The numbers behind the figures",
         "comparison",
+        Quantity,
         {
             "figure": Column("Figure"),
             "quantity": Column("Quantity"),
@@ -86,6 +88,7 @@ LISTINGS = [
     Listing(
         "Fig. 2b’s ANOVA, as published",
         "fig3-published-anova",
+        AnovaTerm,
         {
             "term": Column("Term"),
             "df": Column("Degrees of freedom", listing.number(".0f")),
@@ -98,6 +101,7 @@ LISTINGS = [
     Listing(
         "Fig. 2b’s Tukey test, as published",
         "fig3-published-tukey",
+        TukeyPair,
         {
             "first": Column("First"),
             "second": Column("Second"),

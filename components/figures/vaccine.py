@@ -1,15 +1,12 @@
 """Before and after a vaccine."""
 
-from dataclasses import asdict
-
 import numpy as np
 import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.selection import years_of
 from ...core.analyses.vaccine import words
-from ...core.analyses.vaccine.result import VaccineResult
-from ...core.inference import changes
+from ...core.analyses.vaccine.result import PlaceChange, VaccineResult
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -54,13 +51,12 @@ def divergence_boxes(result: VaccineResult) -> Figure | None:
 def by_year(result: VaccineResult) -> Figure:
     table = result.years
     pooled = result.pooled
-    record = asdict(pooled)
     colour = theme.colour_of(result.dataset)
     eras = table["era"].to_numpy()
     traces = []
     for era in ("before", "after"):
         years = table["year"].to_numpy()[eras == era]
-        traces += era_mean([years.min(), years.max()], record, era, colour)
+        traces += era_mean([years.min(), years.max()], pooled, era, colour)
     symbols = np.where(eras == "left out", "circle-open", "circle").tolist()
     traces.append(
         dots(
@@ -72,7 +68,7 @@ def by_year(result: VaccineResult) -> Figure:
         )
     )
     marks = [theme.marker_line(pooled.year, str(pooled.year))]
-    if changes.verdict(pooled.best_year_change, pooled.best_year_p_value) != "unclear":
+    if pooled.best_year_verdict != "unclear":
         likely = pooled.best_year_low - 0.5, pooled.best_year_high + 0.5
         marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Where the data put the change", legendrank=4000))
     each = "the mean over the places, allowing for which of them report" if pooled.places > 1 else "its score"
@@ -125,8 +121,7 @@ def by_place(result: VaccineResult) -> Figure:
     if cut:
         table = pd.concat([table.head(_MOST_ROWS // 2), table.tail(_MOST_ROWS // 2)])
     names = [text(name) for name in table["location"]]
-    clear = [changes.verdict(*row) != "unclear" for row in zip(table["change"], table["change_q_value"], strict=True)]
-    marker = {"size": 8, "symbol": np.where(clear, "circle", "circle-open").tolist()}
+    marker = {"size": 8, "symbol": np.where(table["verdict"] != "unclear", "circle", "circle-open").tolist()}
     trace = dots(numbers(table["change"]), names, "Change", colour, marker=marker)
     trace["error_x"] = theme.error_bars(
         table["change"], table["change_low"], table["change_high"], theme.faded(colour, 0.4)
@@ -160,6 +155,7 @@ LISTINGS = [
     Listing(
         "Each place, before and after",
         "locations",
+        PlaceChange,
         {
             "location": Column("Place"),
             "before": Column("Before", listing.estimate),

@@ -1,8 +1,9 @@
 """What an analysis is: settings, a pure function to a typed result, a cost, and that result in words."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
+from dataclasses import Field, dataclass, field, fields, replace
 from functools import cached_property
+from math import nan
 from typing import Any, Generic, Self, TypeVar
 
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from .. import library
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..rows import Row
 from ..settings import Settings
 from . import footprint
 from .formats import capitalised
@@ -65,21 +67,14 @@ class Question(Generic[S]):
         return result
 
 
-def shareable(names: str, *, table: str = "") -> Any:
-    """Declare the columns of a table, or the fields of a record, that may leave with private data.
-
-    `table` is its name in exports, if that is not the field's.
-    """
-    return field(metadata={"shareable": names.split(), "table": table})
+def table_of(row: type[Row], *, private: bool = False) -> Any:
+    """Declare a result's table. One that is `private` stays behind whole when private data are exported."""
+    return field(metadata={"row": row, "private": private})
 
 
 def named(table: str) -> Any:
-    """Declare a record of simulated data, whose name in exports is not the field's."""
+    """Declare a record whose name among the tables is not the field's."""
     return field(metadata={"table": table})
-
-
-def as_table(record: Any) -> pd.DataFrame:
-    return pd.DataFrame([asdict(record)])
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -87,6 +82,12 @@ class Result(Generic[S]):
     """An answered question. Each analysis adds its tables and records as fields, the main table first."""
 
     question: Question[S]
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        """A record that is `named` is also a table under that name."""
+        if any(item.metadata.get("table") == name for item in fields(self)):
+            return self.table(name)
+        raise AttributeError(name)
 
     def __repr__(self) -> str:
         return "\n".join([*self.findings, f"Tables: {', '.join(self.tables)}"])
@@ -140,9 +141,9 @@ class Result(Generic[S]):
         tables = {}
         for item in fields(self)[1:]:
             value = getattr(self, item.name)
-            if isinstance(value, pd.DataFrame) or is_dataclass(value):
+            if isinstance(value, pd.DataFrame | Row):
                 name = item.metadata.get("table") or item.name
-                tables[name] = value if isinstance(value, pd.DataFrame) else as_table(value)
+                tables[name] = value if isinstance(value, pd.DataFrame) else value.table([value])
         return tables
 
     def table(self, name: str | None = None) -> pd.DataFrame:
@@ -151,19 +152,18 @@ class Result(Generic[S]):
         return self.tables[name or next(iter(self.tables))]
 
     def for_export(self, counts: bool) -> Self:
-        """Private data leave with only what is declared `shareable`, unless asked: small counts identify people."""
+        """Private data leave with only the declared columns that are not `Private`: small counts identify people."""
         if counts or not self.private:
             return self
-        allowed = {item.name: item.metadata.get("shareable", []) for item in fields(self)}
-        return replace(self, **{name: _only(value, allowed[name]) for name, value in self.computed.items()})
+        return replace(self, **{item.name: _shareable(getattr(self, item.name), item) for item in fields(self)[1:]})
 
 
-def _only(value: Any, allowed: list[str]) -> Any:
-    if not allowed or value is None:
+def _shareable(value: Any, declared: Field[Any]) -> Any:
+    if isinstance(value, Row):
+        return replace(value, **{name: nan for name in value.columns() if name not in value.shareable()})
+    if value is None or declared.metadata.get("private", True):
         return None
-    if isinstance(value, pd.DataFrame):
-        return value[[name for name in value.columns if name in allowed]]
-    return replace(value, **{item.name: None for item in fields(value) if item.name not in allowed})
+    return value[value.columns.intersection(declared.metadata["row"].shareable())]
 
 
 def _a_pass_over_the_data(question: Question[Any]) -> float:

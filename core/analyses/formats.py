@@ -11,7 +11,7 @@ from ..data.periods import Period
 from ..entropy.method import Method
 from ..kinds import Span
 from ..phrases import counted, listed
-from ..rows import Row
+from .tables import BoxWithMean, PlaceScore
 
 _MOST_NAMED = 4  # places
 _NEAR = np.timedelta64(7, "D")  # to the turn of the year
@@ -67,15 +67,15 @@ def estimate(value: float, low: float, high: float, unit: str = "") -> str:
     return f"{stated} ({'95% interval ' if unit else ''}{interval(low, high)})"
 
 
-def column_estimate(row: Row, name: str, unit: str = "") -> str:
-    return estimate(row[name], row[f"{name}_low"], row[f"{name}_high"], unit)
+def box_mean(box: BoxWithMean, unit: str = "") -> str:
+    return estimate(box.above_chance, box.above_chance_low, box.above_chance_high, unit)
 
 
-def place_score(row: Row) -> str:
-    """A row of `place_columns`. A lone window has its chance band instead of an interval."""
-    if np.isnan(row["chance_band"]):
-        return estimate(row["above_chance"], row["low"], row["high"], "above chance")
-    return f"{score(row['above_chance'])} above chance (noise stays under {score(row['chance_band'])})"
+def place_score(row: PlaceScore) -> str:
+    """A lone window has its chance band instead of an interval."""
+    if np.isnan(row.chance_band):
+        return estimate(row.above_chance, row.low, row.high, "above chance")
+    return f"{score(row.above_chance)} above chance (noise stays under {score(row.chance_band)})"
 
 
 def p_number(p_value: float) -> str:

@@ -11,9 +11,8 @@ from ..entropy.panel import Panel
 from ..entropy.scoring import score
 from ..entropy.yearly import Yearly
 from ..inference.estimates import mean_of, summarise
+from ..inference.significance import is_clear
 from .selection import Selection, years_of
-
-PLACE_COLUMNS = "location above_chance low high chance_band predictability chance p_value q_value years partial"
 
 
 def score_years(
@@ -49,7 +48,7 @@ def score_years(
 
 
 def place_columns(yearly: Yearly, places: Sequence[str]) -> dict[str, Any]:
-    """The PLACE_COLUMNS. With no shuffles, `low` and `high` are those of the predictability."""
+    """The columns of `PlaceScore`. With no shuffles, `low` and `high` are those of the predictability."""
     scores = yearly.scores
     predictability = summarise(yearly.by_year(scores.predictability))
     above = summarise(yearly.above_chance)
@@ -65,6 +64,7 @@ def place_columns(yearly: Yearly, places: Sequence[str]) -> dict[str, Any]:
         "chance": mean_of(yearly.by_year(scores.chance), axis=1),
         "p_value": tested.p_value,
         "q_value": tested.q_value,
+        "beats_chance": is_clear(tested.q_value),
         "years": quoted.years,
         "partial": yearly.only_partial,
     }

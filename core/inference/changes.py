@@ -13,7 +13,8 @@ from ..draws import draws_for
 from ..pool import in_parallel, in_parts
 from . import significance
 from .estimates import Estimate, mean_of, ratio, summarise, t_test
-from .significance import SIGNIFICANT, Verdict, by_drawing
+from .significance import SIGNIFICANT, by_drawing
+from .verdicts import Verdict
 
 FEWEST_YEARS = 3  # on each side
 FEWEST_PLACES = 5  # to tell how much their changes differ

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .significance import Verdict, verdict
+from .significance import verdict
+from .verdicts import Verdict
 
 FEWEST_EARLIER_YEARS = 3  # to know how much years usually differ
 MOST_EARLIER_YEARS = 10  # recent years say best how much years differ now

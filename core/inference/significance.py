@@ -1,19 +1,18 @@
 """p-values from random draws, for one place or many, and the verdicts that they allow."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from .verdicts import Verdict
 
 SIGNIFICANT = 0.05
 ROUNDING = 1e-12  # statistics this close count as equal
 _NEAR_FLOOR = 3  # a p of at most this many steps is too coarse to be corrected
 _GROWTH = 4
 _AT_ONCE = 5_000  # draws, which bounds memory
-
-Verdict = Literal["higher", "lower", "unclear"]
 
 
 class Tested(NamedTuple):
@@ -23,8 +22,13 @@ class Tested(NamedTuple):
     q_value: Floats  # allowing for the number of places
 
 
+def is_clear(p_values: Floats | float) -> Any:
+    """For one p or many. NaN is not clear."""
+    return p_values <= SIGNIFICANT
+
+
 def verdict(difference: float, p_value: float) -> Verdict:
-    if not p_value <= SIGNIFICANT:
+    if not is_clear(p_value):
         return "unclear"
     return "higher" if difference > 0 else "lower"
 
@@ -58,7 +62,7 @@ def by_drawing(count_reaching: Callable[[Ints, range], Ints], testable: Bools, f
         for first in numbers[::_AT_ONCE]:
             reached[places] += count_reaching(places, range(first, min(first + _AT_ONCE, numbers.stop)))
         p_values[places] = (1 + reached[places]) / (1 + numbers.stop)
-        found = max(int((adjusted(p_values) <= SIGNIFICANT).sum()), 1)
+        found = max(int(is_clear(adjusted(p_values)).sum()), 1)
         enough = round(_NEAR_FLOOR * testable.sum() / (found * SIGNIFICANT))
         if numbers.stop >= enough:
             break

@@ -16,7 +16,7 @@ from ..horizon.words import no_record
 from ..rolling.compute import ROLLING
 from ..selection import years_of
 from . import words
-from .result import SIGNAL_COLUMNS, Briefing, BriefingResult
+from .result import Briefing, BriefingResult, Signal
 
 SIGNALS = ("cdc-flu", "cdc-flu-visits", "cdc-covid", "cdc-covid-visits", "cdc-rsv", "cdc-rsv-visits")
 MOST_EARLIER_CURVES = 4
@@ -26,10 +26,8 @@ def compute(question: Question[Briefing]) -> BriefingResult:
     settings = question.settings
     datasets = [dataset for dataset in question.datasets if not settings.why_absent(dataset)]
     rows = in_parallel(lambda dataset: _signal(dataset, settings), datasets)
-    columns = SIGNAL_COLUMNS.split()
-    columns.insert(columns.index("last_day"), "latest")
     curves = pd.concat([_curves(dataset, settings) for dataset in datasets], ignore_index=True)
-    return BriefingResult(question=question, signals=pd.DataFrame(rows, columns=columns), curves=curves)
+    return BriefingResult(question=question, signals=pd.DataFrame(rows, columns=Signal.columns()), curves=curves)
 
 
 def _signal(dataset: Dataset, settings: Briefing) -> dict[str, Any]:
@@ -102,7 +100,7 @@ def _cause(problem: InputError | str) -> str:
 
 
 def _curves(dataset: Dataset, settings: Briefing) -> pd.DataFrame:
-    """The latest year and the same stretch of earlier ones. `aligned` is the matching period of the latest."""
+    """The latest year and the same stretch of earlier ones."""
     values = settings.values_in(dataset)
     last = int(np.flatnonzero(values.notna())[-1])
     ends, years_later = years_of(dataset).same_time_each_year(last)

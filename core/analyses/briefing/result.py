@@ -13,22 +13,15 @@ from ...data.summing import to_period
 from ...draws import seed_option
 from ...errors import InputError
 from ...kinds import Day, Whole
+from ...rows import Private, Row, Start
 from ...settings import option
 from .. import formats
-from ..definition import AnalysisSettings, Datasets, Result, shareable
-from ..horizon.result import HORIZON_COLUMNS
+from ..definition import AnalysisSettings, Datasets, Result, table_of
+from ..horizon.result import Horizon
 from ..selection import Selection
 
 _NATION = "United States"
 _REPORTING_DELAY = 7  # days
-_PREDICTABILITY_COLUMNS = (
-    "window_end above_chance chance_band partial shared_periods this_year previous_year usual_low usual_high "
-    "earlier_years verdict verdict_p_value"
-)
-SIGNAL_COLUMNS = (
-    f"data location unit period_name last_day age_days old provisional {_PREDICTABILITY_COLUMNS} {HORIZON_COLUMNS} "
-    "no_predictability no_horizon"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,10 +97,43 @@ def is_one_unnamed_place(dataset: Dataset) -> bool:
     return formats.subject(dataset, dataset.places) == dataset.title
 
 
+class Signal(Horizon):
+    data: str
+    unit: str
+    period_name: str
+    latest: Private[float]
+    last_day: pd.Timestamp
+    age_days: int
+    old: bool
+    provisional: bool
+    window_end: pd.Timestamp
+    above_chance: float
+    chance_band: float
+    partial: bool
+    shared_periods: float
+    this_year: float
+    previous_year: float
+    usual_low: float
+    usual_high: float
+    earlier_years: float
+    verdict: str
+    verdict_p_value: float
+    no_predictability: str
+    no_horizon: str
+
+
+class CurveValue(Row):
+    data: str
+    years_back: int
+    period: Start
+    aligned: Start  # the matching period of the latest year
+    value: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class BriefingResult(Result[Briefing]):
-    signals: pd.DataFrame = shareable(SIGNAL_COLUMNS)
-    curves: pd.DataFrame | None
+    signals: pd.DataFrame = table_of(Signal)
+    curves: pd.DataFrame | None = table_of(CurveValue, private=True)
 
     @property
     def absent(self) -> dict[str, str]:

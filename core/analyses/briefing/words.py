@@ -12,11 +12,10 @@ from ...data.published.sources import BUILTIN, SOURCES
 from ...entropy.method import Method
 from ...inference.estimates import FEWEST_EARLIER_YEARS
 from ...phrases import counted, listed
-from ...rows import Row, rows_of
 from .. import formats
 from ..formats import p_text, score
 from ..horizon import words as horizon
-from .result import BriefingResult
+from .result import BriefingResult, Signal
 
 _DAYS_A_YEAR = 365
 
@@ -49,7 +48,7 @@ def heading(result: BriefingResult) -> str:
 
 
 def findings(result: BriefingResult) -> list[str]:
-    rows = rows_of(result.signals)
+    rows = Signal.of(result.signals)
     sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
     if result.question.left_out and all(dataset.name in BUILTIN for dataset in result.datasets):
         sentences.append("Only built-in data are shown, because no others could be had.")
@@ -57,18 +56,18 @@ def findings(result: BriefingResult) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _titles(rows: Sequence[Row]) -> str:
-    return listed([formats.inside_sentence(row["data"]) for row in rows])
+def _titles(rows: Sequence[Signal]) -> str:
+    return listed([formats.inside_sentence(row.data) for row in rows])
 
 
-def _horizons(result: BriefingResult, rows: Sequence[Row]) -> str:
-    known = [row for row in rows if pd.notna(row["horizon"])]
+def _horizons(result: BriefingResult, rows: Sequence[Signal]) -> str:
+    known = [row for row in rows if pd.notna(row.horizon)]
     if not known:
         return f"These data cannot say how far ahead {_titles(rows)}{in_place(result)} can be forecast."
     helped = [row for row in known if horizon.helps(row)]
-    among_zeros = [row for row in known if row["mostly_zero"]]
-    not_helped = [row for row in known if not (row["mostly_zero"] or horizon.helps(row))]
-    unknown = [row for row in rows if pd.isna(row["horizon"])]
+    among_zeros = [row for row in known if row.mostly_zero]
+    not_helped = [row for row in known if not (row.mostly_zero or horizon.helps(row))]
+    unknown = [row for row in rows if pd.isna(row.horizon)]
     place = "" if helped else in_place(result)  # otherwise the first sentence has named it
     sentences = [_helped(result, helped, len(rows))] if helped else []
     if not_helped:
@@ -81,19 +80,19 @@ def _horizons(result: BriefingResult, rows: Sequence[Row]) -> str:
     return " ".join(sentences)
 
 
-def _helped(result: BriefingResult, rows: Sequence[Row], signals: int) -> str:
-    def period(row: Row) -> Period:
-        return result.dataset_titled(row["data"]).period
+def _helped(result: BriefingResult, rows: Sequence[Signal], signals: int) -> str:
+    def period(row: Signal) -> Period:
+        return result.dataset_titled(row.data).period
 
-    def length(row: Row) -> str:
+    def length(row: Signal) -> str:
         return horizon.horizon_length(row, period(row))
 
-    ordered = sorted(rows, key=lambda row: row["horizon"] / period(row).per_year)
+    ordered = sorted(rows, key=lambda row: row.horizon / period(row).per_year)
     shortest = ordered[0]
     longest = ordered[-1]
     # Quoted alone, a horizon from old data would pass for today's.
-    last_day = formats.day(max(row["last_day"] for row in rows))
-    dated = f", on data to {last_day}" if all(row["old"] for row in rows) else ""
+    last_day = formats.day(max(row.last_day for row in rows))
+    dated = f", on data to {last_day}" if all(row.old for row in rows) else ""
     if length(shortest) == length(longest):
         subject = f"{_titles(rows)}{in_place(result)}"
         return f"Recent data help to forecast {subject} up to about {length(longest)} ahead{dated}."
@@ -104,18 +103,16 @@ def _helped(result: BriefingResult, rows: Sequence[Row], signals: int) -> str:
     )
 
 
-def _change(result: BriefingResult, row: Row) -> str:
-    if row["verdict"] not in ("easier", "harder"):
+def _change(result: BriefingResult, row: Signal) -> str:
+    if row.verdict not in ("easier", "harder"):
         return ""
-    dataset = result.dataset_titled(row["data"])
-    subject = formats.inside_sentence(formats.subject(dataset, [row["location"]]))
-    shared = (
-        f" on the {dataset.period.count(row['shared_periods'])} that both report" if row["shared_periods"] > 0 else ""
-    )
+    dataset = result.dataset_titled(row.data)
+    subject = formats.inside_sentence(formats.subject(dataset, [row.location]))
+    shared = f" on the {dataset.period.count(row.shared_periods)} that both report" if row.shared_periods > 0 else ""
     return (
-        f"For {subject}, the {_window_name(dataset)} to {formats.day(row['window_end'])} was {row['verdict']} to "
-        f"predict than the one before: {score(row['this_year'])} above chance against "
-        f"{score(row['previous_year'])}{shared}, {p_text(row['verdict_p_value'])}."
+        f"For {subject}, the {_window_name(dataset)} to {formats.day(row.window_end)} was {row.verdict} to "
+        f"predict than the one before: {score(row.this_year)} above chance against "
+        f"{score(row.previous_year)}{shared}, {p_text(row.verdict_p_value)}."
     )
 
 
@@ -124,13 +121,13 @@ def _window_name(dataset: Dataset) -> str:
     return "year" if years == 1 else f"{years}-year span"
 
 
-def _old(result: BriefingResult, rows: Sequence[Row]) -> str:
-    old = [row for row in rows if row["old"]]
+def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
+    old = [row for row in rows if row.old]
     if not old:
         return ""
     which = f"All {len(rows)} signals" if 2 < len(old) == len(rows) else f"The data on {_titles(old)}"
-    first = min(row["last_day"] for row in old)
-    last = max(row["last_day"] for row in old)
+    first = min(row.last_day for row in old)
+    last = max(row.last_day for row in old)
     when = f"on {formats.day(last)}" if first == last else f"between {formats.day(first)} and {formats.day(last)}"
     return f"{which}{in_place(result)} are old: they end {when}."
 
@@ -148,69 +145,69 @@ def level(value: float, dataset: Dataset) -> str:
     return written.replace("-", "−")
 
 
-def age(row: Row) -> str:
-    days = row["age_days"]
+def age(row: Signal) -> str:
+    days = row.age_days
     return counted(days, "day") if days < 2 * _DAYS_A_YEAR else counted(days // _DAYS_A_YEAR, "year")
 
 
-def latest_cell(row: Row, dataset: Dataset) -> Cell:
-    value = "Withheld" if pd.isna(row.get("latest")) else level(row["latest"], dataset)
-    remarks = [f"{dataset.period.noun.capitalize()} to {formats.day(row['last_day'])}"]
-    return Cell(value, [*remarks, "Provisional"] if row["provisional"] else remarks)
+def latest_cell(row: Signal, dataset: Dataset) -> Cell:
+    value = "Withheld" if pd.isna(row.latest) else level(row.latest, dataset)
+    remarks = [f"{dataset.period.noun.capitalize()} to {formats.day(row.last_day)}"]
+    return Cell(value, [*remarks, "Provisional"] if row.provisional else remarks)
 
 
-def predictability_cell(row: Row, dataset: Dataset) -> Cell:
-    if pd.isna(row["above_chance"]):
-        return Cell("–", [row["no_predictability"]])
+def predictability_cell(row: Signal, dataset: Dataset) -> Cell:
+    if pd.isna(row.above_chance):
+        return Cell("–", [row.no_predictability])
     remarks = []
-    if row["window_end"] != row["last_day"]:
-        remarks.append(f"{_window_name(dataset).capitalize()} to {formats.day(row['window_end'])}")
-    if pd.notna(row["chance_band"]):
-        remarks.append(f"Noise stays under {score(row['chance_band'])}")
-    if row["partial"]:
+    if row.window_end != row.last_day:
+        remarks.append(f"{_window_name(dataset).capitalize()} to {formats.day(row.window_end)}")
+    if pd.notna(row.chance_band):
+        remarks.append(f"Noise stays under {score(row.chance_band)}")
+    if row.partial:
         remarks.append("A long gap tends to raise it")
     remarks += [_against_earlier(row, dataset), _verdict(row, dataset)]
-    return Cell(score(row["above_chance"]), [remark for remark in remarks if remark])
+    return Cell(score(row.above_chance), [remark for remark in remarks if remark])
 
 
-def _against_earlier(row: Row, dataset: Dataset) -> str:
+def _against_earlier(row: Signal, dataset: Dataset) -> str:
     """With long gaps the years are scored on the periods that they share, so the range is no match for the value."""
-    if not row["earlier_years"] >= 1:
+    if not row.earlier_years >= 1:
         return ""
     window = _window_name(dataset)
-    if row["earlier_years"] == 1:
-        earlier = f"{score(row['previous_year'])} the {window} before"
+    if row.earlier_years == 1:
+        earlier = f"{score(row.previous_year)} the {window} before"
     else:
-        usual = formats.interval(row["usual_low"], row["usual_high"])
-        earlier = f"{usual} in {counted(row['earlier_years'], f'earlier {window}')}"
-    if pd.isna(row["shared_periods"]):
+        usual = formats.interval(row.usual_low, row.usual_high)
+        earlier = f"{usual} in {counted(row.earlier_years, f'earlier {window}')}"
+    if pd.isna(row.shared_periods):
         return f"Was {earlier}"
-    return f"On {dataset.period.count(row['shared_periods'])} in common, {score(row['this_year'])} against {earlier}"
+    return f"On {dataset.period.count(row.shared_periods)} in common, {score(row.this_year)} against {earlier}"
 
 
-def _verdict(row: Row, dataset: Dataset) -> str:
+def _verdict(row: Signal, dataset: Dataset) -> str:
     window = _window_name(dataset)
-    if pd.isna(row["previous_year"]):
+    if pd.isna(row.previous_year):
         return f"No earlier {window} to compare with"
-    if pd.isna(row["verdict_p_value"]):
+    if pd.isna(row.verdict_p_value):
         return f"A verdict needs {FEWEST_EARLIER_YEARS} earlier {window}s"
-    verdict = "No clear change from" if row["verdict"] == "unclear" else f"{row['verdict'].capitalize()} than"
-    return f"{verdict} the {window} before ({p_text(row['verdict_p_value'])})"
+    verdict = "No clear change from" if row.verdict == "unclear" else f"{row.verdict.capitalize()} than"
+    return f"{verdict} the {window} before ({p_text(row.verdict_p_value)})"
 
 
-def horizon_cell(row: Row, dataset: Dataset) -> Cell:
-    if pd.isna(row["horizon"]):
-        return Cell("–", [row["no_horizon"]])
-    if row["mostly_zero"]:
+def horizon_cell(row: Signal, dataset: Dataset) -> Cell:
+    if pd.isna(row.horizon):
+        return Cell("–", [row.no_horizon])
+    if row.mostly_zero:
         return Cell("–", [horizon.remark(row)])
-    remarks = [] if row["horizon_low"] == row["horizon_high"] else [f"Likely {horizon.horizon_range(row)}"]
+    remarks = [] if row.horizon_low == row.horizon_high else [f"Likely {horizon.horizon_range(row)}"]
     if reason := horizon.remark(row):
         remarks.append(reason)
     return Cell(horizon.horizon_length(row, dataset.period), remarks)
 
 
-def miss_cell(row: Row, dataset: Dataset, lead: int) -> Cell:
-    miss = row[f"miss_{lead}"]
+def miss_cell(row: Signal, dataset: Dataset, lead: int) -> Cell:
+    miss = getattr(row, f"miss_{lead}")
     return Cell("–", []) if pd.isna(miss) else Cell(f"×{horizon.factor(miss)}", [dataset.period.count(lead)])
 
 

@@ -11,6 +11,7 @@ from ...data.summing import coarser_periods, to_period
 from ...entropy.yearly import Yearly
 from ...errors import InputError
 from ...inference.estimates import Estimate, compare_means, compare_paired, median_of, pooled, summarise, t_test
+from ...inference.significance import verdict
 from ...pool import in_stages, stage
 from .. import footprint
 from ..definition import Analysis, Question
@@ -46,6 +47,9 @@ def compute(question: Question[Compare]) -> CompareResult:
         period_lead_p_value=period_lead,
         size_correlation=size_correlation,
         size_p_value=size_p_value,
+        lead_verdict=verdict(1, _lead(leaders)),
+        period_lead_verdict=verdict(1, period_lead),
+        size_verdict=verdict(size_correlation, size_p_value),
     )
     return CompareResult(
         question=question,

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ..definition import Result, shareable
+from ...inference.verdicts import Verdict
+from ...rows import Private, Row, Start
+from ..definition import Result, table_of
 from ..selection import Selection, shuffles_option
-from ..yearly import PLACE_COLUMNS
+from ..tables import PlaceScore
 
 LOW_COUNT = 5  # a median below this leaves mostly ties and sampling noise
 
@@ -17,26 +19,48 @@ class Compare(Selection):
     shuffles: int = shuffles_option(fewest=19)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Ranking:
-    """What the rankings allow to be said. A number that could not be had is NaN."""
+class Ranking(Row):
+    """What the rankings allow to be said."""
 
-    first_period: pd.Timestamp | int
-    last_period: pd.Timestamp | int
+    first_period: Start
+    last_period: Start
     lead_p_value: float  # of the first place over the second
     period_lead_p_value: float  # of the first period over the second
     size_correlation: float  # Spearman's, of the places' scores with their typical counts
     size_p_value: float
+    lead_verdict: Verdict
+    period_lead_verdict: Verdict
+    size_verdict: Verdict
+
+
+class RankedPlace(PlaceScore):
+    rank: int
+    windows: int
+    reported: float
+    level: Private[float]  # the median value
+    low_counts: bool
+
+
+class PlaceYear(Row):
+    location: str
+    year: int
+    above_chance: float
+
+
+class PeriodScore(Row):
+    period: str
+    above_chance: float
+    low: float
+    high: float
+    windows: int
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class CompareResult(Result[Compare]):
-    places: pd.DataFrame = shareable(f"{PLACE_COLUMNS} rank windows reported low_counts")
-    years: pd.DataFrame = shareable("location year above_chance")
-    periods: pd.DataFrame = shareable("period above_chance low high windows")
-    ranking: Ranking = shareable(
-        "first_period last_period lead_p_value period_lead_p_value size_correlation size_p_value"
-    )
+    places: pd.DataFrame = table_of(RankedPlace)
+    years: pd.DataFrame = table_of(PlaceYear)
+    periods: pd.DataFrame = table_of(PeriodScore)
+    ranking: Ranking
 
     @property
     def ranked(self) -> pd.DataFrame:

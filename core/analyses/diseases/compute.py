@@ -16,6 +16,7 @@ from ...entropy.method import SelectionScore
 from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...inference.estimates import Estimate, compare_means, mean_of
+from ...inference.significance import verdict
 from ...pool import in_parallel, in_stages, stage
 from .. import footprint
 from ..definition import Analysis, Datasets, Question
@@ -23,7 +24,7 @@ from ..length.result import usual_starts
 from ..selection import years_of
 from ..tables import five_numbers
 from . import models, words
-from .result import WHOLE_COLUMNS, DiseaseRanking, Diseases, DiseasesResult
+from .result import DiseaseRanking, Diseases, DiseasesResult, WholeSeries
 
 _SETTLING = 10  # last values, over which a whole series' entropy must hardly move to be stable
 _STABLE = 0.01
@@ -40,7 +41,7 @@ def compute(question: Question[Diseases]) -> DiseasesResult:
         raise settings.no_estimate(datasets[0], settings.places(datasets[0]))
     with stage(0.4, 0.8):
         rows = in_stages(lambda dataset: _whole_series(dataset, settings), datasets)
-    whole = pd.DataFrame([row for part in rows for row in part], columns=WHOLE_COLUMNS)
+    whole = pd.DataFrame([row for part in rows for row in part], columns=WholeSeries.columns())
     places = pd.concat([table for _, table, _ in scored], ignore_index=True)
     anova, tukey = models.differences(places, settings.show)
     rescaled = models.rescaled(whole)
@@ -127,11 +128,14 @@ def _ranking(estimates: list[Estimate], shared: pd.Index | None) -> DiseaseRanki
     best = sorted(estimates, key=lambda estimate: -float(estimate.mean))
     several = len(best) > 1
     widest = compare_means(best[0], best[-1]).p_value * comb(len(best), 2) if several else np.nan
+    lead = compare_means(best[0], best[1]).p_value if several else np.nan
     return DiseaseRanking(
         shared_from=None if shared is None else shared[0],
         shared_to=None if shared is None else shared[-1],
-        lead_p_value=compare_means(best[0], best[1]).p_value if several else np.nan,
+        lead_p_value=lead,
         range_p_value=float(np.minimum(widest, 1)),
+        lead_verdict=verdict(1, lead),
+        range_verdict=verdict(1, widest),
     )
 
 

@@ -6,8 +6,11 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from ...inference.estimates import t_test
+from ...inference.significance import verdict
 from .result import MixedModel
 
+_NORMAL_MARGIN = 1.96
 _FEWEST_DISEASES = 3  # for random slopes
 # With so few diseases the likelihood is flat, and any one optimiser may stop short.
 _OPTIMISERS = ("lbfgs", "powell", "nm")
@@ -67,11 +70,14 @@ def fit_rescaled(points: pd.DataFrame) -> tuple[MixedModel | None, pd.DataFrame 
         best, effects = max(fits, key=lambda fitted: fitted[0].llf)
         slope_error = best.bse_fe.iloc[1]
     slopes = (effects + best.fe_params.to_numpy()).assign(median_d=points.groupby("data")["selected_d"].median())
+    slope = best.fe_params.iloc[1]
     varied = slopes["median_d"].nunique() > 1
     record = MixedModel(
         intercept=best.fe_params.iloc[0],
-        slope=best.fe_params.iloc[1],
+        slope=slope,
         slope_error=slope_error,
+        slope_margin=_NORMAL_MARGIN * slope_error,
+        slope_verdict=verdict(slope - 1, float(t_test(slope - 1, slope_error, np.inf))),
         log_likelihood=best.llf,
         converged=bool(best.converged),
         explained_by_d=slopes["slope"].corr(slopes["median_d"]) ** 2 if varied else np.nan,

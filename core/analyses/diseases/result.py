@@ -6,35 +6,27 @@ from typing import Any
 import pandas as pd
 
 from ...errors import InputError
+from ...inference.verdicts import Verdict
 from ...kinds import Flag
+from ...rows import Row
 from ...settings import option
-from ..definition import Datasets, Result, shareable
+from ..definition import Datasets, Result, named, table_of
 from ..selection import Selection, show_option, shuffles_option
-from ..tables import FIVE_NUMBERS
+from ..tables import BoxWithMean, Scored
 
 
-@dataclass(frozen=True, kw_only=True)
-class MixedModel:
+class MixedModel(Row):
     intercept: float
     slope: float
     slope_error: float
     log_likelihood: float
     converged: bool
     explained_by_d: float  # the share of the differences between the diseases' slopes
+    slope_margin: float  # on each side, for a 95% interval
+    slope_verdict: Verdict  # against 1, which the study reports
 
 
 _MOST_SERIES = 1_500  # the ANOVA holds a column for every place
-WHOLE_COLUMNS = [
-    "data",
-    "location",
-    "reported",
-    "r0",
-    "predictability",
-    "chance",
-    "above_chance",
-    "stable",
-    "selected_d",
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,33 +56,75 @@ class Diseases(Selection):
             raise InputError(f"At most {_MOST_SERIES:,} series can be compared across diseases. Choose or sum places.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class DiseaseRanking:
+class DiseaseRanking(Row):
     """What the ranking allows to be said. A p is NaN with one disease, or too few years."""
 
     shared_from: pd.Timestamp | None  # None unless the diseases are compared on shared dates
     shared_to: pd.Timestamp | None
     lead_p_value: float  # of the first disease over the second
     range_p_value: float  # of the first over the last, allowing for the number of pairs
+    lead_verdict: Verdict
+    range_verdict: Verdict
+
+
+class DiseasePlace(Scored):
+    data: str
+    location: str
+
+
+class DiseaseBox(BoxWithMean):
+    data: str
+    places: int
+    first_year: int
+    last_year: int
+
+
+class WholeSeries(DiseasePlace):
+    reported: int
+    r0: float
+    stable: bool
+    selected_d: float
+
+
+class AnovaTerm(Row):
+    term: str
+    df: float
+    sum_of_squares: float
+    f: float
+    p_value: float
+
+
+class TukeyPair(Row):
+    first: str
+    second: str
+    difference: float
+    p_value: float
+
+
+class Rescaled(Row):
+    data: str
+    location: str
+    selected_d: float
+    log_length: float
+    log_entropy: float
+    log_entropy_shuffled: float
+
+
+class Slope(Row):
+    data: str
+    intercept: float
+    slope: float
+    median_d: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class DiseasesResult(Result[Diseases]):
-    places: pd.DataFrame = shareable("data location predictability chance above_chance")
-    boxes: pd.DataFrame = shareable(
-        f"data {FIVE_NUMBERS} chance places above_chance above_chance_low above_chance_high first_year last_year"
-    )
-    whole: pd.DataFrame = shareable(" ".join(WHOLE_COLUMNS))
-    ranking: DiseaseRanking = shareable("shared_from shared_to lead_p_value range_p_value")
-    anova: pd.DataFrame | None = shareable("term df sum_of_squares f p_value")
-    tukey: pd.DataFrame | None = shareable("first second difference p_value")
-    rescaled: pd.DataFrame = shareable("data location selected_d log_length log_entropy log_entropy_shuffled")
-    slopes: pd.DataFrame | None = shareable("data intercept slope median_d")
-    mixed_model: MixedModel | None = shareable(
-        "intercept slope slope_error log_likelihood converged explained_by_d", table="model"
-    )
-
-    @property
-    def model(self) -> pd.DataFrame:
-        """`mixed_model`, as a table of one row."""
-        return self.table("model")
+    places: pd.DataFrame = table_of(DiseasePlace)
+    boxes: pd.DataFrame = table_of(DiseaseBox)
+    whole: pd.DataFrame = table_of(WholeSeries)
+    ranking: DiseaseRanking
+    anova: pd.DataFrame | None = table_of(AnovaTerm)
+    tukey: pd.DataFrame | None = table_of(TukeyPair)
+    rescaled: pd.DataFrame = table_of(Rescaled)
+    slopes: pd.DataFrame | None = table_of(Slope)
+    mixed_model: MixedModel | None = named("model")

@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from ...inference.significance import SIGNIFICANT
 from ...phrases import listed
-from ...rows import rows_of
 from .. import formats
 from ..formats import inside_sentence, p_text
-from .result import DiseasesResult
+from .result import DiseaseBox, DiseasesResult
 
 
 def findings(result: DiseasesResult) -> list[str]:
@@ -21,30 +19,30 @@ def findings(result: DiseasesResult) -> list[str]:
 
 
 def ranking(result: DiseasesResult) -> str:
-    rows = rows_of(result.boxes.sort_values("above_chance", ascending=False))
+    rows = DiseaseBox.of(result.boxes.sort_values("above_chance", ascending=False))
     first = rows[0]
     stretches = f"Over stretches of {result.dataset.period.count(result.settings.window)}"
     if chosen := result.settings.chosen(result.dataset):
         stretches += f" {formats.in_places(chosen)}"
-    top = formats.column_estimate(first, "above_chance", "above chance")
+    top = formats.box_mean(first, "above chance")
     if len(rows) == 1:
-        return f"{stretches}, {inside_sentence(first['data'])} scored {top}. A comparison needs a second disease."
-    leader, second, last = (inside_sentence(row["data"]) for row in (first, rows[1], rows[-1]))
-    runner_up = formats.column_estimate(rows[1], "above_chance")
+        return f"{stretches}, {inside_sentence(first.data)} scored {top}. A comparison needs a second disease."
+    leader, second, last = (inside_sentence(row.data) for row in (first, rows[1], rows[-1]))
+    runner_up = formats.box_mean(rows[1])
     tests = result.ranking
     asked = len(result.datasets) + len(result.question.left_out)
     among = f"the {len(rows)} diseases that could be compared" if len(rows) < asked else f"these {len(rows)} diseases"
-    if tests.lead_p_value <= SIGNIFICANT:
+    if tests.lead_verdict == "higher":
         best = (
             f"more predictable than {second}"
             if len(rows) == 2
             else f"the most predictable of {among}, ahead of {second}"
         )
         return f"{stretches}, {leader} came out {best}: {top} against {runner_up}, {p_text(tests.lead_p_value)}."
-    if tests.range_p_value <= SIGNIFICANT:
+    if tests.range_verdict == "higher":
         return (
-            f"{stretches}, {among} differ, but none is clearly first. {first['data']} scored {top}, close to {second} "
-            f"at {runner_up}, and clearly above {last} at {formats.column_estimate(rows[-1], 'above_chance')}, "
+            f"{stretches}, {among} differ, but none is clearly first. {first.data} scored {top}, close to {second} "
+            f"at {runner_up}, and clearly above {last} at {formats.box_mean(rows[-1])}, "
             f"{p_text(tests.range_p_value)}."
         )
     verdict = "there are too few years to tell" if np.isnan(tests.lead_p_value) else "there is no clear difference"

@@ -14,7 +14,7 @@ from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...errors import InputError
 from ...forecast import backtest, track_record
-from ...inference.correlation import rank_correlation
+from ...inference.correlation import FEWEST_SEASONS, Correlation, rank_correlation
 from ...inference.estimates import mean_of
 from ...pool import in_parallel, in_stages
 from .. import footprint
@@ -24,6 +24,7 @@ from ..yearly import score_years
 from . import words
 from .result import MEASURES, Forecast, ForecastResult
 
+_USEFUL = 0.2  # the least correlation that counts as a yes
 _FEWEST_CASES = 10
 _FEWEST_SIMILAR = 20
 _SIMILAR = 0.03
@@ -138,7 +139,15 @@ def _correlation(cases: pd.DataFrame, measure: str, seed: int) -> dict[str, floa
     known = cases.dropna(subset=measure)
     found = rank_correlation(known[measure], known["skill"], known["size"], known["location"], known["season"], seed)
     counts = {"windows": len(known), "places": known["location"].nunique(), "seasons": known["season"].nunique()}
-    return {"measure": measure, **found._asdict(), **counts}
+    return {"measure": measure, **found._asdict(), **counts, "verdict": _verdict(found, counts["seasons"])}
+
+
+def _verdict(found: Correlation, seasons: int) -> str:
+    if seasons < FEWEST_SEASONS or np.isnan(found.adjusted_low):
+        return "unclear"
+    if found.adjusted_low > 0:
+        return "yes" if found.adjusted_low > _USEFUL else "weakly"
+    return "unclear" if found.adjusted_high > _USEFUL else "no"
 
 
 def _models(above_chance: "pd.Series[float]", skills: Floats) -> pd.DataFrame:

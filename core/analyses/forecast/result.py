@@ -1,13 +1,15 @@
 """What is asked, and the tables that answer it."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 
 from ...forecast import backtest
 from ...kinds import Choice, Whole
+from ...rows import Row, Start
 from ...settings import option
-from ..definition import Result, shareable
+from ..definition import Result, table_of
 from ..selection import Selection, shuffles_option
 
 MEASURES = {
@@ -32,13 +34,56 @@ class Forecast(Selection):
     shuffles: int = shuffles_option(fewest=1)
 
 
+class Case(Row):
+    """A window, by each of the MEASURES, and the skill in the year after it."""
+
+    data: str
+    location: str
+    period: Start
+    season: int
+    above_chance: float
+    track_record: float
+    spectral: float
+    published: float
+    size: float
+    skill: float
+
+
+class MeasureCorrelation(Row):
+    measure: str
+    correlation: float
+    low: float
+    high: float
+    adjusted: float  # allowing for size
+    adjusted_low: float
+    adjusted_high: float
+    windows: int
+    places: int
+    seasons: int
+    verdict: Literal["yes", "weakly", "no", "unclear"]
+
+
+class ModelSkill(Row):
+    model: str
+    ahead: int
+    median_skill: float
+    correlation: float
+
+
+class LatestWindow(Row):
+    data: str
+    location: str
+    period: Start
+    above_chance: float
+    p_value: float
+    similar: int
+    skill_low: float
+    skill_high: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ForecastResult(Result[Forecast]):
-    windows: pd.DataFrame = shareable(
-        "data location period season above_chance track_record spectral published size skill"
-    )
-    correlations: pd.DataFrame = shareable(
-        "measure correlation low high adjusted adjusted_low adjusted_high windows places seasons"
-    )
-    models: pd.DataFrame = shareable("model ahead median_skill correlation")
-    latest: pd.DataFrame = shareable("data location period above_chance p_value similar skill_low skill_high")
+    windows: pd.DataFrame = table_of(Case)
+    correlations: pd.DataFrame = table_of(MeasureCorrelation)
+    models: pd.DataFrame = table_of(ModelSkill)
+    latest: pd.DataFrame = table_of(LatestWindow)

@@ -9,17 +9,15 @@ from ...forecast import backtest
 from ...forecast.replay import HALF_LIFE
 from ...inference.correlation import FEWEST_SEASONS, RESAMPLES
 from ...phrases import counted, listed
-from ...rows import Row, rows_of
 from .. import formats
 from ..formats import p_text, score
-from .result import ForecastResult
+from .result import ForecastResult, LatestWindow, MeasureCorrelation
 
-_USEFUL = 0.2  # the least correlation that counts as a yes
 _MOST_NAMED = 3  # diseases
 
 
 def findings(result: ForecastResult) -> list[str]:
-    rows = {row["measure"]: row for row in rows_of(result.correlations)}
+    rows = {row.measure: row for row in MeasureCorrelation.of(result.correlations)}
     above = rows["above_chance"]
     sentences = [
         _verdict(result, above),
@@ -45,45 +43,49 @@ def subject(result: ForecastResult) -> str:
     return f"{named} together" if len(titles) > 1 else named
 
 
-def _verdict(result: ForecastResult, row: Row) -> str:
-    if row["seasons"] < FEWEST_SEASONS:
+def adjusted(row: MeasureCorrelation, unit: str = "") -> str:
+    return formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high, unit)
+
+
+def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
+    if row.seasons < FEWEST_SEASONS:
         verdict = f"Too early to tell for {subject(result)}: {FEWEST_SEASONS} seasons are needed."
-    elif np.isnan(row["adjusted_low"]):
+    elif np.isnan(row.adjusted_low):
         verdict = f"Too few places and seasons to tell for {subject(result)}."
-    elif row["adjusted_low"] > _USEFUL:
+    elif row.verdict == "yes":
         verdict = f"Yes, for {subject(result)}: forecasts did better after a more predictable year."
-    elif row["adjusted_low"] > 0:
+    elif row.verdict == "weakly":
         verdict = f"Only weakly, for {subject(result)}: forecasts did a little better after a more predictable year."
-    elif row["adjusted_high"] > _USEFUL:
+    elif row.verdict == "unclear":
         verdict = f"Unclear for {subject(result)}: the data neither show nor rule out a link."
     else:
         verdict = f"Not for {subject(result)}: forecasts did no clearly better after a more predictable year."
-    correlation = formats.column_estimate(row, "adjusted", "with the next year’s skill")
+    correlation = adjusted(row, "with the next year’s skill")
     return (
-        f"{verdict} Over {counted(row['seasons'], 'season')} in {counted(row['places'], 'place')}, and allowing for "
+        f"{verdict} Over {counted(row.seasons, 'season')} in {counted(row.places, 'place')}, and allowing for "
         f"the size of the values, predictability has a rank correlation of {correlation}."
     )
 
 
-def _before_size(rows: Mapping[str, Row]) -> str:
+def _before_size(rows: Mapping[str, MeasureCorrelation]) -> str:
     above = rows["above_chance"]
-    size, spectral, published = (score(rows[name]["correlation"]) for name in ("size", "spectral", "published"))
+    size, spectral, published = (score(rows[name].correlation) for name in ("size", "spectral", "published"))
     return (
         "Before allowing for size the correlation is "
-        f"{formats.estimate(above['correlation'], above['low'], above['high'])}. "
+        f"{formats.estimate(above.correlation, above.low, above.high)}. "
         f"Size alone gives {size}, spectral entropy {spectral}, and the study’s published measure {published}."
     )
 
 
-def _track_record(result: ForecastResult, row: Row) -> list[str]:
-    if np.isnan(row["correlation"]):
+def _track_record(result: ForecastResult, row: MeasureCorrelation) -> list[str]:
+    if np.isnan(row.correlation):
         return []
-    correlation = formats.estimate(row["correlation"], row["low"], row["high"], "with the next year’s skill")
+    correlation = formats.estimate(row.correlation, row.low, row.high, "with the next year’s skill")
     # The answer allows for size, so a bare correlation would flatter the track record beside it.
-    adjusted = "" if np.isnan(row["adjusted"]) else f", or {formats.column_estimate(row, 'adjusted')} allowing for size"
+    with_size = "" if np.isnan(row.adjusted) else f", or {adjusted(row)} allowing for size"
     return [
         f"For {subject(result)}, a place’s own track record, which is the skill of its forecasts until then, has a "
-        f"rank correlation of {correlation}{adjusted}."
+        f"rank correlation of {correlation}{with_size}."
     ]
 
 
@@ -93,17 +95,17 @@ def _latest(result: ForecastResult, dataset: Dataset) -> str:
     rows = result.latest[(result.latest["data"] == dataset.title) & (result.latest["location"] == place)]
     if rows.empty:
         return f"{who} has no window with a score."
-    row = rows.iloc[0]
+    row = LatestWindow.of(rows)[0]
     opening = (
-        f"{who} scored {score(row['above_chance'])} above chance in the latest well-reported window, to "
-        f"{formats.last_day(dataset, row['period'])} ({p_text(row['p_value'])})."
+        f"{who} scored {score(row.above_chance)} above chance in the latest well-reported window, to "
+        f"{formats.last_day(dataset, row.period)} ({p_text(row.p_value)})."
     )
-    similar = counted(row["similar"], "similar window")
-    if np.isnan(row["skill_low"]):
+    similar = counted(row.similar, "similar window")
+    if np.isnan(row.skill_low):
         return f"{opening} With {similar}, there is too little history to say what skill follows."
     return (
-        f"{opening} After {similar}, the next year’s skill lay between {score(row['skill_low'])} and "
-        f"{score(row['skill_high'])} eight times in ten."
+        f"{opening} After {similar}, the next year’s skill lay between {score(row.skill_low)} and "
+        f"{score(row.skill_high)} eight times in ten."
     )
 
 

@@ -27,7 +27,7 @@ def track_of(dataset: Dataset, values: Floats) -> Track:
 
 
 def horizon_row(track: Track, seed: int) -> dict[str, Any]:
-    """The HORIZON_COLUMNS of one place."""
+    """The columns of one place's `Horizon`, but for its name."""
     low, high = track.horizon_range(seed)
     return {
         "horizon": track.horizons[-1],

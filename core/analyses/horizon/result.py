@@ -1,7 +1,6 @@
 """What is asked, and the tables that answer it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,11 @@ from ...data.periods import MONTH, Period
 from ...entropy.panel import within_reports
 from ...errors import InputError
 from ...forecast import track_record
-from ...rows import rows_of
-from ..definition import Datasets, Result, shareable
+from ...rows import Row, Start
+from ..definition import Datasets, Result, table_of
 from ..selection import Selection, shuffles_option
 
 QUOTED_LEADS = (1, 4)
-HORIZON_COLUMNS = "horizon horizon_low horizon_high open_ended longest_tried miss_1 miss_4 mostly_zero"
 _DAYS_A_YEAR = 365.25
 
 
@@ -58,8 +56,7 @@ class HowFarAhead(Selection):
         return np.where(within_reports(values) & np.isnan(values), 0, values) if self.gaps == "zero" else values
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelVerdict:
+class ModelVerdict(Row):
     """A model's forecasts against the simple ones, over all places and leads."""
 
     model: str
@@ -72,23 +69,88 @@ class ModelVerdict:
     verdict: str  # better, worse or unclear
 
 
+class Horizon(Row):
+    location: str
+    horizon: float
+    horizon_low: float
+    horizon_high: float
+    open_ended: bool
+    longest_tried: int
+    miss_1: float
+    miss_4: float
+    mostly_zero: bool
+
+
+class PlaceHorizon(Horizon):
+    period: Start
+
+
+class StatedHorizon(PlaceHorizon):
+    first_forecast: Start
+    forecasts: int
+
+
+class Lead(Row):
+    location: str
+    lead: int
+    simple: float
+    last_value: float
+    reference: float
+    track_record: float
+    forecasts: int
+
+
+class Stretch(Row):
+    location: str
+    stretch: str
+    lead: int
+    miss: float
+    forecasts: int
+
+
+class HorizonThen(Row):
+    location: str
+    period: Start
+    horizon: float
+    mostly_zero: bool
+    above_chance: float
+    chance_low: float
+    chance_high: float
+    partial: bool
+
+
+class ModelMisses(Row):
+    model: float
+    simple: float
+    model_error: float
+    simple_error: float
+    forecasts: int
+
+
+class ModelLead(ModelMisses):
+    lead: int
+    last_value: float
+    last_value_error: float
+
+
+class ModelPlace(ModelMisses):
+    location: str
+    relative_error: float
+    q_value: float
+    verdict: str
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class HowFarAheadResult(Result[HowFarAhead]):
-    places: pd.DataFrame = shareable(f"location {HORIZON_COLUMNS} period")
-    stated: pd.DataFrame = shareable(f"location {HORIZON_COLUMNS} period first_forecast forecasts")
-    leads: pd.DataFrame = shareable("location lead simple last_value reference track_record forecasts")
-    stretches: pd.DataFrame = shareable("location stretch lead miss forecasts")
-    history: pd.DataFrame = shareable("location period horizon mostly_zero above_chance chance_low chance_high partial")
+    places: pd.DataFrame = table_of(PlaceHorizon)
+    stated: pd.DataFrame = table_of(StatedHorizon)
+    leads: pd.DataFrame = table_of(Lead)
+    stretches: pd.DataFrame = table_of(Stretch)
+    history: pd.DataFrame = table_of(HorizonThen)
     # These three are filled in by `own_model.compared`.
-    model: ModelVerdict | None = shareable(
-        "model first_period last_period forecasts left_out relative_error p_value verdict"
-    )
-    model_leads: pd.DataFrame | None = shareable(
-        "lead model simple last_value model_error simple_error last_value_error forecasts"
-    )
-    model_places: pd.DataFrame | None = shareable(
-        "location model simple model_error simple_error relative_error q_value verdict forecasts"
-    )
+    model: ModelVerdict | None
+    model_leads: pd.DataFrame | None = table_of(ModelLead)
+    model_places: pd.DataFrame | None = table_of(ModelPlace)
 
     @property
     def place(self) -> str:
@@ -96,13 +158,13 @@ class HowFarAheadResult(Result[HowFarAhead]):
         return str(self.leads["location"].iloc[0])
 
     @property
-    def place_row(self) -> dict[Any, Any]:
-        return rows_of(self.places[self.places["location"] == self.place])[0]
+    def place_row(self) -> PlaceHorizon:
+        return PlaceHorizon.of(self.places[self.places["location"] == self.place])[0]
 
     @property
-    def stated_row(self) -> dict[Any, Any]:
+    def stated_row(self) -> StatedHorizon:
         """What `leads` and `stretches` describe: the `place_row`, or an earlier date's if that one is among zeros."""
-        return rows_of(self.stated)[0]
+        return StatedHorizon.of(self.stated)[0]
 
 
 def year_length(period: Period) -> float:

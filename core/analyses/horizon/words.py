@@ -10,10 +10,9 @@ from ...data.dataset import Dataset
 from ...data.periods import Period
 from ...forecast import replay, track_record
 from ...phrases import counted, listed
-from ...rows import Row, rows_of
 from .. import formats
 from ..formats import p_text
-from .result import HowFarAheadResult, ModelVerdict
+from .result import Horizon, HowFarAheadResult, ModelPlace, ModelVerdict, PlaceHorizon, Stretch
 
 ERRATIC = 1.5  # a typical miss above this, at one period ahead
 CAVEAT = (
@@ -36,45 +35,43 @@ def ahead(period: Period, lead: int) -> str:
     return {1: f"one {period.noun} ahead", 4: f"four {period.nouns} ahead"}[lead]
 
 
-def horizon_range(row: Row, or_more: str = " or more") -> str:
+def horizon_range(row: Horizon, or_more: str = " or more") -> str:
     """Such as "2 to 8", or "7 to 26 or more" where no longer lead was tried."""
-    low = row["horizon_low"]
-    high = row["horizon_high"]
+    low = row.horizon_low
+    high = row.horizon_high
     ends = f"{low:.0f}" if low == high else f"{low:.0f} to {high:.0f}"
-    return ends + or_more if 0 < high == row["longest_tried"] else ends
+    return ends + or_more if 0 < high == row.longest_tried else ends
 
 
-def horizon_length(row: Row, period: Period) -> str:
+def horizon_length(row: Horizon, period: Period) -> str:
     """Such as "5 weeks", or "26 weeks or more" where no longer lead was tried."""
-    return period.count(row["horizon"]) + (" or more" if row["open_ended"] else "")
+    return period.count(row.horizon) + (" or more" if row.open_ended else "")
 
 
-def is_telling(row: Row) -> bool:
+def is_telling(row: Horizon) -> bool:
     """Among zeros, a track record only shows that the reference is slow to forget a rare case."""
-    return not (np.isnan(row["horizon"]) or row["mostly_zero"])
+    return not (np.isnan(row.horizon) or row.mostly_zero)
 
 
-def helps(row: Row) -> bool:
+def helps(row: Horizon) -> bool:
     """The claim needs the whole range above 0: on short noise, a horizon of 1 often comes by luck."""
-    return is_telling(row) and bool(row["horizon_low"] > 0)
+    return is_telling(row) and bool(row.horizon_low > 0)
 
 
-def character(row: Row) -> str:
+def character(row: Horizon) -> str:
     """Why a horizon is 0."""
-    return "is erratic" if row["miss_1"] > ERRATIC else "keeps to its usual level for the time of year"
+    return "is erratic" if row.miss_1 > ERRATIC else "keeps to its usual level for the time of year"
 
 
-def remark(row: Row) -> str:
+def remark(row: Horizon) -> str:
     """What a table must say beside a horizon that does not show recent data to help."""
-    if row["mostly_zero"]:
+    if row.mostly_zero:
         return "Nearly all zeros"
-    if np.isnan(row["horizon"]):
+    if np.isnan(row.horizon):
         return "Too few reports"
     if helps(row):
         return ""
-    return (
-        "No clear help" if row["horizon"] else "Erratic" if row["miss_1"] > ERRATIC else "As usual for the time of year"
-    )
+    return "No clear help" if row.horizon else "Erratic" if row.miss_1 > ERRATIC else "As usual for the time of year"
 
 
 def findings(result: HowFarAheadResult) -> list[str]:
@@ -104,37 +101,37 @@ def _subject(result: HowFarAheadResult) -> str:
 def checked_when(result: HowFarAheadResult) -> str:
     """The stretch that the typical misses are of, such as "from Jul 2023 to Jun 2026"."""
     row = result.stated_row
-    return formats.stretch(result.dataset, row["first_forecast"], row["period"])
+    return formats.stretch(result.dataset, row.first_forecast, row.period)
 
 
 def _answer(result: HowFarAheadResult) -> str:
     stated = result.stated_row
-    if np.isnan(stated["horizon"]):
-        return no_record(result.dataset, [result.place], stated["period"])
-    if stated["mostly_zero"]:
+    if np.isnan(stated.horizon):
+        return no_record(result.dataset, [result.place], stated.period)
+    if stated.mostly_zero:
         return _among_zeros(result)
     answer = f"{_verdict(result.dataset, stated)} {_misses(result.dataset.period, stated)}"
-    return f"{answer} {_since_then(result)}" if result.place_row["mostly_zero"] else answer
+    return f"{answer} {_since_then(result)}" if result.place_row.mostly_zero else answer
 
 
 def _among_zeros(result: HowFarAheadResult) -> str:
-    as_of = formats.last_day(result.dataset, result.place_row["period"])
+    as_of = formats.last_day(result.dataset, result.place_row.period)
     return f"There is little to forecast for {_subject(result)} as of {as_of}: recent values are nearly all zero."
 
 
 def _since_then(result: HowFarAheadResult) -> str:
     """Why the answer is of an earlier date."""
-    last_report = formats.last_day(result.dataset, result.place_row["period"])
+    last_report = formats.last_day(result.dataset, result.place_row.period)
     return f"Values were then at their highest; by {last_report} they were nearly all zero, with little to forecast."
 
 
 def _short_record(result: HowFarAheadResult) -> str:
     row = result.stated_row
     period = result.dataset.period
-    if not is_telling(row) or row["forecasts"] >= period.per_year:
+    if not is_telling(row) or row.forecasts >= period.per_year:
         return ""
     return (
-        f"The record for {_subject(result)} is short: {period.count(row['forecasts'])} of checked forecasts, "
+        f"The record for {_subject(result)} is short: {period.count(row.forecasts)} of checked forecasts, "
         f"{checked_when(result)}. Other times of year may differ."
     )
 
@@ -142,48 +139,48 @@ def _short_record(result: HowFarAheadResult) -> str:
 def _median(result: HowFarAheadResult) -> str:
     """Where the latest values are zeros, one earlier date should not stand for the whole history."""
     telling = result.history[~result.history["mostly_zero"]].dropna(subset="horizon")
-    if not result.place_row["mostly_zero"] or len(telling) < result.dataset.period.per_year:
+    if not result.place_row.mostly_zero or len(telling) < result.dataset.period.per_year:
         return ""
     median = result.dataset.period.count(telling["horizon"].quantile(0.5, interpolation="lower"))
     when = formats.stretch(result.dataset, telling["period"].iloc[0], telling["period"].iloc[-1])
     return f"The median horizon for {_subject(result)} {when} was {median}."
 
 
-def _verdict(dataset: Dataset, row: Row) -> str:
-    subject = formats.inside_sentence(formats.subject(dataset, [row["location"]]))
-    as_of = f"as of {formats.last_day(dataset, row['period'])}"
+def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
+    subject = formats.inside_sentence(formats.subject(dataset, [row.location]))
+    as_of = f"as of {formats.last_day(dataset, row.period)}"
     length = horizon_length(row, dataset.period)
-    spread = "" if row["horizon_low"] == row["horizon_high"] else f" (likely range {horizon_range(row)})"
+    spread = "" if row.horizon_low == row.horizon_high else f" (likely range {horizon_range(row)})"
     if helps(row):
-        reach = "at least" if row["horizon_low"] == row["longest_tried"] else "up to about"
-        periods = dataset.period.count(row["horizon"])
+        reach = "at least" if row.horizon_low == row.longest_tried else "up to about"
+        periods = dataset.period.count(row.horizon)
         return f"Recent data help to forecast {subject} {reach} {periods} ahead{spread}, {as_of}."
-    if row["horizon"]:
+    if row.horizon:
         return (
             f"It is unclear whether recent data help to forecast {subject}: the horizon is {length}{spread}, {as_of}."
         )
-    clearly = "clearly " if row["horizon_high"] else ""
+    clearly = "clearly " if row.horizon_high else ""
     return (
         f"Recent data do not {clearly}help to forecast {subject}: the series {character(row)}. The horizon is "
         f"{length}{spread}, {as_of}."
     )
 
 
-def _misses(period: Period, row: Row) -> str:
+def _misses(period: Period, row: Horizon) -> str:
     first = (
-        f"{ahead(period, 1).capitalize()}, simple forecasts were within a factor of {factor(row['miss_1'])} eight "
+        f"{ahead(period, 1).capitalize()}, simple forecasts were within a factor of {factor(row.miss_1)} eight "
         "times in ten"
     )
-    return f"{first}." if np.isnan(row["miss_4"]) else f"{first}; {ahead(period, 4)}, {factor(row['miss_4'])}."
+    return f"{first}." if np.isnan(row.miss_4) else f"{first}; {ahead(period, 4)}, {factor(row.miss_4)}."
 
 
 def _by_stretch(result: HowFarAheadResult) -> str:
     """Numbers alone: a few epidemic waves are too few to call one stretch harder than another."""
-    rows = rows_of(result.stretches[result.stretches["lead"] == 4].dropna(subset="miss"))
+    rows = Stretch.of(result.stretches[result.stretches["lead"] == 4].dropna(subset="miss"))
     if len(rows) < 2 or not is_telling(result.stated_row):
         return ""
     subject = _subject(result)
-    misses = listed([f"{factor(row['miss'])} from a {row['stretch']} level" for row in rows])
+    misses = listed([f"{factor(row.miss)} from a {row.stretch} level" for row in rows])
     return (
         f"For {subject} {checked_when(result)}, forecasts {ahead(result.dataset.period, 4)} typically missed by a "
         f"factor of {misses}."
@@ -238,12 +235,12 @@ def _model_in_place(result: HowFarAheadResult, model: ModelVerdict) -> str:
     if len(places) < 2 or not result.settings.location:
         return ""
     subject = _subject(result)
-    rows = rows_of(places[places["location"] == result.place].dropna(subset="relative_error"))
+    rows = ModelPlace.of(places[places["location"] == result.place].dropna(subset="relative_error"))
     if not rows:
         return f"For {subject}, {model.model} cannot be compared with the simple forecasts."
-    verdict = "no clear difference" if rows[0]["verdict"] == "unclear" else f"clearly {rows[0]['verdict']}"
+    verdict = "no clear difference" if rows[0].verdict == "unclear" else f"clearly {rows[0].verdict}"
     return (
-        f"For {subject} alone, the average error of {model.model} was {rows[0]['relative_error']:.2f} times that of "
+        f"For {subject} alone, the average error of {model.model} was {rows[0].relative_error:.2f} times that of "
         f"the simple forecasts, which is {verdict}."
     )
 

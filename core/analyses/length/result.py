@@ -11,15 +11,16 @@ from ...data.periods import WEEK
 from ...entropy import curves
 from ...errors import InputError
 from ...kinds import Choice, Flag, Whole, Wholes
+from ...rows import Row
 from ...settings import option
-from ..definition import Datasets, Result, shareable
+from ..definition import Datasets, Result, table_of
 from ..selection import WINDOW, Selection, show_option, too_short
+from ..tables import CurvePoint
 
 USUAL_STARTS = 1_000
 _USUAL_STARTS_IN_ALL = 25_000  # a mean is then good to about 0.001
 _MOST_LENGTHS = 200
 _MOST_WINDOWS = 100_000_000  # each is kept for the quartiles
-_CURVE_COLUMNS = "length predictability q25 median q75 windows chance above_chance"
 
 
 def usual_starts(places: int) -> int:
@@ -85,8 +86,26 @@ class Length(Selection):
         return len(self.places(dataset)) * min(self.starts, len(dataset.table)) * len(self.measured)
 
 
+class DiseaseCurvePoint(CurvePoint):
+    data: str
+    random_walk: float
+    random_walk_above_chance: float
+
+
+class Peak(Row):
+    """As `curves.Horizon` has it."""
+
+    data: str
+    peak: float
+    peak_above_chance: float
+    low: float
+    high: float
+    half_length: float
+    longest: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class LengthResult(Result[Length]):
-    curve: pd.DataFrame = shareable(f"data {_CURVE_COLUMNS} low high random_walk random_walk_above_chance")
-    horizons: pd.DataFrame = shareable("data peak peak_above_chance low high half_length longest")
-    sir: pd.DataFrame | None = shareable(_CURVE_COLUMNS)
+    curve: pd.DataFrame = table_of(DiseaseCurvePoint)
+    horizons: pd.DataFrame = table_of(Peak)
+    sir: pd.DataFrame | None = table_of(CurvePoint)

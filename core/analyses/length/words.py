@@ -3,32 +3,31 @@
 import numpy as np
 
 from ...entropy import curves
-from ...rows import rows_of
 from .. import formats
-from .result import LengthResult
+from .result import LengthResult, Peak
 
 
 def findings(result: LengthResult) -> list[str]:
     sentences = []
     period = result.dataset.period
-    for dataset, row in zip(result.datasets, rows_of(result.horizons), strict=True):
+    for dataset, row in zip(result.datasets, Peak.of(result.horizons), strict=True):
         subject = formats.subject(dataset, result.settings.places(dataset))
-        if np.isnan(row["peak"]):
+        if np.isnan(row.peak):
             sentences.append(f"{subject} showed no clear peak: at no length did the score stand well above chance.")
             continue
-        peak = formats.estimate(row["peak_above_chance"], row["low"], row["high"], "above chance")
-        if row["peak"] == row["longest"]:
+        peak = formats.estimate(row.peak_above_chance, row.low, row.high, "above chance")
+        if row.peak == row.longest:
             sentences.append(
                 f"{subject} showed a clear pattern, but no peak. The score was highest over "
-                f"{period.count(row['peak'])}, the longest stretch measured: {peak}."
+                f"{period.count(row.peak)}, the longest stretch measured: {peak}."
             )
             continue
-        if np.isnan(row["half_length"]):
-            halved = f"had not halved by {period.count(row['longest'])}, the longest measured"
+        if np.isnan(row.half_length):
+            halved = f"had not halved by {period.count(row.longest)}, the longest measured"
         else:
-            halved = f"had halved by {period.count(row['half_length'])}"
+            halved = f"had halved by {period.count(row.half_length)}"
         sentences.append(
-            f"{subject} showed a clear pattern over stretches of about {period.count(row['peak'])}. The score peaked "
+            f"{subject} showed a clear pattern over stretches of about {period.count(row.peak)}. The score peaked "
             f"there at {peak}, and {halved}."
         )
     if result.horizons["peak"].notna().any():

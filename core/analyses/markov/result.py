@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ...kinds import Span, Whole
+from ...rows import Row
 from ...settings import option
-from ..definition import Datasets, Result, shareable
+from ..definition import Datasets, Result, table_of
 from ..selection import Selection
 
 
@@ -32,14 +33,23 @@ class Markov(Selection):
         """It has no window."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Agreement:
+class Agreement(Row):
     places: int
     within: int  # places whose entropy lies in their chains' 5–95% range
     difference: float  # the chains' entropy minus the data's, on average
 
 
+class Chains(Row):
+    """Entropies: the data's, and the mean and 5–95% range of its chains'."""
+
+    location: str
+    observed: float
+    synthetic: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class MarkovResult(Result[Markov]):
-    places: pd.DataFrame = shareable("location observed synthetic low high")
-    agreement: Agreement = shareable("places within difference")
+    places: pd.DataFrame = table_of(Chains)
+    agreement: Agreement

@@ -15,7 +15,7 @@ from ...entropy.scoring import score
 from ...entropy.windows import Years
 from ...errors import InputError
 from ...inference.estimates import compare_paired, summarise
-from ...inference.significance import adjusted
+from ...inference.significance import adjusted, verdict
 from ...pool import in_parallel, stage
 from ...simulation.network import CONTACTS, RECOVERY, Network
 from .. import footprint
@@ -91,7 +91,8 @@ def _contrasts(above: Floats) -> pd.DataFrame:
     regular, irregular = above
     table = pd.DataFrame(list(map(compare_paired, irregular, regular)))
     table.insert(0, "multiple", MULTIPLES)
-    return table.assign(q_value=adjusted(table["p_value"].to_numpy()))
+    table["q_value"] = adjusted(table["p_value"].to_numpy())
+    return table.assign(verdict=list(map(verdict, table["difference"], table["q_value"])))
 
 
 def _by_length(panel: Panel, settings: Networks) -> pd.DataFrame:

@@ -6,9 +6,12 @@ import pandas as pd
 
 from ...entropy.method import Method
 from ...errors import InputError
+from ...inference.verdicts import Verdict
 from ...kinds import Whole
+from ...rows import Row
 from ...settings import option
-from ..definition import AnalysisSettings, Datasets, Result
+from ..definition import AnalysisSettings, Datasets, Result, table_of
+from ..tables import BoxWithMean, CurvePoint, Scored
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +34,44 @@ class Networks(Method, AnalysisSettings):
             )
 
 
+class Kind(Row):
+    contacts: str
+    multiple: float  # of the epidemic threshold
+
+
+class NetworkBox(BoxWithMean, Kind):
+    capped: float
+
+
+class Run(Scored, Kind):
+    transmission: float
+    capped: bool
+
+
+class Contrast(Row):
+    """Irregular minus regular."""
+
+    multiple: float
+    difference: float
+    p_value: float
+    margin: float
+    q_value: float
+    verdict: Verdict
+
+
+class NetworkCurvePoint(CurvePoint):
+    contacts: str
+
+
+class Incidence(Kind):
+    step: int
+    cases: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class NetworksResult(Result[Networks]):
-    boxes: pd.DataFrame
-    runs: pd.DataFrame
-    contrasts: pd.DataFrame  # irregular minus regular, by transmissibility
-    curve: pd.DataFrame
-    epidemics: pd.DataFrame
+    boxes: pd.DataFrame = table_of(NetworkBox)
+    runs: pd.DataFrame = table_of(Run)
+    contrasts: pd.DataFrame = table_of(Contrast)
+    curve: pd.DataFrame = table_of(NetworkCurvePoint)
+    epidemics: pd.DataFrame = table_of(Incidence)

@@ -1,24 +1,21 @@
 """Epidemics on networks, in words."""
 
 from ...data.periods import STEP
-from ...inference.significance import SIGNIFICANT
 from ...phrases import listed
-from ...rows import rows_of
 from ...simulation.network import RECOVERY
 from .. import formats
-from .result import NetworksResult
+from .result import Contrast, NetworkBox, NetworksResult
 
 
 def findings(result: NetworksResult) -> list[str]:
     sentences = [contrast(result)]
-    highest = rows_of(result.boxes[result.boxes["multiple"] == result.boxes["multiple"].max()])
+    highest = NetworkBox.of(result.boxes[result.boxes["multiple"] == result.boxes["multiple"].max()])
     scores = [
-        f"{formats.column_estimate(row, 'above_chance', '' if number else 'above chance')} "
-        f"with {row['contacts'].lower()} contacts"
+        f"{formats.box_mean(row, '' if number else 'above chance')} with {row.contacts.lower()} contacts"
         for number, row in enumerate(highest)
     ]
     sentences.append(
-        f"At {highest[0]['multiple']:g} times the epidemic threshold, simulated epidemics scored {listed(scores)}."
+        f"At {highest[0].multiple:g} times the epidemic threshold, simulated epidemics scored {listed(scores)}."
     )
     capped = result.boxes[result.boxes["capped"] > 0]
     if len(capped):
@@ -33,17 +30,17 @@ def contrast(result: NetworksResult) -> str:
     contrasts = result.contrasts.dropna(subset="difference")
     if contrasts.empty:
         return "Too few runs had a score to compare regular and irregular contacts."
-    clear = contrasts[contrasts["q_value"] <= SIGNIFICANT]
+    clear = contrasts[contrasts["verdict"] != "unclear"]
     if clear.empty:
         return (
             "Irregular contacts made no clear difference to these simulated epidemics at any transmissibility: the "
             f"scores differ by at most {formats.score(contrasts['difference'].abs().max())}."
         )
-    largest = clear.iloc[int(clear["difference"].abs().argmax())].to_dict()
+    largest = max(Contrast.of(clear), key=lambda row: abs(row.difference))
     return (
-        f"Irregular contacts made these simulated epidemics {'more' if largest['difference'] > 0 else 'less'} "
-        f"predictable at {largest['multiple']:g} times the epidemic threshold, by "
-        f"{formats.score(abs(largest['difference']))} ({formats.p_text(largest['q_value'])}). The difference was clear "
+        f"Irregular contacts made these simulated epidemics {'more' if largest.difference > 0 else 'less'} "
+        f"predictable at {largest.multiple:g} times the epidemic threshold, by "
+        f"{formats.score(abs(largest.difference))} ({formats.p_text(largest.q_value)}). The difference was clear "
         f"at {len(clear)} of {len(contrasts)} transmissibilities."
     )
 

@@ -16,7 +16,7 @@ from ...entropy.scoring import Scores, score
 from ...entropy.yearly import Yearly
 from ...inference import changes
 from ...inference.estimates import mean_of
-from ...inference.significance import SIGNIFICANT, adjusted
+from ...inference.significance import adjusted, is_clear
 from ...pool import in_stages
 from .. import footprint
 from ..definition import Analysis, Question
@@ -56,6 +56,7 @@ def _window_table(scores: Scores, index: pd.Index) -> pd.DataFrame:
         columns["chance"] = scores.chance[0]
         columns["above_chance"] = scores.above_chance[0]
         columns["p_value"] = scores.p_value[0]
+        columns["beats_chance"] = is_clear(scores.p_value[0])
         columns["chance_low"] = scores.chance_low[0]
         columns["chance_high"] = scores.chance_high[0]
     for name, by_pair in zip(("d", "tau"), np.array(method.pairs, np.int16).T, strict=True):
@@ -83,11 +84,16 @@ def compute(question: Question[Rolling]) -> RollingResult:
         overview |= _changes(dataset, yearly)
     if settings.shuffles and not settings.expanding:
         overview |= _lone_windows_p(overview, tables, yearly)
+    overview["beats_chance"] = is_clear(overview["p_value"])  # each place was asked for by name
     references = _noise_and_sine(dataset, settings) if settings.references else {}
     if settings.walk:
         walks = [_random_walk(dataset, place, settings, yearly) for place in places[:MOST_DRAWN]]
         references["Random walk"] = walks[0][0]
         overview["random_walk"] = [mean for _, mean in walks] + [np.nan] * len(places[MOST_DRAWN:])
+        walk = np.array(overview["random_walk"])
+        overview["walk_verdict"] = np.select(
+            [overview["low"] > walk, overview["high"] < walk], ["higher", "lower"], "unclear"
+        )
     closing = values_of(dataset, places)[:, settings.window - 1 :][:, settings.rows_in_range(dataset)]
     place, period = _inspected(dataset, tables, yearly, settings)
     looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
@@ -150,8 +156,10 @@ def _spans(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
 
 def _window_counts(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     counts: dict[str, Any] = {"windows": [table["entropy"].count() for table in tables.values()]}
-    if p_values := [table["p_value"].dropna() for table in tables.values() if "p_value" in table]:
-        counts["share_significant"] = [(column <= SIGNIFICANT).mean() for column in p_values]
+    if "beats_chance" in next(iter(tables.values())):
+        counts["share_significant"] = [
+            table["beats_chance"][table["p_value"].notna()].mean() for table in tables.values()
+        ]
     return counts
 
 
@@ -163,6 +171,7 @@ def _changes(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
     levels = found.before.columns("before") | found.after.columns("after")
     return {
         "change_p_value": found.p_value,
+        "change_is_clear": is_clear(found.p_value),
         "change_date": periods[dates.best].where(clear),
         "change_earliest": periods[dates.earliest].where(clear),
         "change_latest": periods[dates.latest].where(clear),

@@ -17,8 +17,9 @@ from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...entropy.windows import Windows
 from ...inference.estimates import MOST_EARLIER_YEARS, compare_latest
+from ...inference.significance import is_clear
 from ..selection import years_of
-from .result import InspectedWindow, Rolling
+from .result import InspectedWindow, Rolling, Window
 
 _VERDICTS: dict[str, Literal["easier", "harder", "unclear"]] = {
     "higher": "easier",
@@ -43,12 +44,11 @@ def look_inside(dataset: Dataset, place: str, row: "pd.Series[Any]", settings: R
     if settings.expanding:
         window = windows.expanding(int(np.argmax(~np.isnan(panel.values[0]))), window.ends)
     values = dataset.values_of(place)[window.starts[0] : window.ends[0]]
-    scored: dict[Any, Any] = {name: value for name, value in row.to_dict().items() if name != "score"}
+    given = {"location": place, "period": row.name, "beats_chance": False} | row.to_dict()
+    scored: dict[Any, Any] = {name: given.get(name, np.nan) for name in Window.columns()}
     scored |= {name: None for name in ("d", "tau", "reason") if pd.isna(scored[name])}
     inspected = InspectedWindow(
-        location=place,
         first_period=dataset.table.index[min(window.starts[0], last)],
-        period=row.name,
         periods=len(values),
         share_missing=float(np.isnan(values).mean()) if len(values) else 1.0,
         **scored,
@@ -70,11 +70,13 @@ def look_inside(dataset: Dataset, place: str, row: "pd.Series[Any]", settings: R
     if not np.isnan(measure(at_pair, both).entropy).any():
         counts = histograms(at_pair, 0, both)
         patterns["share_before"] = counts[0] / counts[0].sum()
+        p_value = _patterns_differ(at_pair, both, counts, settings.test)
         inspected = replace(
             inspected,
             compared_with=dataset.table.index[both.ends[0] - 1],
             js=float(row_divergences(counts[:1], counts[1:])[0]),
-            js_p_value=_patterns_differ(at_pair, both, counts, settings.test),
+            js_p_value=p_value,
+            patterns_differ=is_clear(p_value),
         )
     inspected, compared = _against_last_year(inspected, panel, seasons, settings.copies)
     known = ~np.isnan(compared)

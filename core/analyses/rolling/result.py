@@ -12,59 +12,16 @@ from ...data.dataset import Dataset
 from ...entropy import windows
 from ...entropy.panel import Panel
 from ...entropy.scoring import Scores, score
+from ...inference.verdicts import Verdict
 from ...kinds import Choice, Day, Flag, Kind
-from ...rows import Row, rows_of
+from ...rows import Private, Row, Start
 from ...settings import option
-from ..definition import Datasets, Result, shareable
+from ..definition import Datasets, Result, named, table_of
 from ..selection import NEW_DATA, Selection, show_option, shuffles_option, years_of
-from ..yearly import PLACE_COLUMNS
-
-WINDOW_FIELDS = (
-    "location first_period period periods entropy predictability chance above_chance p_value chance_low chance_high d "
-    "tau patterns reason partial share_missing share_tied verdict verdict_p_value this_year previous_year "
-    "verdict_margin earlier_years shared_periods compared_with js js_p_value"
-)
-
-
-@dataclass(frozen=True, kw_only=True)
-class InspectedWindow:
-    """A number that could not be had is NaN."""
-
-    location: str
-    first_period: Any
-    period: Any  # its last
-    periods: int
-    entropy: float
-    predictability: float
-    chance: float = np.nan
-    above_chance: float = np.nan
-    p_value: float = np.nan
-    chance_low: float = np.nan
-    chance_high: float = np.nan
-    d: int | None
-    tau: int | None
-    patterns: int
-    reason: str | None  # why it has no estimate
-    partial: bool
-    share_missing: float
-    share_tied: float = np.nan
-    # Against the year before. If either is partial, both are scored on the `shared_periods` that both report.
-    verdict: Literal["easier", "harder", "unclear"] = "unclear"
-    verdict_p_value: float = np.nan
-    verdict_margin: float = np.nan  # a larger difference is clear
-    this_year: float = np.nan
-    previous_year: float = np.nan
-    earlier_years: int = 0
-    shared_periods: int | None = None
-    # Its patterns against those of the same season in that year.
-    compared_with: Any = None
-    js: float = np.nan
-    js_p_value: float = np.nan
-
+from ..tables import PlaceScore, Scored, Value
 
 MOST_DRAWN = 4
 FEWEST_SHUFFLES = 19  # for a p to reach 0.05
-_WINDOW_COLUMNS = "location period entropy predictability chance above_chance p_value chance_low chance_high"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,26 +75,107 @@ class Rolling(Selection):
         return slice(inside[0], inside[-1] + 1) if len(inside) else slice(0, 0)
 
 
+class Window(Scored):
+    location: str
+    period: Start  # its last
+    entropy: float
+    p_value: float
+    beats_chance: bool
+    chance_low: float
+    chance_high: float
+    d: int | None
+    tau: int | None
+    patterns: int
+    reason: str | None  # why it has no estimate
+    partial: bool
+
+
+class RollingWindow(Window):
+    score: float  # what the study's rule chose the pair by
+    value: Private[float]
+
+
+class InspectedWindow(Window):
+    first_period: Start
+    periods: int
+    share_missing: float
+    share_tied: float = np.nan
+    # Against the year before. If either is partial, both are scored on the `shared_periods` that both report.
+    verdict: Literal["easier", "harder", "unclear"] = "unclear"
+    verdict_p_value: float = np.nan
+    verdict_margin: float = np.nan  # a larger difference is clear
+    this_year: float = np.nan
+    previous_year: float = np.nan
+    earlier_years: int = 0
+    shared_periods: int | None = None
+    # Its patterns against those of the same season in that year.
+    compared_with: Start | None = None
+    js: float = np.nan
+    js_p_value: float = np.nan
+    patterns_differ: bool = False
+
+
+class PlaceStory(PlaceScore):
+    first_period: Start
+    last_period: Start
+    windows: int
+    share_significant: float
+    random_walk: float
+    walk_verdict: Verdict
+    change_date: Start
+    change_earliest: Start
+    change_latest: Start
+    change_p_value: float
+    change_is_clear: bool  # though it may be too small to get a date
+    before: float
+    before_low: float
+    before_high: float
+    after: float
+    after_low: float
+    after_high: float
+
+
+class YearlyWindow(Scored):
+    location: str
+    period: Start
+
+
+class Season(Row):
+    period: Start
+    above_chance: float
+
+
+class ReferenceWindow(Season):
+    reference: str
+    entropy: float
+    predictability: float
+
+
+class Pattern(Row):
+    pattern: str
+    share: float
+    share_before: float
+
+
+class Pair(Row):
+    d: int
+    tau: int
+    entropy: float
+    chosen: bool
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class RollingResult(Result[Rolling]):
-    windows: pd.DataFrame = shareable(f"{_WINDOW_COLUMNS} d tau patterns score reason partial")
-    places: pd.DataFrame = shareable(
-        f"{PLACE_COLUMNS} first_period last_period windows share_significant random_walk change_date change_earliest "
-        "change_latest change_p_value before before_low before_high after after_low after_high"
-    )
-    values: pd.DataFrame | None
-    years: pd.DataFrame = shareable("location period predictability chance above_chance")
-    references: pd.DataFrame | None = shareable("reference period entropy predictability above_chance")
-    inspected: InspectedWindow = shareable(WINDOW_FIELDS, table="window")
-    seasons: pd.DataFrame | None = shareable("period above_chance")
-    patterns: pd.DataFrame | None = shareable("pattern share share_before")
-    grid: pd.DataFrame | None = shareable("d tau entropy chosen")
-
-    @property
-    def window(self) -> pd.DataFrame:
-        """`inspected`, as a table of one row."""
-        return self.table("window")
+    windows: pd.DataFrame = table_of(RollingWindow)
+    places: pd.DataFrame = table_of(PlaceStory)
+    values: pd.DataFrame | None = table_of(Value, private=True)
+    years: pd.DataFrame = table_of(YearlyWindow)
+    references: pd.DataFrame | None = table_of(ReferenceWindow)
+    inspected: InspectedWindow = named("window")
+    seasons: pd.DataFrame | None = table_of(Season)
+    patterns: pd.DataFrame | None = table_of(Pattern)
+    grid: pd.DataFrame | None = table_of(Pair)
 
     @cached_property
-    def drawn_places(self) -> Sequence[Row]:
-        return rows_of(self.places)[:MOST_DRAWN]
+    def drawn_places(self) -> Sequence[PlaceStory]:
+        return PlaceStory.of(self.places)[:MOST_DRAWN]

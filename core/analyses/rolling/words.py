@@ -5,12 +5,10 @@ import pandas as pd
 
 from ...inference.changes import FEWEST_YEARS
 from ...inference.estimates import FEWEST_EARLIER_YEARS, MOST_EARLIER_YEARS
-from ...inference.significance import SIGNIFICANT
 from ...phrases import counted
-from ...rows import Row
 from .. import formats
 from ..formats import p_text, score
-from .result import RollingResult
+from .result import PlaceStory, RollingResult, RollingWindow
 
 
 def findings(result: RollingResult) -> list[str]:
@@ -27,49 +25,47 @@ def findings(result: RollingResult) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _verdict(result: RollingResult, row: Row) -> str:
+def _verdict(result: RollingResult, row: PlaceStory) -> str:
     dataset = result.dataset
-    subject = formats.subject(dataset, [row["location"]])
-    if not row["windows"]:
-        return str(result.settings.no_estimate(dataset, [row["location"]]))
-    if not row["years"]:
+    subject = formats.subject(dataset, [row.location])
+    if not row.windows:
+        return str(result.settings.no_estimate(dataset, [row.location]))
+    if not row.years:
         return f"{subject} cannot be judged: a few windows have a score, but none of the separate yearly ones."
-    when = formats.stretch(dataset, row["first_period"], row["last_period"])
+    when = formats.stretch(dataset, row.first_period, row.last_period)
     if not result.settings.shuffles:
-        scored = formats.estimate(row["predictability"], row["low"], row["high"], "on average")
+        scored = formats.estimate(row.predictability, row.low, row.high, "on average")
         return f"{subject} scored {scored} {when}. Noise scores above zero too: allow shuffles to tell the two apart."
-    caveat = " Long gaps cut into every year, which tends to raise the score." if row["partial"] else ""
-    if row["p_value"] <= SIGNIFICANT:
+    caveat = " Long gaps cut into every year, which tends to raise the score." if row.partial else ""
+    if row.beats_chance:
         verdict = f"{formats.was(dataset)} more predictable than chance"
-        if row["low"] <= 0:
-            caveat += f" With {counted(row['years'], 'well-reported year')}, the long-run average could still be zero."
+        if row.low <= 0:
+            caveat += f" With {counted(row.years, 'well-reported year')}, the long-run average could still be zero."
     else:
         verdict = "cannot be told from noise"
-    average = "on average " if row["years"] > 1 else ""
-    return f"{subject} {verdict} {when}: {average}{formats.place_score(row)}, {p_text(row['p_value'])}.{caveat}"
+    average = "on average " if row.years > 1 else ""
+    return f"{subject} {verdict} {when}: {average}{formats.place_score(row)}, {p_text(row.p_value)}.{caveat}"
 
 
-def _whole_series(result: RollingResult, row: Row) -> str:
+def _whole_series(result: RollingResult, row: PlaceStory) -> str:
     """For expanding windows, whose last is the whole series."""
     dataset = result.dataset
-    windows = result.windows[result.windows["location"] == row["location"]].dropna(subset="entropy")
+    windows = result.windows[result.windows["location"] == row.location].dropna(subset="entropy")
     if windows.empty:
-        return str(result.settings.no_estimate(dataset, [row["location"]]))
-    last = windows.iloc[-1]
-    subject = (
-        f"{formats.subject(dataset, [row['location']])}, taken whole up to {formats.last_day(dataset, last['period'])},"
-    )
+        return str(result.settings.no_estimate(dataset, [row.location]))
+    last = RollingWindow.of(windows.tail(1))[0]
+    subject = f"{formats.subject(dataset, [row.location])}, taken whole up to {formats.last_day(dataset, last.period)},"
     if not result.settings.shuffles:
-        return f"{subject} scored {score(last['predictability'])}. Allow shuffles to compare that with noise."
-    clear = last["p_value"] <= SIGNIFICANT
+        return f"{subject} scored {score(last.predictability)}. Allow shuffles to compare that with noise."
+    clear = last.beats_chance
     verdict = f"{formats.was(dataset)} more predictable than chance" if clear else "cannot be told from noise"
-    return f"{subject} {verdict}: {score(last['above_chance'])} above chance, {p_text(last['p_value'])}."
+    return f"{subject} {verdict}: {score(last.above_chance)} above chance, {p_text(last.p_value)}."
 
 
 def _too_short_to_date(result: RollingResult) -> str:
     if not result.settings.shuffles:
         return ""
-    places = [row["location"] for row in result.drawn_places if row["years"] and np.isnan(row["change_p_value"])]
+    places = [row.location for row in result.drawn_places if row.years and np.isnan(row.change_p_value)]
     if not places:
         return ""
     needed = 2 * FEWEST_YEARS * _years_a_window(result)
@@ -79,44 +75,43 @@ def _too_short_to_date(result: RollingResult) -> str:
     )
 
 
-def _change(result: RollingResult, row: Row) -> str:
-    if not result.settings.shuffles or not row["years"] or np.isnan(row["change_p_value"]):
+def _change(result: RollingResult, row: PlaceStory) -> str:
+    if not result.settings.shuffles or not row.years or np.isnan(row.change_p_value):
         return ""
     dataset = result.dataset
-    subject = formats.subject(dataset, [row["location"]])
-    if pd.isna(row["change_date"]):
-        found = (
-            "stands out from the drift between years"
-            if row["change_p_value"] > SIGNIFICANT
-            else "is large enough to matter"
-        )
+    subject = formats.subject(dataset, [row.location])
+    if pd.isna(row.change_date):
+        found = "stands out from the drift between years" if not row.change_is_clear else "is large enough to matter"
         return (
             f"For {formats.inside_sentence(subject)}, no lasting change at one date {found} "
-            f"({p_text(row['change_p_value'])})."
+            f"({p_text(row.change_p_value)})."
         )
-    date, earliest, latest = (formats.month(dataset, row[f"change_{name}"]) for name in ("date", "earliest", "latest"))
+    date, earliest, latest = (
+        formats.month(dataset, getattr(row, f"change_{name}")) for name in ("date", "earliest", "latest")
+    )
     when = f"in {date}" if earliest == latest else f"around {date} (between {earliest} and {latest})"
     return (
-        f"{subject} became {'less' if row['after'] < row['before'] else 'more'} predictable {when}: from "
-        f"{formats.column_estimate(row, 'before', 'above chance')} to {formats.column_estimate(row, 'after')}, "
-        f"{p_text(row['change_p_value'])}."
+        f"{subject} became {'less' if row.after < row.before else 'more'} predictable {when}: from "
+        f"{formats.estimate(row.before, row.before_low, row.before_high, 'above chance')} to "
+        f"{formats.estimate(row.after, row.after_low, row.after_high)}, "
+        f"{p_text(row.change_p_value)}."
     )
 
 
-def _against_walk(result: RollingResult, row: Row) -> str:
-    if not result.settings.walk or not row["years"]:
+def _against_walk(result: RollingResult, row: PlaceStory) -> str:
+    if not result.settings.walk or not row.years:
         return ""
-    if np.isnan(row["low"]):
+    if np.isnan(row.low):
         verdict = f"{formats.has(result.dataset)} too few years to compare with"
-    elif row["low"] > row["random_walk"]:
+    elif row.walk_verdict == "higher":
         verdict = "scored clearly above"
-    elif row["high"] < row["random_walk"]:
+    elif row.walk_verdict == "lower":
         verdict = "scored clearly below"
     else:
         verdict = "cannot be told from"
     return (
-        f"{formats.subject(result.dataset, [row['location']])} {verdict} a random walk, which drifts without seasons "
-        f"and scores {score(row['random_walk'])}."
+        f"{formats.subject(result.dataset, [row.location])} {verdict} a random walk, which drifts without seasons "
+        f"and scores {score(row.random_walk)}."
     )
 
 
@@ -175,7 +170,7 @@ def inside_window(result: RollingResult) -> list[tuple[str, str, str]]:
     if np.isnan(window.chance):
         scored = ("Predictability", score(window.predictability), "Not compared with chance")
     else:
-        verdict = "Clearly more than chance" if window.p_value <= SIGNIFICANT else "Within the range of chance"
+        verdict = "Clearly more than chance" if window.beats_chance else "Within the range of chance"
         scored = ("Above chance", score(window.above_chance), f"{verdict}, {_unbroken(p_text(window.p_value))}")
     numbers = [
         scored,
@@ -183,7 +178,7 @@ def inside_window(result: RollingResult) -> list[tuple[str, str, str]]:
         ("Patterns with a tie", f"{window.share_tied:.0%}", f"Of {counted(window.patterns, 'pattern')}"),
     ]
     if not np.isnan(window.js):
-        verdict = "Clearly different" if window.js_p_value <= SIGNIFICANT else "No clear difference"
+        verdict = "Clearly different" if window.patterns_differ else "No clear difference"
         label = f"Patterns against {earlier_window(result)}"
         numbers.append((label, f"{window.js:.3f} bits", f"{verdict}, {_unbroken(p_text(window.js_p_value))}"))
     return numbers

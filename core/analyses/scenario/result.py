@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ...rows import Row
 from ...simulation.simulated import Scenario
-from ..definition import AnalysisSettings, Result, named
+from ..definition import AnalysisSettings, Result, named, table_of
+from ..tables import Value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,8 +15,7 @@ class ScenarioSettings(Scenario, AnalysisSettings):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class WeeklyCases:
+class WeeklyCases(Row):
     """The mean of a region's reported cases."""
 
     before: float
@@ -23,10 +24,5 @@ class WeeklyCases:
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ScenarioResult(Result[ScenarioSettings]):
-    values: pd.DataFrame
+    values: pd.DataFrame = table_of(Value)
     weekly_cases: WeeklyCases = named("eras")
-
-    @property
-    def eras(self) -> pd.DataFrame:
-        """`weekly_cases`, as a table of one row."""
-        return self.table("eras")

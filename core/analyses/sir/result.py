@@ -6,9 +6,11 @@ import pandas as pd
 
 from ...entropy.method import Method
 from ...kinds import Whole
+from ...rows import Row
 from ...settings import option
 from ...simulation import sir
-from ..definition import AnalysisSettings, Datasets, Result, named
+from ..definition import AnalysisSettings, Datasets, Result, named, table_of
+from ..tables import CurvePoint
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,8 +23,7 @@ class Outbreaks(Method, sir.Disease, AnalysisSettings):
         self.check_window(self.weeks)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Outcomes:
+class Outcomes(Row):
     """Shares of the outbreaks, beside theory. One that still has infectious people has neither died out nor ended."""
 
     died_out: float
@@ -32,14 +33,22 @@ class Outcomes:
     still_running: float
 
 
+class Week(Row):
+    week: int
+    q25: float
+    median: float
+    q75: float
+    example: float
+
+
+class Size(Row):
+    share_infected: float
+    outbreaks: int
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class OutbreaksResult(Result[Outbreaks]):
-    curve: pd.DataFrame
-    course: pd.DataFrame
-    sizes: pd.DataFrame
+    curve: pd.DataFrame = table_of(CurvePoint)
+    course: pd.DataFrame = table_of(Week)
+    sizes: pd.DataFrame = table_of(Size)
     outcomes: Outcomes = named("theory")
-
-    @property
-    def theory(self) -> pd.DataFrame:
-        """`outcomes`, as a table of one row."""
-        return self.table("theory")

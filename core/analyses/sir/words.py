@@ -4,6 +4,7 @@ import numpy as np
 
 from ...data.periods import WEEK
 from .. import formats
+from ..tables import CurvePoint
 from .result import OutbreaksResult
 
 _NOTABLE_SHARE = 0.01  # of outbreaks
@@ -14,12 +15,12 @@ def findings(result: OutbreaksResult) -> list[str]:
 
 
 def _outbreaks_score(result: OutbreaksResult) -> str:
-    best = result.curve.sort_values("above_chance").iloc[-1]
+    best = CurvePoint.of(result.curve.sort_values("above_chance"))[-1]
     which = "that did not die out" if result.outcomes.died_out < 1 else "that all died out early"
-    top = "was still at its highest" if best["length"] == result.curve["length"].max() else "peaked"
+    top = "was still at its highest" if best.length == result.curve["length"].max() else "peaked"
     return (
-        f"For simulated outbreaks {which}, the score {top} over the first {WEEK.count(best['length'])}, at "
-        f"{formats.score(best['above_chance'])} above chance."
+        f"For simulated outbreaks {which}, the score {top} over the first {WEEK.count(best.length)}, at "
+        f"{formats.score(best.above_chance)} above chance."
     )
 
 

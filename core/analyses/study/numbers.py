@@ -13,16 +13,15 @@ from ...entropy import windows
 from ...entropy.curves import mean_between
 from ...entropy.divergence import multinomial_test
 from ...entropy.measuring import histograms
-from ...inference.significance import SIGNIFICANT
-from ...rows import rows_of
+from ...inference.significance import is_clear
 from ..definition import Question, Result
 from ..diseases.result import DiseasesResult
 from ..length.result import LengthResult
-from ..network.result import NetworksResult
-from ..rolling.result import RollingResult
+from ..network.result import NetworkBox, NetworksResult
+from ..rolling.result import RollingResult, RollingWindow
 from ..selection import years_of
-from ..vaccine.result import VaccineResult
-from .result import Fluctuations
+from ..vaccine.result import ComparisonBox, VaccineResult
+from .result import PAPER_P, Fluctuations, Quantity
 
 _FIG2_WEEKS = ((14, 18), (48, 52), (90, 100))
 
@@ -66,10 +65,12 @@ def fluctuations(result: Result[Any]) -> Fluctuations:
     held = counts.sum(axis=1).astype(int)
     draws = panel.draws(0, "fluctuations")
     each = [multinomial_test(counts[year : year + 2], held[year : year + 2], draws) for year in range(len(held) - 1)]
+    p_value = multinomial_test(counts, held, draws)
     return Fluctuations(
         years=years.reset_index(),
-        share_differing=float(np.mean(np.array(each) <= SIGNIFICANT)),
-        p_value=multinomial_test(counts, held, draws),
+        share_differing=float(np.mean(is_clear(np.array(each)))),
+        p_value=p_value,
+        as_reported=p_value <= PAPER_P,
     )
 
 
@@ -81,8 +82,9 @@ def comparison(panels: Mapping[str, Result[Any]], fig1: Mapping[str, Fluctuation
         numbers = _of_fluctuations(fig1[method]) if figure == "fig1" else _numbers(panel)
         for quantity, value, shuffled in numbers:
             rows.setdefault((figure, quantity), {}).update({method: value, f"{method}_chance": shuffled})
-    columns = ["figure", "quantity", "published", "published_chance", "default", "default_chance"]
-    return pd.DataFrame([{"figure": key[0], "quantity": key[1], **row} for key, row in rows.items()], columns=columns)
+    return pd.DataFrame(
+        [{"figure": key[0], "quantity": key[1], **row} for key, row in rows.items()], columns=Quantity.columns()
+    )
 
 
 def _of_fluctuations(found: Fluctuations) -> list[_Number]:
@@ -110,14 +112,14 @@ def _numbers(result: Result[Any]) -> list[_Number]:
             scores = [_Number(f"{title}, median", value, chance) for title, value, chance, _ in medians.itertuples()]
             return scores + [_Number(f"{title}, median d", d) for title, d in medians["selected_d"].items()]
         case VaccineResult():
-            boxes = rows_of(result.boxes)
-            return [_Number(f"Median JS, {row['comparison']}", row["median"], row["chance"]) for row in boxes]
+            boxes = ComparisonBox.of(result.boxes)
+            return [_Number(f"Median JS, {row.comparison}", row.median, row.chance) for row in boxes]
         case NetworksResult():
             return [
-                _Number(f"{row['contacts']}, {row['multiple']:g}× threshold", row["median"], row["chance"])
-                for row in rows_of(result.boxes)
+                _Number(f"{row.contacts}, {row.multiple:g}× threshold", row.median, row.chance)
+                for row in NetworkBox.of(result.boxes)
             ]
         case RollingResult():
-            last = result.windows.dropna(subset="entropy").iloc[-1]
-            return [_Number("Entropy of the whole series", last["entropy"], 1 - last["chance"])]
+            last = RollingWindow.of(result.windows.dropna(subset="entropy").tail(1))[0]
+            return [_Number("Entropy of the whole series", last.entropy, 1 - last.chance)]
     raise NotImplementedError(type(result))

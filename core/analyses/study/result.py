@@ -12,8 +12,9 @@ from ...data.published.sources import STUDY
 from ...draws import seed_option
 from ...entropy.method import AS_PUBLISHED
 from ...kinds import Choice
+from ...rows import Row
 from ...settings import option
-from ..definition import Analysis, AnalysisSettings, Datasets, Question, Result, shareable
+from ..definition import Analysis, AnalysisSettings, Datasets, Question, Result, table_of
 from ..diseases.compute import DISEASES
 from ..length.compute import LENGTH
 from ..network.compute import NETWORK
@@ -21,6 +22,7 @@ from ..rolling.compute import ROLLING
 from ..vaccine.compute import VACCINE
 
 METHODS = {"published": "As published", "default": "Default method"}
+PAPER_P = 0.001  # of Fig. 1's test
 MEASLES = ("study-measles", "measles")  # the study's own file, or else the built-in data
 _TERRITORIES = ["American Samoa", "Guam", "Northern Mariana Islands", "Pac Trust Terr", "Virgin Islands"]
 
@@ -81,11 +83,21 @@ class Fluctuations:
     years: pd.DataFrame  # their rows in the table of windows
     share_differing: float  # from the year before
     p_value: float
+    as_reported: bool  # p is as small as the paper's
+
+
+class Quantity(Row):
+    figure: str
+    quantity: str
+    published: float
+    published_chance: float
+    default: float
+    default_chance: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class StudyResult(Result[Study]):
-    comparison: pd.DataFrame = shareable("figure quantity published published_chance default default_chance")
+    comparison: pd.DataFrame = table_of(Quantity)
     fluctuations: Mapping[str, Fluctuations]  # Fig. 1's, by method
     computed_panels: Mapping[str, Mapping[str, Any]]  # by names such as "fig1-published"
 

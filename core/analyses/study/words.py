@@ -6,21 +6,19 @@ import numpy as np
 
 from ...data.published.sources import SOURCES, STUDY
 from ...entropy.curves import mean_between
-from ...inference.significance import SIGNIFICANT
 from ...phrases import listed
 from ..diseases import words as diseases
-from ..diseases.result import DiseasesResult
+from ..diseases.result import DiseaseBox, DiseasesResult
 from ..formats import inside_sentence, p_text, score
 from ..length.result import LengthResult
 from ..network import words as network
 from ..network.result import NetworksResult
 from ..rolling.result import RollingResult
-from ..vaccine.result import VaccineResult
-from .result import StudyResult
+from ..vaccine.result import ComparisonBox, VaccineResult
+from .result import PAPER_P, StudyResult
 
 _SHORT = (14, 18)
 _LONG = (90, 100)
-_PAPER_P = 0.001  # of Fig. 1's test
 _PAPER_SLOPE = 1  # of Fig. 3b
 
 
@@ -55,15 +53,15 @@ def _absent_data(result: StudyResult) -> list[str]:
 
 def _not_reproduced(result: StudyResult) -> list[str]:
     failures = []
-    if (fig1 := result.fluctuations.get("published")) and fig1.p_value > _PAPER_P:
-        failures.append(f"Fig. 1’s p < {_PAPER_P} (here {p_text(fig1.p_value)})")
+    if (fig1 := result.fluctuations.get("published")) and not fig1.as_reported:
+        failures.append(f"Fig. 1’s p < {PAPER_P} (here {p_text(fig1.p_value)})")
     if "fig3-published" in result.panels:
         model = result.panel("fig3-published", DiseasesResult).mixed_model
-        if model and abs(model.slope - _PAPER_SLOPE) > 1.96 * model.slope_error:
+        if model and model.slope_verdict != "unclear":
             failures.append(f"Fig. 3b’s slope of {_PAPER_SLOPE} (here {score(model.slope)})")
     if "fig5-published" in result.panels:
         contrasts = result.panel("fig5-published", NetworksResult).contrasts
-        if not ((contrasts["multiple"] < 1) & (contrasts["q_value"] <= SIGNIFICANT)).any():
+        if not ((contrasts["multiple"] < 1) & (contrasts["verdict"] != "unclear")).any():
             failures.append("Fig. 5b’s contrast between the two kinds of contact below the epidemic threshold")
     return failures
 
@@ -96,7 +94,7 @@ def _fig1(result: StudyResult) -> str:
         f"{ranges[1]} "
         "with the default method, which also tries delays of up to four weeks. As published, the study’s test finds "
         f"{published.share_differing:.0%} of years unlike the one before, and gives {p_text(published.p_value)} over "
-        f"all years. The paper reports p < {_PAPER_P}."
+        f"all years. The paper reports p < {PAPER_P}."
     )
 
 
@@ -113,11 +111,11 @@ def _peaks(figure: str) -> Callable[[StudyResult], str]:
 
 
 def _fig2b(result: StudyResult) -> str:
-    published = result.panel("fig3-published", DiseasesResult).boxes.sort_values("median").iloc[-1]
+    published = DiseaseBox.of(result.panel("fig3-published", DiseasesResult).boxes.sort_values("median"))[-1]
     return (
-        f"As published, the highest median is that of {inside_sentence(published['data'])}: "
-        f"{score(published['median'])}, "
-        f"where shuffled data give {score(published['chance'])}. The default method subtracts that. "
+        f"As published, the highest median is that of {inside_sentence(published.data)}: "
+        f"{score(published.median)}, "
+        f"where shuffled data give {score(published.chance)}. The default method subtracts that. "
         f"{diseases.ranking(result.panel('fig3-default', DiseasesResult))}"
     )
 
@@ -141,7 +139,7 @@ def _fig3b(result: StudyResult) -> str:
         result.panel(f"fig3-{method}", DiseasesResult).mixed_model for method in ("published", "default")
     )
     slopes = [
-        f"{score(model.slope)} ± {score(1.96 * model.slope_error)} {label}{'' if model.converged else ' (a rough fit)'}"
+        f"{score(model.slope)} ± {score(model.slope_margin)} {label}{'' if model.converged else ' (a rough fit)'}"
         for model, label in ((published, "as published"), (default, "with the default method"))
         if model
     ]
@@ -179,12 +177,11 @@ def _fig4a(result: StudyResult) -> str:
 def _fig4b(result: StudyResult) -> str:
     parts = []
     for method, label in (("published", "As published"), ("default", "With the default method")):
-        boxes = result.panel(f"fig4b-{method}", VaccineResult).boxes.set_index("comparison")
-        before, across = (boxes.loc[name].to_dict() for name in ("pre-pre", "pre-post"))
+        before, across, _ = ComparisonBox.of(result.panel(f"fig4b-{method}", VaccineResult).boxes)
         parts.append(
-            f"{label}, two years of measles before the vaccine differ by a median of {before['median']:.3f} bits, and "
-            f"two that straddle it by {across['median']:.3f} (shuffled: {before['chance']:.3f} and "
-            f"{across['chance']:.3f})."
+            f"{label}, two years of measles before the vaccine differ by a median of {before.median:.3f} bits, and "
+            f"two that straddle it by {across.median:.3f} (shuffled: {before.chance:.3f} and "
+            f"{across.chance:.3f})."
         )
     return " ".join(parts)
 

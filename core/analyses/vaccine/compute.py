@@ -18,6 +18,7 @@ from ...errors import InputError
 from ...inference import changes
 from ...inference.changes import FEWEST_YEARS
 from ...inference.estimates import mean_of, median_of, pooled, ratio, summarise
+from ...inference.significance import is_clear
 from ...phrases import counted
 from ...pool import stage
 from .. import footprint
@@ -71,7 +72,7 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     locations = pd.DataFrame(
         {
             "location": dataset.places,
-            **_change_columns(by_place),
+            **_change_columns(by_place, by_place.q_value),
             "change_q_value": by_place.q_value,
             "separation": patterns.separation.by_place,
             **patterns.separation.tested._asdict(),
@@ -83,12 +84,14 @@ def compute(question: Question[Vaccine]) -> VaccineResult:
     overall = Pooled(
         year=int(first_years[dates.best[0]]) if settings.year is None else settings.year,
         places=int((tested & is_part).sum()),
-        **{name: float(column[0]) for name, column in _change_columns(shared).items()},
+        **{name: column[0].item() for name, column in _change_columns(shared, shared.p_value).items()},
         best_year=int(first_years[dates.best[0]]),
         best_year_low=int(first_years[dates.earliest[0]]),
         best_year_high=int(first_years[dates.latest[0]]),
         best_year_change=float(searched.change[0]),
         best_year_p_value=float(searched.p_value[0]),
+        best_year_verdict=changes.verdict(searched.change[0], searched.p_value[0]),
+        patterns_differ=is_clear(patterns.separation.pooled_p_value),
         d=patterns.d,
         tau=patterns.tau,
         separation=float(mean_of(patterns.separation.by_place)),
@@ -161,9 +164,11 @@ def _too_few_years(windows: int, dataset: Dataset, settings: Vaccine) -> InputEr
     )
 
 
-def _change_columns(found: changes.Changes) -> dict[str, Floats]:
+def _change_columns(found: changes.Changes, judged_by: Floats) -> dict[str, Any]:
     change = {"change": found.change, "change_low": found.low, "change_high": found.high}
-    return found.before.columns("before") | found.after.columns("after") | change | {"change_p_value": found.p_value}
+    verdicts = np.array(list(map(changes.verdict, found.change, judged_by)))
+    tested = {"change_p_value": found.p_value, "change_is_clear": is_clear(judged_by), "verdict": verdicts}
+    return found.before.columns("before") | found.after.columns("after") | change | tested
 
 
 def _era_columns(dataset: Dataset, yearly: Yearly, split: _Eras) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from ...inference.verdicts import Verdict
 from ...kinds import Whole
+from ...rows import Private, Row
 from ...settings import option
-from ..definition import Datasets, Result, shareable
+from ..definition import Datasets, Result, named, table_of
 from ..selection import NEW_DATA, Selection, shuffles_option
-from ..tables import FIVE_NUMBERS
-
-_CHANGE = "before before_low before_high after after_low after_high change change_low change_high change_p_value"
+from ..tables import Box
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +39,7 @@ class Vaccine(Selection):
         return super().suggested(datasets) | {"year": datasets[0].vaccine_year_inside}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pooled:
-    """All places together. A number that could not be had is NaN."""
-
-    year: int  # the one given, or else `best_year`
-    places: int
+class Change(Row):
     before: float
     before_low: float
     before_high: float
@@ -55,35 +50,69 @@ class Pooled:
     change_low: float
     change_high: float
     change_p_value: float
+    change_is_clear: bool  # though it may be too small for a verdict
+    verdict: Verdict
+    separation: float  # of the patterns. They are not tested at a year that was searched for
+    p_value: float
+
+
+class Pooled(Change):
+    """All places together."""
+
+    year: int  # the one given, or else `best_year`
+    places: int
     # The likeliest first year of a new level, its 95% range, and the test that allows for the search.
     best_year: int
     best_year_low: int
     best_year_high: int
     best_year_change: float
     best_year_p_value: float
-    # The patterns, at the pair that most windows choose. They are not tested at a year that was searched for.
-    d: int
+    best_year_verdict: Verdict
+    d: int  # the pair that most windows choose, at which patterns are compared
     tau: int
-    separation: float
-    p_value: float
+    patterns_differ: bool
+
+
+class PlaceChange(Change):
+    location: str
+    change_q_value: float
+    q_value: float
+    level_before: Private[float]
+    level_after: Private[float]
+    missing_before: float
+    missing_after: float
+    windows_before: int
+    windows_after: int
+    thinned: float  # what the earlier years would score with the later years' cases
+    thinned_low: float
+    thinned_high: float
+    partial: bool
+
+
+class YearPair(Row):
+    location: str
+    comparison: str
+    js: float
+    first_year: int
+    second_year: int
+
+
+class ComparisonBox(Box):
+    comparison: str
+
+
+class PooledYear(Row):
+    year: int
+    era: str
+    above_chance: float
+    places: int
+    explained: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class VaccineResult(Result[Vaccine]):
-    locations: pd.DataFrame = shareable(
-        f"location {_CHANGE} change_q_value separation p_value q_value missing_before missing_after windows_before "
-        "windows_after thinned thinned_low thinned_high partial"
-    )
-    pairs: pd.DataFrame = shareable("location comparison js first_year second_year")
-    boxes: pd.DataFrame = shareable(f"comparison {FIVE_NUMBERS} chance")
-    years: pd.DataFrame = shareable("year era above_chance places explained")
-    pooled: Pooled = shareable(
-        f"year places {_CHANGE} best_year best_year_low best_year_high best_year_change best_year_p_value d tau "
-        "separation p_value",
-        table="overall",
-    )
-
-    @property
-    def overall(self) -> pd.DataFrame:
-        """`pooled`, as a table of one row."""
-        return self.table("overall")
+    locations: pd.DataFrame = table_of(PlaceChange)
+    pairs: pd.DataFrame = table_of(YearPair)
+    boxes: pd.DataFrame = table_of(ComparisonBox)
+    years: pd.DataFrame = table_of(PooledYear)
+    pooled: Pooled = named("overall")

@@ -1,24 +1,21 @@
 """Before and after, in words."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
 from ...entropy import separation
 from ...inference import changes
-from ...inference.significance import SIGNIFICANT
 from ...phrases import counted, listed
-from ...rows import Row, rows_of
 from .. import formats
 from ..formats import p_text
-from .result import VaccineResult
+from .result import Change, PlaceChange, VaccineResult
 
 _DIRECTIONS = {"lower": "less", "higher": "more"}
 
 
 def findings(result: VaccineResult) -> list[str]:
-    locations = rows_of(result.locations)
+    locations = PlaceChange.of(result.locations)
     sentences = [
         _overall(result),
         _date(result),
@@ -26,7 +23,7 @@ def findings(result: VaccineResult) -> list[str]:
         *_focus(result, locations),
         _patterns(result),
     ]
-    if changes.verdict(result.pooled.change, result.pooled.change_p_value) != "unclear":
+    if result.pooled.verdict != "unclear":
         sentences.append("A change at a date does not prove its cause, and fewer cases alone lower predictability.")
     return [sentence for sentence in sentences if sentence]
 
@@ -44,32 +41,35 @@ def when(result: VaccineResult) -> str:
     return f"around {year}" if result.settings.year is None else f"after {year}"
 
 
-def _change(who: str, timing: str, row: Row, p_value: float) -> str:
-    scores = f"{formats.column_estimate(row, 'before', 'above chance')} to {formats.column_estimate(row, 'after')}"
-    verdict = changes.verdict(row["change"], p_value)
+def _change(who: str, timing: str, row: Change, p_value: float) -> str:
+    scores = (
+        f"{formats.estimate(row.before, row.before_low, row.before_high, 'above chance')} to "
+        f"{formats.estimate(row.after, row.after_low, row.after_high)}"
+    )
+    verdict = row.verdict
     if verdict != "unclear":
         return f"{who} became {_DIRECTIONS[verdict]} predictable {timing}: from {scores}, {p_text(p_value)}."
     why = ""
-    if p_value <= SIGNIFICANT:
+    if row.change_is_clear:
         why = f" Gaps alone can move a score by {changes.SMALLEST_CHANGE}."
-    elif row["before_low"] > row["after_high"] or row["after_low"] > row["before_high"]:
+    elif row.before_low > row.after_high or row.after_low > row.before_high:
         why = " The averages lie apart, but the drift in these scores could give as much with no lasting change."
     return f"{who} showed no clear change in predictability {timing}: from {scores}, {p_text(p_value)}.{why}"
 
 
 def _overall(result: VaccineResult) -> str:
     pooled = result.pooled
-    unclear = changes.verdict(pooled.change, pooled.change_p_value) == "unclear"
+    unclear = pooled.verdict == "unclear"
     searched = result.settings.year is None
     timing = f"at any year, even the likeliest, {pooled.year}" if searched and unclear else when(result)
-    return _change(subject(result), timing, asdict(pooled), pooled.change_p_value)
+    return _change(subject(result), timing, pooled, pooled.change_p_value)
 
 
 def _date(result: VaccineResult) -> str:
     pooled = result.pooled
     given = result.settings.year
     disease = formats.inside_sentence(result.dataset.title)
-    if changes.verdict(pooled.best_year_change, pooled.best_year_p_value) == "unclear":
+    if pooled.best_year_verdict == "unclear":
         if given is None:
             return ""
         return (
@@ -93,32 +93,33 @@ def _date(result: VaccineResult) -> str:
     return f"The data on {disease} point to a new level from {dated}, {fit}; {p_text(pooled.best_year_p_value)}."
 
 
-def _places(result: VaccineResult, locations: Sequence[Row]) -> str:
-    places = [row for row in locations if row["location"] not in result.dataset.totals]
+def _places(result: VaccineResult, locations: Sequence[PlaceChange]) -> str:
+    places = [row for row in locations if row.location not in result.dataset.totals]
     if len(places) < 2:
         return ""
-    verdicts = [changes.verdict(row["change"], row["change_q_value"]) for row in places]
+    verdicts = [row.verdict for row in places]
     counts = [f"{word} predictable in {verdicts.count(key):,}" for key, word in _DIRECTIONS.items() if key in verdicts]
     change = f"became {listed(counts)}" if counts else "changed in none"
     disease = formats.inside_sentence(result.dataset.title)
     return f"Of {counted(len(places), 'place')} with enough years, {disease} clearly {change}."
 
 
-def _focus(result: VaccineResult, locations: Sequence[Row]) -> list[str]:
+def _focus(result: VaccineResult, locations: Sequence[PlaceChange]) -> list[str]:
     place = result.settings.focus(result.dataset)
     who = formats.subject(result.dataset, [place])
-    rows = [row for row in locations if row["location"] == place]
+    rows = [row for row in locations if row.location == place]
     if not rows:
         return [
             f"{who} cannot be tested: fewer than {changes.FEWEST_YEARS} well-reported years lie on one side of "
             f"{result.pooled.year}."
         ]
     row = rows[0]
-    sentences = [_change(who, when(result), row, row["change_q_value"])] if len(result.dataset.places) > 1 else []
-    if changes.verdict(row["change"], row["change_q_value"]) == "lower" and np.isfinite(row.get("thinned", np.nan)):
+    sentences = [_change(who, when(result), row, row.change_q_value)] if len(result.dataset.places) > 1 else []
+    if row.verdict == "lower" and np.isfinite(row.thinned):
         sentences.append(
             f"Fewer cases alone would have taken {formats.inside_sentence(who)} to "
-            f"{formats.column_estimate(row, 'thinned')}: that is its earlier counts, thinned to the later level."
+            f"{formats.estimate(row.thinned, row.thinned_low, row.thinned_high)}: that is its earlier counts, "
+            "thinned to the later level."
         )
     return sentences
 
@@ -129,7 +130,7 @@ def _patterns(result: VaccineResult) -> str:
         return ""
     shapes = f"The shapes that {formats.inside_sentence(result.dataset.title)} traced"
     eras_named = f"the years before and after {result.pooled.year}"
-    if p_value <= SIGNIFICANT:
+    if result.pooled.patterns_differ:
         return f"{shapes} differ between {eras_named} ({p_text(p_value)}), though that test cannot date the difference."
     return f"{shapes} show no clear difference between {eras_named} ({p_text(p_value)})."
 
