@@ -48,6 +48,20 @@ class Whole(Kind):
         return number
 
 
+class YearOrSearch(Whole):
+    """A year, or the word that asks for the likeliest."""
+
+    annotation = "int | Literal['search']"
+    SEARCH = "search"
+
+    @property
+    def expects(self) -> str:
+        return f"a year, or {self.SEARCH}"
+
+    def parse(self, value: Any) -> Any:
+        return self.SEARCH if str(value).strip().lower() == self.SEARCH else super().parse(value)
+
+
 @dataclass(frozen=True)
 class Real(Kind):
     annotation = "float"

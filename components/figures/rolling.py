@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...core.analyses import formats
-from ...core.analyses.rolling.result import PlaceStory, RollingResult
+from ...core.analyses.rolling.result import Era, PlaceStory, RollingResult
 from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
-from ...core.rows import Row
 from . import listing, one_window, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
@@ -46,7 +45,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
             behind += _chance_band(days, windows, show, len(places), named=number == 0)
         lines += _score_lines(along(days), windows, show, row.location, colour, fade_partial=not plain)
         if with_means and row.years:
-            lines += _means(dataset, row, show, colour, len(places) == 1)
+            lines += _levels(result, row, show, colour, len(places) == 1)
         if result.values is not None:
             values = _of_place(result.values, number, result)
             upper = {"yaxis": "y2", "legendgroup": colour, "showlegend": False}
@@ -70,6 +69,8 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     first, last = _drawn_span(result)
     marks = _marks(result, first, last, with_change=with_means and len(places) == 1)
     layout: dict[str, Any] = {"hovermode": "x unified", "hoversubplots": "axis", "shapes": marks}
+    if with_means and len(places) == 1:
+        layout["annotations"] = _era_labels(result)
     # The usual label would run into the upper panel's on a phone.
     label = "Above chance" if show == "above_chance" else theme.LABELS[show]
     yaxis = value_axis(label, rangemode="normal" if show == "entropy" else "tozero")
@@ -94,7 +95,7 @@ def _reading(result: RollingResult, show: str, faded: bool, dotted_means: bool) 
     if result.settings.shuffles:
         sentences.append(f"{'Below' if show == 'entropy' else 'Above'} the grey band, that is more than noise gives.")
     if dotted_means:
-        sentences.append("Dotted lines are the places’ averages over all the years.")
+        sentences.append("Dotted lines are the places’ average levels.")
     if faded:
         sentences.append(
             "Faint stretches are partial: one long gap cuts out part of the season, which tends to raise the score."
@@ -146,29 +147,38 @@ def _score_lines(
     return [faint | {"showlegend": False}, whole]
 
 
-def _means(dataset: Dataset, row: PlaceStory, show: str, colour: str, alone: bool) -> list[Trace]:
-    """The numbers that the sentences quote."""
-    first = str(row.first_period)
-    last = str(dataset.period.last_day(row.last_period))
-    interval = getattr(row, show), row.low, row.high
-    name = f"Average {formats.estimate(*interval)}"
-    dotted = line({"x": [first, last]}, [getattr(row, show)] * 2, name, theme.INK if alone else colour, "dot", 1.2)
-    dotted["hoverinfo"] = "skip"
-    if not alone:  # on a phone, a second entry for each place would leave the chart no room
-        return [dotted | {"legendgroup": colour, "showlegend": False}]
-    if pd.isna(row.change_date):
-        return theme.mean_with_interval([first, last], *interval, name, colour, meta="Average")
-    traces = [dotted | {"meta": "Average"}]
-    date = str(row.change_date)
-    for era, span in {"before": [first, date], "after": [date, last]}.items():
-        traces += era_mean(span, row, era, colour)
+def _levels(result: RollingResult, row: PlaceStory, show: str, colour: str, alone: bool) -> list[Trace]:
+    """The numbers that the sentences quote: each era's level, or else the place's mean."""
+    eras = result.eras_of(row.location)
+    whole = Era(
+        location=row.location,
+        first_period=row.first_period,
+        last_period=row.last_period,
+        above_chance=getattr(row, show),
+        low=row.low,
+        high=row.high,
+    )
+    name = "Each era’s level" if len(eras) > 1 else f"Average {formats.estimate(whole.above_chance, row.low, row.high)}"
+    traces = []
+    for number, era in enumerate(eras or [whole]):
+        span = [str(era.first_period), str(result.dataset.period.last_day(era.last_period))]
+        if not alone:  # on a phone, a second entry for each place would leave the chart no room
+            dotted = line({"x": span}, [era.above_chance] * 2, name, colour, "dot", 1.2, hoverinfo="skip")
+            traces.append(dotted | {"legendgroup": colour, "showlegend": False})
+            continue
+        style = {"meta": "Average", "showlegend": number == 0}
+        traces += theme.mean_with_interval(span, era.above_chance, era.low, era.high, name, colour, **style)
     return traces
 
 
-def era_mean(span: list[Any], row: Row, era: str, colour: str) -> list[Trace]:
-    interval = getattr(row, era), getattr(row, f"{era}_low"), getattr(row, f"{era}_high")
-    name = f"{era.capitalize()} {formats.estimate(*interval)}"
-    return theme.mean_with_interval(span, *interval, name, colour, meta=era.capitalize())
+def _era_labels(result: RollingResult) -> list[dict[str, Any]]:
+    eras = result.eras_of(result.drawn_places[0].location)
+    look = {"showarrow": False, "xanchor": "left", "yanchor": "bottom", "font": {"weight": 600}}
+    look["bgcolor"] = "rgba(255,255,255,0.85)"
+    labels = [
+        {"x": str(era.first_period), "y": era.above_chance, "text": formats.score(era.above_chance)} for era in eras
+    ]
+    return [look | label for label in labels] if len(eras) > 1 else []
 
 
 def reported(days: pd.Index, values: Floats, name: str, colour: str, **more: Any) -> list[Trace]:
@@ -233,6 +243,14 @@ def _with_dates_written(result: RollingResult, table: pd.DataFrame) -> pd.DataFr
     return table.drop(columns="predictability").assign(change_date=pd.Series(dates, table.index))
 
 
+def _eras_in_words(result: RollingResult, table: pd.DataFrame) -> pd.DataFrame:
+    if result.settings.expanding or table["location"].is_unique:
+        return table[:0]
+    firsts = [formats.month(result.dataset, period) for period in table["first_period"]]
+    lasts = [formats.month(result.dataset, period, closing=True) for period in table["last_period"]]
+    return table.assign(first_period=firsts, last_period=lasts)
+
+
 FIGURES: dict[str, FigureBuilder] = {
     "rolling": through_time,
     "seasons": one_window.against_earlier_years,
@@ -241,7 +259,20 @@ FIGURES: dict[str, FigureBuilder] = {
 }
 LISTINGS = [
     Listing(
-        "The numbers over the years",
+        "Eras",
+        "eras",
+        Era,
+        {
+            "location": Column("Place"),
+            "first_period": Column("From"),
+            "last_period": Column("To"),
+            "above_chance": Column("Above chance", listing.estimate),
+        },
+        "Stretches of three years or more with one level, and its 95% interval.",
+        adapt=_eras_in_words,
+    ),
+    Listing(
+        "The average over all the years",
         "places",
         PlaceStory,
         {
@@ -253,11 +284,9 @@ LISTINGS = [
             "partial": Column("Partial", listing.flag("all partial")),
             "random_walk": Column("Random walk", listing.number("z.2f")),
             "change_date": Column("Changed"),
-            "before": Column("Before", listing.estimate),
-            "after": Column("After", listing.estimate),
             "change_p_value": Column("p, change", listing.p_value),
         },
         "Means over separate yearly windows, with 95% intervals. Partial windows count only where there are no others.",
         adapt=_with_dates_written,
-    )
+    ),
 ]

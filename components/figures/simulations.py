@@ -6,6 +6,7 @@ from ...core.analyses import formats
 from ...core.analyses.markov.result import MarkovResult
 from ...core.analyses.network.result import NetworksResult
 from ...core.analyses.scenario.result import ScenarioResult
+from ...core.analyses.sir import words as sir_words
 from ...core.analyses.sir.result import OutbreaksResult
 from . import theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
@@ -28,7 +29,7 @@ def outbreak_course(result: OutbreaksResult) -> Figure:
     ]
     return Figure(
         "Simulated outbreaks, week by week",
-        "Outbreaks that died out early are left out, unless all did.",
+        f"Of {sir_words.shown(result)}.",
         plot(traces, axis("Week"), value_axis("Reported cases", hoverformat=",.0f"), 320, hovermode="x unified"),
         "course",
         half=True,
@@ -59,7 +60,8 @@ def outbreak_sizes(result: OutbreaksResult) -> Figure:
 def outbreak_curve(result: OutbreaksResult) -> Figure:
     return Figure(
         "Simulated outbreaks: predictability by length",
-        "Windows open with the outbreak. Once it is over, the zeros that follow add nothing but noise.",
+        f"Of {sir_words.shown(result)}. Windows open with the outbreak. "
+        "Once it is over, the zeros that follow add nothing but noise.",
         curves_plot(
             {"Outbreaks": result.curve}, {"Outbreaks": PALETTE[0]}, "above_chance", "Weeks from the first case"
         ),
@@ -145,10 +147,13 @@ def chains_against_data(result: MarkovResult) -> Figure:
     ends = [table[["observed", "low"]].min().min(), table[["observed", "high"]].max().max()]
     colour = theme.colour_of(result.dataset)
     places = theme.dots(numbers(table["observed"]), numbers(table["synthetic"]), "One place", colour, table["location"])
-    places["error_y"] = theme.error_bars(table["synthetic"], table["low"], table["high"], theme.faded(colour, 0.35))
+    places["error_y"] = theme.error_bars(
+        table["synthetic"], table["low"], table["high"] + table["allowance"], theme.faded(colour, 0.35)
+    )
     return Figure(
         f"{formats.subject(result.dataset, table['location'].tolist())}: Markov chains against the data",
-        "Bars hold 90% of the chains. On the dashed line, chains and data have the same entropy.",
+        "Bars hold 90% of the chains, and reach further up by what sampling takes from them. "
+        "On the dashed line, chains and data have the same entropy.",
         plot(
             [line({"x": ends}, ends, "Equal", theme.CHANCE, "dash", hoverinfo="skip"), places],
             axis("Entropy of the data", hoverformat=".3f"),

@@ -10,7 +10,6 @@ from ...core.analyses.vaccine.result import PlaceChange, VaccineResult
 from . import listing, theme
 from .figure import Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
-from .rolling import era_mean
 from .theme import axis, dots, numbers, plot, text, value_axis
 
 _MOST_ROWS = 60
@@ -54,9 +53,14 @@ def by_year(result: VaccineResult) -> Figure:
     colour = theme.colour_of(result.dataset)
     eras = table["era"].to_numpy()
     traces = []
-    for era in ("before", "after"):
+    levels = {
+        "before": (pooled.before, pooled.before_low, pooled.before_high),
+        "after": (pooled.after, pooled.after_low, pooled.after_high),
+    }
+    for era, level in levels.items():
         years = table["year"].to_numpy()[eras == era]
-        traces += era_mean([years.min(), years.max()], pooled, era, colour)
+        name = f"{era.capitalize()} {formats.estimate(*level)}"
+        traces += theme.mean_with_interval([years.min(), years.max()], *level, name, colour, meta=era.capitalize())
     symbols = np.where(eras == "left out", "circle-open", "circle").tolist()
     traces.append(
         dots(
@@ -71,7 +75,11 @@ def by_year(result: VaccineResult) -> Figure:
     if pooled.best_year_verdict != "unclear":
         likely = pooled.best_year_low - 0.5, pooled.best_year_high + 0.5
         marks.append(theme.shade(*likely, "rgba(0,158,115,0.16)", "Where the data put the change", legendrank=4000))
-    each = "the mean over the places, allowing for which of them report" if pooled.places > 1 else "its score"
+    each = (
+        f"the mean over {pooled.places:,} places, allowing for which of them report"
+        if pooled.places > 1
+        else "its score"
+    )
     return Figure(
         f"{words.subject(result)}: predictability year by year",
         f"Each dot is a year: {each}. The lines are the means before and after, inside their 95% intervals. Zero is "
@@ -137,12 +145,17 @@ def by_place(result: VaccineResult) -> Figure:
     which = f"The {_MOST_ROWS} extremes, largest" if cut else "Largest"
     return Figure(
         f"{result.dataset.title}: each place’s change {words.when(result)}",
-        f"{which} fall first, with 95% intervals. A dot is filled if the change is clear, allowing for the number of "
-        "places.",
+        f"{which} fall first, with 95% intervals. A dot is filled if the data put a clear step at that year, "
+        "allowing for the number of places.",
         plot(traces, xaxis, yaxis, max(110 + 14 * len(table), 220), hovermode="y unified"),
         "locations",
         trivial=len(table) == 1,
     )
+
+
+def _step(row: PlaceChange, _: str) -> str:
+    moves = {"lower": "Fall", "higher": "Rise"}
+    return f"{moves[row.best_year_verdict]}, {row.best_year}" if row.best_year_verdict in moves else "uncertain"
 
 
 FIGURES: dict[str, FigureBuilder] = {
@@ -160,7 +173,7 @@ LISTINGS = [
             "location": Column("Place"),
             "before": Column("Before", listing.estimate),
             "after": Column("After", listing.estimate),
-            "change_q_value": Column("p, change", listing.p_value),
+            "best_year": Column("Step", _step),
             "thinned": Column("Before, thinned", listing.estimate),
             "q_value": Column("p, patterns", listing.p_value),
             "level_before": Column("Level before", listing.level),
@@ -169,7 +182,7 @@ LISTINGS = [
             "missing_after": Column("Gaps after", listing.number(".0%")),
             "partial": Column("Partial", listing.flag("all partial")),
         },
-        "Scores are above chance, with 95% intervals. Level is the median value. Each p allows for the number of "
-        "places; at 0.05 or less, the difference is clear.",
+        "Scores are above chance, with 95% intervals. Level is the median value. Steps and p allow for the number of "
+        "places.",
     )
 ]

@@ -9,11 +9,17 @@ import pandas as pd
 from ..data.dataset import Dataset
 from ..data.periods import Period
 from ..entropy.method import Method
+from ..inference.eras import SMALLEST_STEP
+from ..inference.estimates import BORROWED_YEARS
 from ..kinds import Span
 from ..phrases import counted, listed
-from .tables import BoxWithMean, PlaceScore
+from ..rows import Start
+from .tables import BoxWithMean, Circumstances, PlaceScore
 
 _MOST_NAMED = 4  # places
+_LARGE_FALL = 0.5  # the share of the values that is left
+_MORE_GAPS = 0.1  # of the periods
+MOST_YEARS_NAMED = 3
 _NEAR = np.timedelta64(7, "D")  # to the turn of the year
 
 
@@ -49,6 +55,26 @@ def stretch(dataset: Dataset, first_period: Any, last_period: Any) -> str:
     first = month(dataset, first_period)
     last = month(dataset, last_period, closing=True)
     return f"in {first}" if first == last else f"from {first} to {last}"
+
+
+def years_to(dataset: Dataset, last_periods: Sequence[Start], window: int) -> str:
+    """Such as "the years to Jul 2023 and Jul 2026"."""
+    noun = "year" if window <= dataset.period.per_year else "window"
+    ends = [month(dataset, period, closing=True) for period in last_periods]
+    to = "" if noun == "year" and all(map(str.isdigit, ends)) else " to"
+    return f"the {noun}{'s' * (len(ends) > 1)}{to} {listed(ends)}"
+
+
+def coincidence(dataset: Dataset, row: Circumstances) -> str:
+    """What else changed at the same time. Empty if little did."""
+    changes = []
+    if row.value_ratio <= _LARGE_FALL:
+        fall = "over 99%" if row.value_ratio < 0.01 else f"{1 - row.value_ratio:.0%}"
+        changes.append(f"a fall of {fall} in {inside_sentence(dataset.unit or 'Reported values')}")
+    if row.missing_after - row.missing_before >= _MORE_GAPS:
+        changes.append(f"a rise in gaps from {row.missing_before:.0%} to {row.missing_after:.0%}")
+    caveat = ", and few cases alone lower predictability" if row.value_ratio <= _LARGE_FALL else ""
+    return f"It coincides with {listed(changes)}{caveat}." if changes else ""
 
 
 def score(value: float) -> str:
@@ -165,11 +191,14 @@ def years_method(keep_partial: bool) -> str:
     treatment = "were kept" if keep_partial else "were left out, unless a place had no others"
     return (
         "A place’s score is the mean over separate windows that keep to one time of year, with a 95% t interval over "
-        f"the years. Windows in which one run of missing periods took more than a tenth {treatment}."
+        f"the years. With under {BORROWED_YEARS} years, their variance was moderated by that of the other places. "
+        f"Windows in which one run of missing periods took more than a tenth {treatment}."
     )
 
 
-CHANGE_METHOD = (
-    "Changes in the yearly scores were tested by the variation that a split explained, against series drawn from an "
-    "AR(2) model fitted under no change; where the date was searched for, so was each drawn series’."
+ERAS_METHOD = (
+    "Eras are the least-squares split of the yearly scores into up to four stretches of three years or more, "
+    "where a year’s score is the mean of four windows centred in it. Their number was chosen, and tested, on ranks, "
+    "against one process that is the same every year, with windows overlapping alike. Steps under "
+    f"{SMALLEST_STEP} were not counted. A date’s range holds the years that a likelihood ratio does not reject at 5%."
 )

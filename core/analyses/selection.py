@@ -84,7 +84,13 @@ class Selection(Method, AnalysisSettings):
         survives=_if_covered,
     )
     end: str | None = option(
-        None, Day("12-31"), "To", "The last year or date to use.", carried=True, reset_by=NEW_DATA, survives=_if_covered
+        None,
+        Day("12-31"),
+        "To",
+        "The last year or date to use. A period counts once it has ended.",
+        carried=True,
+        reset_by=NEW_DATA,
+        survives=_if_covered,
     )
     period: str | None = option(
         None,
@@ -167,12 +173,12 @@ class Selection(Method, AnalysisSettings):
         return Panel.prepare(values_of(dataset, places), places, dataset.days, self)
 
     def in_range(self, dataset: Dataset) -> Bools:
-        """Which periods start within the date range."""
+        """Which periods lie wholly within the date range."""
         inside = np.ones(len(dataset.table), bool)
         if self.start and dataset.days is not None:
             inside &= dataset.days >= np.datetime64(self.start).astype(int)
         if self.end and dataset.days is not None:
-            inside &= dataset.days <= np.datetime64(self.end).astype(int)
+            inside &= dataset.ended_by(self.end)
         return inside
 
     def no_estimate(self, dataset: Dataset, places: Sequence[str], needs: str = "") -> InputError:

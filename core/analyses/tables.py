@@ -26,6 +26,14 @@ class PlaceScore(Scored):
     partial: bool
 
 
+class Circumstances(Row):
+    """What else differs on the two sides of a change."""
+
+    value_ratio: float  # the mean value after, over that before
+    missing_before: float
+    missing_after: float
+
+
 class Value(Row):
     location: str
     period: Start

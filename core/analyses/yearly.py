@@ -1,6 +1,7 @@
 """A place's score over a span of years. Every page takes it from here, so that they agree."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,12 @@ from ..entropy import windows
 from ..entropy.panel import Panel
 from ..entropy.scoring import score
 from ..entropy.yearly import Yearly
-from ..inference.estimates import mean_of, summarise
+from ..inference.estimates import BORROWED_YEARS, mean_of, moderated, variance_between_years
 from ..inference.significance import is_clear
 from .selection import Selection, years_of
+
+LENDERS_COPIES = 32
+_MOST_LENDERS = 30
 
 
 def score_years(
@@ -33,12 +37,8 @@ def score_years(
         return None
     years = years_of(dataset)
     last = int(np.flatnonzero(inside)[-1])
-    year_ends = years.starts + years.per_year - 1
-    year_end = int(year_ends[max(int(np.searchsorted(year_ends, last, side="right")) - 1, 0)])
-    # A range that ends with a year may take in a week that counts as the next year's first.
-    ends_with_year = str(settings.end).endswith("-12-31") and 0 <= last - year_end <= 1 and inside[year_end]
-    if by_calendar or ends_with_year:
-        last = year_end
+    if by_calendar:
+        last = int(years.starts[-1]) + years.per_year - 1
     laid_out, groups = windows.yearly(settings.window, years, last)
     kept = inside[laid_out.ends - 1]
     if not kept.any():
@@ -47,11 +47,24 @@ def score_years(
     return observed.with_chance(shuffles, shared)
 
 
-def place_columns(yearly: Yearly, places: Sequence[str]) -> dict[str, Any]:
+def lenders(dataset: Dataset) -> list[str]:
+    """The places whose spread between years stands in where a place has too few years to know its own."""
+    return dataset.parts[:: ceil(len(dataset.parts) / _MOST_LENDERS)]
+
+
+def _usual_variance(dataset: Dataset, settings: Selection) -> float:
+    yearly = score_years(dataset, settings.panel(dataset, lenders(dataset)), settings, LENDERS_COPIES)
+    return np.nan if yearly is None else variance_between_years(yearly.above_chance)
+
+
+def place_columns(dataset: Dataset, settings: Selection, yearly: Yearly, places: Sequence[str]) -> dict[str, Any]:
     """The columns of `PlaceScore`. With no shuffles, `low` and `high` are those of the predictability."""
     scores = yearly.scores
-    predictability = summarise(yearly.by_year(scores.predictability))
-    above = summarise(yearly.above_chance)
+    by_year = yearly.by_year(scores.predictability)
+    has_few_years = np.isin((~np.isnan(by_year)).sum(axis=1), range(2, BORROWED_YEARS))
+    usual_variance = _usual_variance(dataset, settings) if has_few_years.any() else np.nan
+    predictability = moderated(by_year, usual_variance)
+    above = moderated(yearly.above_chance, usual_variance)
     quoted = above if scores.shuffles else predictability
     tested = yearly.against_chance()
     return {

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from .periods import Period
 from .totals import totals_among
@@ -81,6 +81,10 @@ class Dataset:
     def days(self) -> Ints | None:
         """Each period's start in days since 1970."""
         return self.table.index.to_numpy("datetime64[D]").astype(np.int64) if self.period.dated else None
+
+    def ended_by(self, day: str) -> Bools:
+        """Which periods had ended by that day. No page counts a period before it has."""
+        return np.asarray(self.period.last_day(self.table.index).to_numpy("datetime64[D]") <= np.datetime64(day))
 
     @cached_property
     def years(self) -> Ints:

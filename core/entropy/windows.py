@@ -114,6 +114,14 @@ def yearly(length: int, years: Years, last_period: int) -> tuple[Windows, Ints]:
     return ending_at(ends[fits], length, years), groups[fits]
 
 
+def centred(length: int, years: Years, each_year: int) -> tuple[Windows, Ints]:
+    """So many windows centred in each year, however they overlap, and the number of each one's year from 0."""
+    offsets = np.unique((2 * np.arange(each_year) + 1) * years.per_year // (2 * each_year))
+    ends = (years.starts[:, None] + offsets).ravel() + (length + 1) // 2
+    fits = (ends >= length) & (ends <= len(years))
+    return ending_at(ends[fits], length, years), np.flatnonzero(fits) // len(offsets)
+
+
 def consecutive(length: int, first: int, years: Years) -> Windows:
     """One after another from `first`, as in the study's Fig. 1. They drift against the seasons."""
     return ending_at(np.arange(first + length, len(years) + 1, length), length, years)

@@ -8,8 +8,8 @@ from ..arrays import Floats, Ints
 from .significance import verdict
 from .verdicts import Verdict
 
-FEWEST_EARLIER_YEARS = 3  # to know how much years usually differ
-MOST_EARLIER_YEARS = 10  # recent years say best how much years differ now
+FEWEST_OWN_YEARS = 4  # for an interval, where there is no spread to borrow
+BORROWED_YEARS = 8  # the weight of other places' spread. A place with as many of its own needs none
 _POOLING_ROUNDS = 10
 
 
@@ -40,14 +40,54 @@ class Comparison(NamedTuple):
 
 
 def summarise(yearly: Floats, weights: Floats | None = None) -> Estimate:
-    """The t interval of the mean along the last axis, passing over NaN."""
+    """The mean along the last axis with its t interval, passing over NaN. `weights` has the shape of `yearly`."""
     known = ~np.isnan(yearly)
     weights = np.where(known, 1.0 if weights is None else weights, 0.0)
     years = known.sum(axis=-1)
     mean = ratio(np.nansum(weights * yearly, axis=-1), weights.sum(axis=-1))
     squares = np.nansum((weights * (yearly - mean[..., None])) ** 2, axis=-1)
     error = ratio(np.sqrt(ratio(squares * years, years - 1)), weights.sum(axis=-1))
-    margin = error * t_margin(years - 1)
+    return _with_interval(mean, error, years - 1, years)
+
+
+def of_overlapping(yearly: Floats, window_years: float) -> Estimate:
+    """`summarise`, where each year's windows may share periods with other years', and so count for less."""
+    plain = summarise(yearly)
+    overlap = np.minimum(max(window_years, 1), plain.years)
+    # Years that share periods also differ too little among themselves.
+    error = plain.error * np.sqrt(ratio(overlap * (plain.years - 1), plain.years - overlap))
+    return _with_interval(plain.mean, error, ratio(plain.years, overlap) - 1, plain.years)
+
+
+def variance_between_years(yearly: Floats) -> float:
+    """How much a place's years (columns) differ, over all the places (rows). NaN if that rests on too few."""
+    freedom = np.maximum((~np.isnan(yearly)).sum(axis=1) - 1, 0).sum()
+    return float(_squares(yearly).sum() / freedom) if freedom >= BORROWED_YEARS else np.nan
+
+
+def moderated(yearly: Floats, usual_variance: float) -> Estimate:
+    """`summarise` for each place (row). One with few years borrows the `usual_variance`, or else has no interval."""
+    years = (~np.isnan(yearly)).sum(axis=1)
+    variance, freedom = _moderated_variance(yearly, usual_variance)
+    if np.isnan(usual_variance):
+        variance[years < FEWEST_OWN_YEARS] = np.nan
+    variance[years < 2] = np.nan
+    return _with_interval(mean_of(yearly, axis=1), np.sqrt(ratio(variance, years)), freedom, years)
+
+
+def _moderated_variance(yearly: Floats, usual: float) -> tuple[Floats, Ints]:
+    years = (~np.isnan(yearly)).sum(axis=-1)
+    borrowed = np.where((years < BORROWED_YEARS) & ~np.isnan(usual), BORROWED_YEARS, 0)
+    freedom = years - 1 + borrowed
+    return ratio(_squares(yearly) + borrowed * np.nan_to_num(usual), freedom), freedom
+
+
+def _squares(yearly: Floats) -> Floats:
+    return np.asarray(np.nansum((yearly - mean_of(yearly, axis=-1)[..., None]) ** 2, axis=-1))
+
+
+def _with_interval(mean: Floats, error: Floats, freedom: Floats | Ints, years: Ints) -> Estimate:
+    margin = error * t_margin(freedom)
     # No score or change of score lies beyond ±1, however few the years.
     return Estimate(mean, np.maximum(mean - margin, -1), np.minimum(mean + margin, 1), error, years)
 
@@ -106,13 +146,19 @@ def compare_means(first: Estimate, second: Estimate) -> Comparison:
     return _compared(float(first.mean - second.mean), float(np.hypot(first.error, second.error)), freedom)
 
 
-def compare_latest(yearly: Floats) -> Comparison:
-    """The last year against the one before it, judged by how much the years before the last differ."""
-    difference = float(yearly[-1] - yearly[-2])
-    earlier = yearly[:-1][~np.isnan(yearly[:-1])]
-    if len(earlier) < FEWEST_EARLIER_YEARS:
-        return Comparison(difference, np.nan, np.nan)
-    return _compared(difference, np.sqrt(2) * earlier.std(ddof=1), len(earlier) - 1)
+def compare_latest(yearly: Floats, usual_variance: float) -> Comparison:
+    """One place's last year against the one before, judged by how much its earlier years, or other places', differ."""
+    variance, freedom = _moderated_variance(yearly[:-1], usual_variance)
+    if freedom < 2:
+        return Comparison(float(yearly[-1] - yearly[-2]), np.nan, np.nan)
+    return _compared(float(yearly[-1] - yearly[-2]), float(np.sqrt(2 * variance)), int(freedom))
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """The first mean minus the second, with Welch's interval. Each is a number, or one a place."""
+    error = np.hypot(first.error, second.error)
+    freedom = ratio(error**4, ratio(first.error**4, first.years - 1) + ratio(second.error**4, second.years - 1))
+    return _with_interval(first.mean - second.mean, error, np.floor(freedom), first.years + second.years)
 
 
 def _compared(difference: float, error: float, freedom: int) -> Comparison:

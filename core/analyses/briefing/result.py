@@ -81,7 +81,7 @@ class Briefing(AnalysisSettings):
     def end_in(self, dataset: Dataset) -> str | None:
         """The `end` that gives other analyses the same periods. None if that is all of them."""
         known = self.values_in(dataset)
-        return None if len(known) == len(dataset.table) else str(known.index[-1].date())
+        return None if len(known) == len(dataset.table) else str(self.as_of)
 
     def why_absent(self, dataset: Dataset) -> str:
         if self.place_in(dataset) is None:

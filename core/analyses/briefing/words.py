@@ -10,7 +10,6 @@ from ...data.dataset import Dataset
 from ...data.periods import Period
 from ...data.published.sources import BUILTIN, SOURCES
 from ...entropy.method import Method
-from ...inference.estimates import FEWEST_EARLIER_YEARS
 from ...phrases import counted, listed
 from .. import formats
 from ..formats import p_text, score
@@ -190,7 +189,7 @@ def _verdict(row: Signal, dataset: Dataset) -> str:
     if pd.isna(row.previous_year):
         return f"No earlier {window} to compare with"
     if pd.isna(row.verdict_p_value):
-        return f"A verdict needs {FEWEST_EARLIER_YEARS} earlier {window}s"
+        return f"A verdict needs more {window}s"
     verdict = "No clear change from" if row.verdict == "unclear" else f"{row.verdict.capitalize()} than"
     return f"{verdict} the {window} before ({p_text(row.verdict_p_value)})"
 

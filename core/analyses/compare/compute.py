@@ -5,19 +5,28 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools
+from ...arrays import Bools, Floats
 from ...data.dataset import Dataset
 from ...data.summing import coarser_periods, to_period
 from ...entropy.yearly import Yearly
 from ...errors import InputError
-from ...inference.estimates import Estimate, compare_means, compare_paired, median_of, pooled, summarise, t_test
+from ...inference.estimates import (
+    Estimate,
+    compare_means,
+    compare_paired,
+    mean_of,
+    median_of,
+    pooled,
+    summarise,
+    t_test,
+)
 from ...inference.significance import verdict
 from ...pool import in_stages, stage
 from .. import footprint
 from ..definition import Analysis, Question
 from ..yearly import place_columns, score_years
 from . import words
-from .result import LOW_COUNT, Compare, CompareResult, Ranking
+from .result import LOW_COUNT, Compare, CompareResult, PeriodScore, Ranking
 
 _PERIODS_COMPARED = 3
 _COARSER_SHUFFLES = 9  # only their mean over every place and year is used
@@ -33,22 +42,21 @@ def compute(question: Question[Compare]) -> CompareResult:
         raise settings.no_estimate(dataset, dataset.places)
     is_part = np.isin(dataset.places, dataset.parts)
     with stage(0.5, 0.9):
-        places = _places(dataset, yearly, is_part)
+        places = _places(dataset, settings, yearly, is_part)
     with stage(0.9, 1):
-        periods, period_lead = _periods(dataset, settings, yearly, is_part)
+        periods = _periods(dataset, settings, yearly, is_part)
     ranked = places.dropna(subset="rank")
     leaders = yearly.above_chance[ranked.index[:2]]
     used = yearly.counted.any(axis=0)
-    size_correlation, size_p_value = _against_size(ranked) if dataset.measure == "counts" else (np.nan, np.nan)
+    size_correlation, size_p_value = _against_size(dataset, ranked) if dataset.measure == "counts" else (np.nan, np.nan)
     ranking = Ranking(
         first_period=dataset.table.index[yearly.scores.windows.starts[used][0]],
         last_period=dataset.table.index[yearly.scores.windows.ends[used][-1] - 1],
         lead_p_value=_lead(leaders),
-        period_lead_p_value=period_lead,
+        period_lead_p_value=periods["p_value"].min(),
         size_correlation=size_correlation,
         size_p_value=size_p_value,
         lead_verdict=verdict(1, _lead(leaders)),
-        period_lead_verdict=verdict(1, period_lead),
         size_verdict=verdict(size_correlation, size_p_value),
     )
     return CompareResult(
@@ -60,9 +68,9 @@ def compute(question: Question[Compare]) -> CompareResult:
     )
 
 
-def _places(dataset: Dataset, yearly: Yearly, is_part: Bools) -> pd.DataFrame:
+def _places(dataset: Dataset, settings: Compare, yearly: Yearly, is_part: Bools) -> pd.DataFrame:
     """Best first, and indexed by each place's row in the data."""
-    table = pd.DataFrame(place_columns(yearly, dataset.places))
+    table = pd.DataFrame(place_columns(dataset, settings, yearly, dataset.places))
     table.insert(1, "rank", table["above_chance"].where(is_part).rank(method="min", ascending=False).astype("Int64"))
     values = dataset.values[:, yearly.starts[0] : yearly.ends[-1]]
     table["windows"] = yearly.counted.sum(axis=1)
@@ -86,13 +94,14 @@ def _years(dataset: Dataset, yearly: Yearly) -> pd.DataFrame:
     columns = {
         "location": pd.Index(dataset.places)[place],
         "year": dataset.years[yearly.ends[year] - 1],
+        "period": dataset.table.index[yearly.ends[year] - 1],
         "above_chance": yearly.above_chance[place, year],
     }
     return pd.DataFrame(columns)
 
 
-def _periods(dataset: Dataset, settings: Compare, yearly: Yearly, is_part: Bools) -> tuple[pd.DataFrame, float]:
-    """The mean over the places at the data's own period and at coarser ones, and p for the best over the next."""
+def _periods(dataset: Dataset, settings: Compare, yearly: Yearly, is_part: Bools) -> pd.DataFrame:
+    """The mean over the places at the data's own period and at coarser ones, each tested against the first."""
     estimates: dict[str, Estimate] = {dataset.period.name: summarise(pooled(yearly.above_chance[is_part]))}
     windows = {dataset.period.name: yearly.counted[is_part].sum()}
 
@@ -104,13 +113,23 @@ def _periods(dataset: Dataset, settings: Compare, yearly: Yearly, is_part: Bools
             windows[coarser.period.name] = scored.counted.sum()
 
     in_stages(add, _coarser(dataset))
-    rows = [
-        (name, float(estimate.mean), float(estimate.low), float(estimate.high), windows[name])
-        for name, estimate in estimates.items()
-    ]
-    best = sorted(estimates.values(), key=lambda estimate: -float(estimate.mean))
-    lead = compare_means(best[0], best[1]).p_value if len(best) > 1 else np.nan
-    return pd.DataFrame(rows, columns=["period", "above_chance", "low", "high", "windows"]), lead
+    own = estimates[dataset.period.name]
+    rows = []
+    for name, estimate in estimates.items():
+        compared = compare_means(estimate, own)
+        p_value = np.nan if estimate is own else float(np.minimum(compared.p_value * (len(estimates) - 1), 1))
+        rows.append(
+            PeriodScore(
+                period=name,
+                above_chance=float(estimate.mean),
+                low=float(estimate.low),
+                high=float(estimate.high),
+                windows=windows[name],
+                p_value=p_value,
+                verdict=verdict(compared.difference, p_value),
+            )
+        )
+    return PeriodScore.table(rows)
 
 
 def _coarser(dataset: Dataset) -> list[Dataset]:
@@ -121,13 +140,26 @@ def _coarser(dataset: Dataset) -> list[Dataset]:
     return summed
 
 
-def _against_size(ranked: pd.DataFrame) -> tuple[float, float]:
-    ranks = ranked[["above_chance", "level"]].rank()
+def _against_size(dataset: Dataset, ranked: pd.DataFrame) -> tuple[float, float]:
+    """The rank correlation of score and level, and its p.
+
+    Among places of one size, a few large seasons raise both by luck. So the sizes must also last from one half of
+    the data to the other, and the larger p counts.
+    """
+    if len(ranked) < _FEWEST_FOR_SIZE:
+        return np.nan, np.nan
+    correlation, p_value = _spearman(ranked["above_chance"].to_numpy(), ranked["level"].to_numpy())
+    earlier, later = (mean_of(half, axis=1) for half in np.array_split(dataset.values[ranked.index], 2, axis=1))
+    return correlation, float(np.fmax(p_value, _spearman(earlier, later)[1]))
+
+
+def _spearman(first: Floats, second: Floats) -> tuple[float, float]:
+    ranks = pd.DataFrame({"first": first, "second": second}).dropna().rank()
     if len(ranks) < _FEWEST_FOR_SIZE or ranks.nunique().min() < 2:
         return np.nan, np.nan
-    correlation = ranks["above_chance"].corr(ranks["level"])
+    correlation = ranks["first"].corr(ranks["second"])
     freedom = len(ranks) - 2
-    return correlation, float(t_test(correlation, np.sqrt((1 - correlation**2) / freedom), freedom))
+    return correlation, float(t_test(correlation, np.sqrt(max(1 - correlation**2, 0) / freedom), freedom))
 
 
 def cost(question: Question[Compare]) -> float:

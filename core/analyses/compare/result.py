@@ -25,11 +25,10 @@ class Ranking(Row):
     first_period: Start
     last_period: Start
     lead_p_value: float  # of the first place over the second
-    period_lead_p_value: float  # of the first period over the second
+    period_lead_p_value: float  # the smallest among the longer periods
     size_correlation: float  # Spearman's, of the places' scores with their typical counts
     size_p_value: float
     lead_verdict: Verdict
-    period_lead_verdict: Verdict
     size_verdict: Verdict
 
 
@@ -44,6 +43,7 @@ class RankedPlace(PlaceScore):
 class PlaceYear(Row):
     location: str
     year: int
+    period: Start  # its last
     above_chance: float
 
 
@@ -53,6 +53,8 @@ class PeriodScore(Row):
     low: float
     high: float
     windows: int
+    p_value: float  # against the data's own period, allowing for the number of longer ones
+    verdict: Verdict
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

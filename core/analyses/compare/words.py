@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...data.periods import PERIODS
-from ...phrases import counted
+from ...phrases import counted, listed
+from ...rows import Start
 from .. import formats
 from ..formats import p_text, score
+from ..selection import years_of
 from .result import CompareResult, PeriodScore, RankedPlace
 
+_FAIR_SHARE = 0.25
 _STRONG = 0.6  # a rank correlation
 
 
@@ -19,11 +22,30 @@ def findings(result: CompareResult) -> list[str]:
         sentences = [_lone_place(result, (ranked or RankedPlace.of(result.places))[0])]
     else:
         sentences = [_against_noise(result), _leader(result, ranked), _focus(result), _size(result)]
-    return [sentence for sentence in [*sentences, _periods(result), _low_counts(result)] if sentence]
+    sentences += [_periods(result), _dropped_years(result), _low_counts(result)]
+    return [sentence for sentence in sentences if sentence]
+
+
+def _years_that_count(result: CompareResult) -> list[Start]:
+    """The last periods of those that a fair share of the places have a score in."""
+    places = result.years["period"].value_counts().sort_index()
+    return places.index[places >= _FAIR_SHARE * places.max()].tolist()
 
 
 def when(result: CompareResult) -> str:
+    years = _years_that_count(result)
+    if 1 < len(years) <= formats.MOST_YEARS_NAMED:
+        return f"in {formats.years_to(result.dataset, years, result.settings.window)}"
     return formats.stretch(result.dataset, result.ranking.first_period, result.ranking.last_period)
+
+
+def _dropped_years(result: CompareResult) -> str:
+    years = result.years["year"][result.years["period"].isin(_years_that_count(result))].unique()
+    step = years_of(result.dataset).spanned_by(result.settings.window)
+    dropped = (years.max() - years.min()) // step + 1 - len(years)
+    if dropped < 1 or len(years) > formats.MOST_YEARS_NAMED:
+        return ""
+    return f"The ranking leaves out {counted(dropped * step, 'year')} in between, when long gaps cut into most places."
 
 
 def _lone_place(result: CompareResult, row: RankedPlace) -> str:
@@ -82,31 +104,33 @@ def _size(result: CompareResult) -> str:
         return ""
     disease = formats.inside_sentence(result.dataset.title)
     numbers = f"rank correlation {score(ranking.size_correlation)}, {p_text(ranking.size_p_value)}"
-    if ranking.size_verdict != "higher":
-        return f"Size does not explain the ranking for {disease}: places with more cases scored no higher ({numbers})."
+    if ranking.size_verdict == "lower":
+        return f"For {disease}, places with more cases scored lower ({numbers})."
+    if ranking.size_verdict == "unclear":
+        direction = "higher" if ranking.size_correlation > 0 else "lower"
+        return f"For {disease}, places with more cases may score {direction}, but that is uncertain ({numbers})."
     share = "much" if ranking.size_correlation >= _STRONG else "part"
     return f"Size explains {share} of the ranking for {disease}: places with more cases scored higher ({numbers})."
 
 
 def _periods(result: CompareResult) -> str:
-    if len(result.periods) < 2:
+    own, *longer = PeriodScore.of(result.periods)
+    if not longer:
         return ""
-    best, second = PeriodScore.of(result.periods.sort_values("above_chance", ascending=False))[:2]
-    names = [PERIODS[row.period].adjective for row in (best, second)]
     disease = formats.inside_sentence(result.dataset.title)
-    scores = (
-        f"{formats.estimate(best.above_chance, best.low, best.high, 'above chance')} against "
-        f"{formats.estimate(second.above_chance, second.low, second.high)}"
+    sums = [f"{score(row.above_chance)} as {PERIODS[row.period].adjective} sums" for row in longer]
+    clear = [row for row in longer if row.verdict != "unclear"]
+    best = max(clear or longer, key=lambda row: abs(row.above_chance - own.above_chance))
+    direction = "more" if best.above_chance > own.above_chance else "less"
+    tested = "" if np.isnan(best.p_value) else f" ({p_text(best.p_value)})"
+    claim = (
+        f"{formats.was(result.dataset)} {direction} predictable"
+        if clear
+        else f"may be {direction} predictable, though that is uncertain"
     )
-    lead = result.ranking.period_lead_p_value
-    if np.isnan(lead):
-        return f"There are too few years to tell whether {disease} would be more predictable summed to longer periods."
-    if result.ranking.period_lead_verdict == "higher":
-        return (
-            f"For {disease}, {names[0]} data were the most predictable, ahead of {names[1]}: {scores}, {p_text(lead)}."
-        )
     return (
-        f"For {disease}, there is no clear difference between {names[0]} and {names[1]} data: {scores}, {p_text(lead)}."
+        f"Summed to {PERIODS[best.period].nouns}, {disease} {claim}: {listed(sums)}, against "
+        f"{score(own.above_chance)} above chance as reported{tested}."
     )
 
 
@@ -128,5 +152,6 @@ def methods(result: CompareResult) -> str:
         f"from the latest {period.noun} in range. {formats.years_method(settings.keep_partial)} Each place was "
         "tested against "
         f"{settings.shuffles} copies or more, and the tests adjusted by the Benjamini–Hochberg procedure. The first "
-        "place was compared with the second by a paired t test over the years."
+        "place was compared with the second by a paired t test over the years, and longer periods with the data’s own "
+        "by t tests, allowing for their number."
     )

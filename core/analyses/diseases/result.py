@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...data.dataset import Dataset
 from ...errors import InputError
 from ...inference.verdicts import Verdict
 from ...kinds import Flag
@@ -46,6 +47,10 @@ class Diseases(Selection):
         "Whole series as in the study",
         "For whole series, pick d from 2–7 at τ = 1, and plot the selection score itself.",
     )
+
+    def reason_to_leave_out(self, dataset: Dataset) -> str:
+        has_data = dataset.table[self.in_range(dataset)].notna().any(axis=None)
+        return super().reason_to_leave_out(dataset) if has_data else "nothing is reported in these dates"
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
         return super().suggested(datasets) | {"window": 16}

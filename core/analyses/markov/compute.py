@@ -28,8 +28,9 @@ def compute(question: Question[Markov]) -> MarkovResult:
         raise settings.no_estimate(dataset, places)
     agreement = Agreement(
         places=len(table),
-        within=int(table["observed"].between(table["low"], table["high"]).sum()),
+        within=int(table["matched"].sum()),
         difference=(table["synthetic"] - table["observed"]).mean(),
+        allowance=table["allowance"].mean(),
     )
     return MarkovResult(question=question, places=table, agreement=agreement)
 
@@ -46,7 +47,17 @@ def _place(panel: Panel, row: int, positions: Ints, settings: Markov) -> dict[st
     chains = chain_histograms(codes, factorial(d), settings.chains, panel.draws(row, "markov"))
     synthetic = [normalised_entropy(chain, d) for chain in chains]
     low, high = np.quantile(synthetic, [0.05, 0.95])
-    return {"observed": normalised_entropy(counts, d), "synthetic": float(np.mean(synthetic)), "low": low, "high": high}
+    observed = normalised_entropy(counts, d)
+    # Miller and Madow's estimate of what sampling takes. The chains lose it twice: once in the fit, once in their run.
+    allowance = (np.count_nonzero(counts) - 1) / (2 * counts.sum() * np.log(factorial(d)))
+    return {
+        "observed": observed,
+        "synthetic": float(np.mean(synthetic)),
+        "low": low,
+        "high": high,
+        "allowance": allowance,
+        "matched": low <= observed <= high + allowance,
+    }
 
 
 def cost(question: Question[Markov]) -> float:

@@ -35,8 +35,9 @@ class Markov(Selection):
 
 class Agreement(Row):
     places: int
-    within: int  # places whose entropy lies in their chains' 5–95% range
+    within: int  # places that are matched
     difference: float  # the chains' entropy minus the data's, on average
+    allowance: float
 
 
 class Chains(Row):
@@ -47,6 +48,8 @@ class Chains(Row):
     synthetic: float
     low: float
     high: float
+    allowance: float  # the entropy that sampling takes from a series this long, and from its chains a second time
+    matched: bool  # the data's lies in the chains' range, with that allowance
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -18,7 +18,8 @@ def findings(result: MarkovResult) -> list[str]:
         )
     return [
         f"{verdict} On average the chains lie {abs(agreement.difference):.3f} "
-        f"{'above' if agreement.difference > 0 else 'below'} the data.",
+        f"{'above' if agreement.difference > 0 else 'below'} the data, where sampling alone would put them "
+        f"{agreement.allowance:.3f} below.",
         "The study reports chains above the data, and reads that as longer memory or changing dynamics. A chain fitted "
         "to a series’ own transitions tends to repeat its pattern frequencies, so little difference is to be expected.",
     ]
@@ -30,5 +31,6 @@ def methods(result: MarkovResult) -> str:
         f"Transitions between successive complete ordinal patterns (d = {settings.d[0]}, τ = {settings.tau[0]}) were "
         f"counted in each place. From them {settings.chains} Markov chains of the same length were simulated from "
         f"random starts, restarting at a dead end (seed {settings.seed}). A place was matched if its normalised "
-        "entropy lay within the chains’ 5–95% range."
+        "entropy lay within the chains’ 5–95% range, raised at the top by the Miller–Madow bias, which "
+        "fitted chains suffer twice."
     )

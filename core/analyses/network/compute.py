@@ -14,15 +14,17 @@ from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...entropy.windows import Years
 from ...errors import InputError
-from ...inference.estimates import compare_paired, summarise
+from ...inference.eras import SMALLEST_STEP
+from ...inference.estimates import compare_paired, mean_of, summarise
 from ...inference.significance import adjusted, verdict
+from ...inference.verdicts import Verdict
 from ...pool import in_parallel, stage
 from ...simulation.network import CONTACTS, RECOVERY, Network
 from .. import footprint
 from ..definition import Analysis, Question
 from ..tables import five_numbers
 from . import words
-from .result import Networks, NetworksResult
+from .result import Effects, Networks, NetworksResult
 
 MULTIPLES = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)
 _COPIES = 19
@@ -55,11 +57,13 @@ def compute(question: Question[Networks]) -> NetworksResult:
         for row, (contacts, multiple, run) in enumerate(plan)
         if run == 0
     }
+    above = scores.above_chance.reshape(len(CONTACTS), len(MULTIPLES), -1)
     return NetworksResult(
         question=question,
         boxes=pd.DataFrame([_box(alike) for _, alike in runs.dropna().groupby(["contacts", "multiple"], sort=False)]),
         runs=runs,
-        contrasts=_contrasts(scores.above_chance.reshape(len(CONTACTS), len(MULTIPLES), -1)),
+        contrasts=_contrasts(above),
+        effects=_effects(above),
         curve=pd.concat(by_kind, names=["contacts"]).reset_index(level=0),
         epidemics=pd.concat(examples, names=["contacts", "multiple"]).reset_index(level=[0, 1]),
     )
@@ -92,7 +96,26 @@ def _contrasts(above: Floats) -> pd.DataFrame:
     table = pd.DataFrame(list(map(compare_paired, irregular, regular)))
     table.insert(0, "multiple", MULTIPLES)
     table["q_value"] = adjusted(table["p_value"].to_numpy())
-    return table.assign(verdict=list(map(verdict, table["difference"], table["q_value"])))
+    return table.assign(verdict=list(map(_verdict, table["difference"], table["q_value"])))
+
+
+def _effects(above: Floats) -> Effects:
+    regular, irregular = above
+    overall = compare_paired(irregular.ravel(), regular.ravel())
+    by_multiple = mean_of(np.hstack([regular, irregular]), axis=1)
+    return Effects(
+        difference=overall.difference,
+        low=overall.difference - overall.margin,
+        high=overall.difference + overall.margin,
+        p_value=overall.p_value,
+        verdict=_verdict(overall.difference, overall.p_value),
+        of_transmissibility=float(np.nanmax(by_multiple) - np.nanmin(by_multiple)),
+    )
+
+
+def _verdict(difference: float, p_value: float) -> Verdict:
+    """Enough runs make any difference clear, however little it matters."""
+    return verdict(difference, p_value) if abs(difference) >= SMALLEST_STEP else "unclear"
 
 
 def _by_length(panel: Panel, settings: Networks) -> pd.DataFrame:

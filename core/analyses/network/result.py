@@ -59,6 +59,17 @@ class Contrast(Row):
     verdict: Verdict
 
 
+class Effects(Row):
+    """Irregular minus regular over all transmissibilities, beside how far transmissibility moves the score."""
+
+    difference: float
+    low: float
+    high: float
+    p_value: float
+    verdict: Verdict
+    of_transmissibility: float
+
+
 class NetworkCurvePoint(CurvePoint):
     contacts: str
 
@@ -73,5 +84,6 @@ class NetworksResult(Result[Networks]):
     boxes: pd.DataFrame = table_of(NetworkBox)
     runs: pd.DataFrame = table_of(Run)
     contrasts: pd.DataFrame = table_of(Contrast)
+    effects: Effects
     curve: pd.DataFrame = table_of(NetworkCurvePoint)
     epidemics: pd.DataFrame = table_of(Incidence)

@@ -1,10 +1,13 @@
 """Epidemics on networks, in words."""
 
+import numpy as np
+
 from ...data.periods import STEP
+from ...inference.eras import SMALLEST_STEP
 from ...phrases import listed
 from ...simulation.network import RECOVERY
 from .. import formats
-from .result import Contrast, NetworkBox, NetworksResult
+from .result import NetworkBox, NetworksResult
 
 
 def findings(result: NetworksResult) -> list[str]:
@@ -27,21 +30,20 @@ def findings(result: NetworksResult) -> list[str]:
 
 
 def contrast(result: NetworksResult) -> str:
-    contrasts = result.contrasts.dropna(subset="difference")
-    if contrasts.empty:
+    effects = result.effects
+    if np.isnan(effects.low):
         return "Too few runs had a score to compare regular and irregular contacts."
-    clear = contrasts[contrasts["verdict"] != "unclear"]
-    if clear.empty:
-        return (
-            "Irregular contacts made no clear difference to these simulated epidemics at any transmissibility: the "
-            f"scores differ by at most {formats.score(contrasts['difference'].abs().max())}."
-        )
-    largest = max(Contrast.of(clear), key=lambda row: abs(row.difference))
+    direction = "more" if effects.difference > 0 else "less"
+    if effects.verdict != "unclear":
+        claim = f"made these simulated epidemics {direction} predictable"
+    elif abs(effects.difference) < SMALLEST_STEP:
+        claim = "made little difference to these simulated epidemics"
+    else:
+        claim = f"may make these simulated epidemics {direction} predictable, but that is uncertain"
     return (
-        f"Irregular contacts made these simulated epidemics {'more' if largest.difference > 0 else 'less'} "
-        f"predictable at {largest.multiple:g} times the epidemic threshold, by "
-        f"{formats.score(abs(largest.difference))} ({formats.p_text(largest.q_value)}). The difference was clear "
-        f"at {len(clear)} of {len(contrasts)} transmissibilities."
+        f"Irregular contacts {claim}: they moved the score by "
+        f"{formats.estimate(effects.difference, effects.low, effects.high, 'on average')}, and transmissibility by "
+        f"{formats.score(effects.of_transmissibility)}."
     )
 
 
@@ -51,6 +53,6 @@ def methods(result: NetworksResult) -> str:
         f"SIR epidemics (recovery {RECOVERY} a step, restarted on extinction) ran for {settings.steps:,} steps on "
         f"simplicial activity-driven networks of {settings.nodes:,} nodes, {settings.runs} for each kind of contact "
         f"and transmissibility. New infections were summed over {settings.step} steps. "
-        f"{formats.method_paragraph(settings, STEP)} The two kinds were compared by paired t tests over the runs, "
-        "adjusted by the Benjamini–Hochberg procedure."
+        f"{formats.method_paragraph(settings, STEP)} The two kinds were compared by a paired t test over the "
+        "runs, and at each transmissibility by tests adjusted by the Benjamini–Hochberg procedure."
     )

@@ -14,7 +14,6 @@ from ...entropy.kernels import CONSTANT
 from ...entropy.panel import Panel
 from ...entropy.scoring import Scores, score
 from ...entropy.yearly import Yearly
-from ...inference import changes
 from ...inference.estimates import mean_of
 from ...inference.significance import adjusted, is_clear
 from ...pool import in_stages
@@ -22,7 +21,7 @@ from .. import footprint
 from ..definition import Analysis, Question
 from ..selection import values_of
 from ..yearly import place_columns, score_years
-from . import one_window, words
+from . import one_window, story, words
 from .result import FEWEST_SHUFFLES, MOST_DRAWN, Rolling, RollingResult
 
 _WALKS = 39
@@ -77,11 +76,10 @@ def compute(question: Question[Rolling]) -> RollingResult:
     settings = question.settings
     tables = window_tables(dataset, settings)
     places = list(tables)
-    yearly = score_years(dataset, settings.panel(dataset, places), settings, settings.copies)
+    panel = settings.panel(dataset, places)
+    yearly = score_years(dataset, panel, settings, settings.copies)
     assert yearly is not None  # one closes with the range's last window
-    overview = place_columns(yearly, places) | _spans(dataset, yearly) | _window_counts(tables)
-    if settings.shuffles:
-        overview |= _changes(dataset, yearly)
+    overview = place_columns(dataset, settings, yearly, places) | _spans(dataset, yearly) | _window_counts(tables)
     if settings.shuffles and not settings.expanding:
         overview |= _lone_windows_p(overview, tables, yearly)
     overview["beats_chance"] = is_clear(overview["p_value"])  # each place was asked for by name
@@ -94,13 +92,16 @@ def compute(question: Question[Rolling]) -> RollingResult:
         overview["walk_verdict"] = np.select(
             [overview["low"] > walk, overview["high"] < walk], ["higher", "lower"], "unclear"
         )
+    table = pd.DataFrame(overview)
+    table, eras = story.with_eras(dataset, panel, settings, table) if settings.shuffles else (table, None)
     closing = values_of(dataset, places)[:, settings.window - 1 :][:, settings.rows_in_range(dataset)]
     place, period = _inspected(dataset, tables, yearly, settings)
     looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
     return RollingResult(
         question=question,
         windows=_stacked(tables, "location").assign(value=closing.ravel()),
-        places=pd.DataFrame(overview),
+        places=table,
+        eras=eras,
         values=_value_table(dataset, places, settings.in_range(dataset)),
         years=_year_table(dataset, yearly, places),
         references=_stacked(references, "reference") if references else None,
@@ -129,8 +130,8 @@ def _inspected(dataset: Dataset, tables: dict[str, pd.DataFrame], yearly: Yearly
     place = settings.at_location if settings.at_location in scored else scored[0]
     table = tables[place]
     if settings.at and isinstance(table.index, pd.DatetimeIndex):
-        reached = table.index.to_numpy("datetime64[D]") <= np.datetime64(settings.at)
-        return place, table.index[max(reached.sum() - 1, 0)]
+        reached = dataset.table.index[dataset.ended_by(settings.at)]
+        return place, table.index[max(table.index.isin(reached).sum() - 1, 0)]
     row = list(tables).index(place)
     eligible = yearly.scores.known[row] if yearly.scores.known[row, -1] else yearly.counted[row]
     if settings.expanding or not eligible.any():
@@ -161,22 +162,6 @@ def _window_counts(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
             table["beats_chance"][table["p_value"].notna()].mean() for table in tables.values()
         ]
     return counts
-
-
-def _changes(dataset: Dataset, yearly: Yearly) -> dict[str, Any]:
-    """Each place's search for a change. A date, the first period of the new level, is given only if it is clear."""
-    dates, found = changes.searching(yearly.above_chance, yearly.scores.panel.method.seed)
-    clear = np.array([changes.verdict(*place) != "unclear" for place in zip(found.change, found.p_value, strict=True)])
-    periods = dataset.table.index[yearly.starts]
-    levels = found.before.columns("before") | found.after.columns("after")
-    return {
-        "change_p_value": found.p_value,
-        "change_is_clear": is_clear(found.p_value),
-        "change_date": periods[dates.best].where(clear),
-        "change_earliest": periods[dates.earliest].where(clear),
-        "change_latest": periods[dates.latest].where(clear),
-        **{name: np.where(clear, column, np.nan) for name, column in levels.items()},
-    }
 
 
 def _year_table(dataset: Dataset, yearly: Yearly, places: Sequence[str]) -> pd.DataFrame:

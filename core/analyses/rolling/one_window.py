@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ...data.dataset import Dataset
 from ...entropy import windows
 from ...entropy.divergence import block_test, multinomial_test, row_divergences
@@ -16,11 +16,14 @@ from ...entropy.measuring import histograms, measure
 from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...entropy.windows import Windows
-from ...inference.estimates import MOST_EARLIER_YEARS, compare_latest
+from ...inference.estimates import BORROWED_YEARS, compare_latest, variance_between_years
 from ...inference.significance import is_clear
 from ..selection import years_of
+from ..yearly import LENDERS_COPIES, lenders
 from .result import InspectedWindow, Rolling, Window
 
+_MOST_EARLIER_YEARS = 10  # recent years say best how much years differ now
+_FEWEST_WITHOUT_LATEST = 3  # earlier years
 _VERDICTS: dict[str, Literal["easier", "harder", "unclear"]] = {
     "higher": "easier",
     "lower": "harder",
@@ -78,7 +81,7 @@ def look_inside(dataset: Dataset, place: str, row: "pd.Series[Any]", settings: R
             js_p_value=p_value,
             patterns_differ=is_clear(p_value),
         )
-    inspected, compared = _against_last_year(inspected, panel, seasons, settings.copies)
+    inspected, compared = _against_last_year(inspected, dataset, seasons, settings)
     known = ~np.isnan(compared)
     table = pd.DataFrame({"period": dataset.table.index[seasons.ends[known] - 1], "above_chance": compared[known]})
     return Inside(inspected, None if np.isnan(inspected.previous_year) else table, patterns, grid)
@@ -95,28 +98,31 @@ def _same_seasons(dataset: Dataset, last: int, length: int) -> Windows:
     """The window that closes with `last`, after the separate ones at the same time of earlier years."""
     laid_out, groups = windows.yearly(length, years_of(dataset), last)
     closes_its_year = np.diff(groups, append=groups[-1] + 1) > 0
-    return laid_out.take(np.flatnonzero(closes_its_year & (groups <= 0))[-MOST_EARLIER_YEARS - 1 :])
+    return laid_out.take(np.flatnonzero(closes_its_year & (groups <= 0))[-_MOST_EARLIER_YEARS - 1 :])
 
 
 def _against_last_year(
-    inspected: InspectedWindow, panel: Panel, seasons: Windows, copies: int
+    inspected: InspectedWindow, dataset: Dataset, seasons: Windows, settings: Rolling
 ) -> tuple[InspectedWindow, Floats]:
     """The verdict, and the scores of the `seasons` that it rests on."""
-    scores = score(panel, seasons, copies)
-    left_out = scores.partial[0].copy()
-    if left_out[-2:].any():
-        # A missing off-season raises a score, so every year loses the periods that either of the two lacks.
-        positions = seasons.positions()
-        lacking = np.isnan(panel.values[0, positions[-2:]]).any(axis=0)
-        values = panel.values.copy()
-        values[0, positions[:, lacking]] = np.nan
-        scores = score(panel.with_values(values), seasons, copies)
-        inspected = replace(inspected, shared_periods=int((~lacking).sum()))
-        left_out[-2:] = False
-    above = np.where(left_out, np.nan, scores.above_chance[0])
-    if np.isnan(above[-2:]).any():
-        return inspected, above
-    comparison = compare_latest(above)
+    panel = settings.panel(dataset, [inspected.location])
+    whole = score(panel, seasons, settings.copies)
+    drawn = whole.above_chance[0]
+    if np.isnan(drawn[-2:]).any():
+        return inspected, drawn
+    inspected = replace(inspected, this_year=drawn[-1], previous_year=drawn[-2], previous_window=drawn[-2])
+    # A missing off-season raises a score, so every year loses the periods that either of the two lacks.
+    lacking = np.isnan(panel.values[0, seasons.positions()[-2:]]).any(axis=0) & whole.partial[0, -2:].any()
+    above = _on_shared_periods(panel, seasons, lacking, settings.copies)[0]
+    if np.isnan(above[-2:]).any():  # too little is shared, so the whole windows stand with no verdict
+        return inspected, drawn
+    earlier_years = int(np.isfinite(above[:-1]).sum())
+    usual_variance = np.nan
+    if earlier_years < BORROWED_YEARS and len(dataset.parts) > 1:
+        others = _on_shared_periods(settings.panel(dataset, lenders(dataset)), seasons, lacking, LENDERS_COPIES)
+        # Places move together, so a year or two before the latest would understate how much years differ.
+        usual_variance = variance_between_years(others[:, :-1] if earlier_years >= _FEWEST_WITHOUT_LATEST else others)
+    comparison = compare_latest(above, usual_variance)
     judged = replace(
         inspected,
         verdict=_VERDICTS[comparison.verdict],
@@ -124,9 +130,20 @@ def _against_last_year(
         verdict_margin=comparison.margin,
         this_year=above[-1],
         previous_year=above[-2],
-        earlier_years=int(np.isfinite(above[:-1]).sum()),
+        earlier_years=earlier_years,
+        shared_periods=int((~lacking).sum()) if lacking.any() else None,
     )
     return judged, above
+
+
+def _on_shared_periods(panel: Panel, seasons: Windows, lacking: Bools, copies: int) -> Floats:
+    """Each place's scores without the `lacking` periods of every season. NaN where another long gap is left."""
+    cut = seasons.positions()[:, lacking]
+    values = panel.values.copy()
+    values[:, cut] = 0
+    partial = score(panel.with_values(values), seasons, 0).partial
+    values[:, cut] = np.nan
+    return np.where(partial, np.nan, score(panel.with_values(values), seasons, copies).above_chance)
 
 
 def _share_tied(values: Floats, at_pair: Panel) -> float:

@@ -18,7 +18,7 @@ from ...rows import Private, Row, Start
 from ...settings import option
 from ..definition import Datasets, Result, named, table_of
 from ..selection import NEW_DATA, Selection, show_option, shuffles_option, years_of
-from ..tables import PlaceScore, Scored, Value
+from ..tables import Circumstances, PlaceScore, Scored, Value
 
 MOST_DRAWN = 4
 FEWEST_SHUFFLES = 19  # for a p to reach 0.05
@@ -39,7 +39,7 @@ class Rolling(Selection):
         None,
         Day("12-31"),
         "Window ending",
-        "The date on which the window to look inside ends. On the page, click the chart.",
+        "The window to look inside is the last that had ended by this date. On the page, click the chart.",
         reset_by=(*NEW_DATA, "period"),
     )
     at_location: str | None = option(
@@ -106,6 +106,7 @@ class InspectedWindow(Window):
     verdict_margin: float = np.nan  # a larger difference is clear
     this_year: float = np.nan
     previous_year: float = np.nan
+    previous_window: float = np.nan  # the year before as it is drawn, with all its periods
     earlier_years: int = 0
     shared_periods: int | None = None
     # Its patterns against those of the same season in that year.
@@ -115,24 +116,35 @@ class InspectedWindow(Window):
     patterns_differ: bool = False
 
 
-class PlaceStory(PlaceScore):
+class PlaceStory(PlaceScore, Circumstances):
     first_period: Start
     last_period: Start
     windows: int
     share_significant: float
     random_walk: float
     walk_verdict: Verdict
+    # Its largest step or, where there are no clear eras, the likeliest. Only a clear one has a `change_date`.
+    change_verdict: Verdict
+    likeliest_date: Start
     change_date: Start
     change_earliest: Start
     change_latest: Start
     change_p_value: float
-    change_is_clear: bool  # though it may be too small to get a date
     before: float
     before_low: float
     before_high: float
     after: float
     after_low: float
     after_high: float
+
+
+class Era(Row):
+    location: str
+    first_period: Start
+    last_period: Start
+    above_chance: float
+    low: float
+    high: float
 
 
 class YearlyWindow(Scored):
@@ -168,6 +180,7 @@ class Pair(Row):
 class RollingResult(Result[Rolling]):
     windows: pd.DataFrame = table_of(RollingWindow)
     places: pd.DataFrame = table_of(PlaceStory)
+    eras: pd.DataFrame | None = table_of(Era)
     values: pd.DataFrame | None = table_of(Value, private=True)
     years: pd.DataFrame = table_of(YearlyWindow)
     references: pd.DataFrame | None = table_of(ReferenceWindow)
@@ -179,3 +192,6 @@ class RollingResult(Result[Rolling]):
     @cached_property
     def drawn_places(self) -> Sequence[PlaceStory]:
         return PlaceStory.of(self.places)[:MOST_DRAWN]
+
+    def eras_of(self, place: str) -> list[Era]:
+        return [] if self.eras is None else Era.of(self.eras[self.eras["location"] == place])

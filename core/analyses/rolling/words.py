@@ -1,31 +1,66 @@
 """Predictability through time, in words."""
 
-import numpy as np
-import pandas as pd
+from itertools import pairwise
 
-from ...inference.changes import FEWEST_YEARS
-from ...inference.estimates import FEWEST_EARLIER_YEARS, MOST_EARLIER_YEARS
-from ...phrases import counted
+import numpy as np
+
+from ...inference.eras import SMALLEST_STEP
+from ...phrases import counted, listed
 from .. import formats
 from ..formats import p_text, score
-from .result import PlaceStory, RollingResult, RollingWindow
+from .result import Era, PlaceStory, RollingResult, RollingWindow, YearlyWindow
+
+_NEAR_CHANCE = 0.035  # about as far as one window of noise strays
 
 
 def findings(result: RollingResult) -> list[str]:
     places = result.drawn_places
-    verdict = _whole_series if result.settings.expanding else _verdict
-    sentences = [verdict(result, row) for row in places]
+    answer = _whole_series if result.settings.expanding else _story
+    sentences = [answer(result, row) for row in places]
     if len(result.places) > len(places):
         sentences.append(f"Only the first {len(places)} places are drawn. The table of windows holds them all.")
     if result.settings.expanding:
         return sentences
-    for row in places:
-        sentences += [_change(result, row), _against_walk(result, row)]
-    sentences += [_too_short_to_date(result), against_last_year(result)]
+    steps = [sentence for row in places for sentence in _step(result, row)]
+    # With a clear step, the story is of the years. Otherwise the latest year is the news.
+    has_eras = any(row.change_verdict in ("higher", "lower") for row in places)
+    sentences += [*steps, *against_last_year(result)] if has_eras else [*against_last_year(result), *steps]
+    sentences += [_against_walk(result, row) for row in places]
     return [sentence for sentence in sentences if sentence]
 
 
-def _verdict(result: RollingResult, row: PlaceStory) -> str:
+def _story(result: RollingResult, row: PlaceStory) -> str:
+    eras = result.eras_of(row.location)
+    if len(eras) < 2:
+        return _one_level(result, row)
+    dataset = result.dataset
+    subject = formats.subject(dataset, [row.location])
+    peak = max(eras, key=lambda era: era.above_chance)
+    later = eras[eras.index(peak) :]
+    if len(later) == 1:
+        return (
+            f"{subject} became more predictable around {formats.month(dataset, peak.first_period)}, rising from "
+            f"{score(eras[-2].above_chance)} to {score(peak.above_chance)} above chance, and stayed so "
+            f"until its scores end in "
+            f"{formats.month(dataset, peak.last_period, closing=True)}."
+        )
+    moves = [
+        f"{'fell' if new.above_chance < old.above_chance else 'rose'} to {_level(new)} around "
+        f"{formats.month(dataset, new.first_period)}"
+        for old, new in pairwise(later)
+    ]
+    stood = "scored highest" if peak.above_chance < _NEAR_CHANCE else f"{formats.was(dataset)} most predictable"
+    return (
+        f"{subject} {stood} {formats.stretch(dataset, peak.first_period, peak.last_period)}, at "
+        f"{score(peak.above_chance)} above chance, then {listed(moves)}."
+    )
+
+
+def _level(era: Era) -> str:
+    return f"near chance ({score(era.above_chance)})" if era.above_chance < _NEAR_CHANCE else score(era.above_chance)
+
+
+def _one_level(result: RollingResult, row: PlaceStory) -> str:
     dataset = result.dataset
     subject = formats.subject(dataset, [row.location])
     if not row.windows:
@@ -36,15 +71,17 @@ def _verdict(result: RollingResult, row: PlaceStory) -> str:
     if not result.settings.shuffles:
         scored = formats.estimate(row.predictability, row.low, row.high, "on average")
         return f"{subject} scored {scored} {when}. Noise scores above zero too: allow shuffles to tell the two apart."
+    scored = formats.place_score(row) if row.years == 1 else f"on average {formats.place_score(row)}"
+    years = YearlyWindow.of(result.years[result.years["location"] == row.location])
+    if 1 < row.years == len(years) <= formats.MOST_YEARS_NAMED:
+        when = f"in {formats.years_to(dataset, [year.period for year in years], result.settings.window)}"
+        if np.isnan(row.low):
+            scored = f"{listed([score(year.above_chance) for year in years])} above chance"
+    verdict = (
+        f"{formats.was(dataset)} more predictable than chance" if row.beats_chance else "cannot be told from noise"
+    )
     caveat = " Long gaps cut into every year, which tends to raise the score." if row.partial else ""
-    if row.beats_chance:
-        verdict = f"{formats.was(dataset)} more predictable than chance"
-        if row.low <= 0:
-            caveat += f" With {counted(row.years, 'well-reported year')}, the long-run average could still be zero."
-    else:
-        verdict = "cannot be told from noise"
-    average = "on average " if row.years > 1 else ""
-    return f"{subject} {verdict} {when}: {average}{formats.place_score(row)}, {p_text(row.p_value)}.{caveat}"
+    return f"{subject} {verdict} {when}: {scored}, {p_text(row.p_value)}.{caveat}"
 
 
 def _whole_series(result: RollingResult, row: PlaceStory) -> str:
@@ -62,40 +99,29 @@ def _whole_series(result: RollingResult, row: PlaceStory) -> str:
     return f"{subject} {verdict}: {score(last.above_chance)} above chance, {p_text(last.p_value)}."
 
 
-def _too_short_to_date(result: RollingResult) -> str:
-    if not result.settings.shuffles:
-        return ""
-    places = [row.location for row in result.drawn_places if row.years and np.isnan(row.change_p_value)]
-    if not places:
-        return ""
-    needed = 2 * FEWEST_YEARS * _years_a_window(result)
-    return (
-        f"{formats.subject(result.dataset, places)} {formats.has(result.dataset)} too few well-reported years to tell "
-        f"whether the score changed: {needed} are needed."
-    )
-
-
-def _change(result: RollingResult, row: PlaceStory) -> str:
-    if not result.settings.shuffles or not row.years or np.isnan(row.change_p_value):
-        return ""
+def _step(result: RollingResult, row: PlaceStory) -> list[str]:
+    if np.isnan(row.change_p_value):
+        return []
     dataset = result.dataset
-    subject = formats.subject(dataset, [row.location])
-    if pd.isna(row.change_date):
-        found = "stands out from the drift between years" if not row.change_is_clear else "is large enough to matter"
-        return (
-            f"For {formats.inside_sentence(subject)}, no lasting change at one date {found} "
-            f"({p_text(row.change_p_value)})."
-        )
-    date, earliest, latest = (
-        formats.month(dataset, getattr(row, f"change_{name}")) for name in ("date", "earliest", "latest")
-    )
-    when = f"in {date}" if earliest == latest else f"around {date} (between {earliest} and {latest})"
-    return (
-        f"{subject} became {'less' if row.after < row.before else 'more'} predictable {when}: from "
-        f"{formats.estimate(row.before, row.before_low, row.before_high, 'above chance')} to "
-        f"{formats.estimate(row.after, row.after_low, row.after_high)}, "
-        f"{p_text(row.change_p_value)}."
-    )
+    where = f" {formats.in_places([row.location])}" if len(result.places) > 1 else ""
+    if abs(row.after - row.before) < SMALLEST_STEP:
+        return [f"The score{where} hardly changed: no step between years reaches {SMALLEST_STEP}."]
+    move = "fall" if row.after < row.before else "rise"
+    date = formats.month(dataset, row.likeliest_date)
+    coincidence = formats.coincidence(dataset, row) if move == "fall" or row.change_verdict == "higher" else ""
+    if row.change_verdict == "unclear":
+        likeliest = f"a {move} around {date}, from {score(row.before)} to {score(row.after)}"
+        return [
+            f"The likeliest lasting change{where} is {likeliest}, but it is uncertain ({p_text(row.change_p_value)}).",
+            coincidence,
+        ]
+    earliest = formats.month(dataset, row.change_earliest)
+    latest = formats.month(dataset, row.change_latest)
+    when = f"in {date}" if earliest == latest else f"between {earliest} and {latest}"
+    step = f"The largest step{where}" if len(result.eras_of(row.location)) > 2 else f"The {move}{where}"
+    before = formats.estimate(row.before, row.before_low, row.before_high, "above chance")
+    after = formats.estimate(row.after, row.after_low, row.after_high)
+    return [f"{step} came {when}, from {before} to {after}; {p_text(row.change_p_value)}.", coincidence]
 
 
 def _against_walk(result: RollingResult, row: PlaceStory) -> str:
@@ -135,28 +161,40 @@ def inspected_name(result: RollingResult) -> str:
     return f"the {length} to {formats.last_day(result.dataset, window.period)}"
 
 
-def against_last_year(result: RollingResult) -> str:
+def against_last_year(result: RollingResult) -> list[str]:
     window = result.inspected
     if np.isnan(window.above_chance):
-        return ""
-    subject = formats.inside_sentence(formats.subject(result.dataset, [window.location]))
+        return []
     this = inspected_name(result)
+    if len(result.places) > 1:
+        this = f"{formats.in_places([window.location])}, {this}"
     earlier = earlier_window(result)
     if np.isnan(window.previous_year):
-        return f"For {subject}, {this} cannot be compared with {earlier}: too little of that is reported."
+        return [f"{this} scored {score(window.above_chance)} above chance, and {earlier} has no score."]
     scores = f"{score(window.this_year)} above chance against {score(window.previous_year)}"
     if window.shared_periods is not None:
-        shared = result.dataset.period.count(window.shared_periods)
-        scores += f", on the {shared} that both report (whole windows score differently)"
-    if np.isnan(window.verdict_p_value):
-        return (
-            f"For {subject}, there are too few years to tell whether {this} was easier or harder to predict than "
-            f"{earlier}: {scores}. That takes {FEWEST_EARLIER_YEARS} well-reported windows among the "
-            f"{MOST_EARLIER_YEARS} before it, and there {'is' if window.earlier_years == 1 else 'are'} "
-            f"{window.earlier_years}."
-        )
-    verdict = "not clearly easier or harder" if window.verdict == "unclear" else window.verdict
-    return f"For {subject}, {this} was {verdict} to predict than {earlier}: {scores}, {p_text(window.verdict_p_value)}."
+        scores += f", on the {result.dataset.period.count(window.shared_periods)} that both report"
+    tested = "" if np.isnan(window.verdict_p_value) else f" ({p_text(window.verdict_p_value)})"
+    if window.verdict != "unclear":
+        claim = f"was {window.verdict} to predict than {earlier}"
+    elif abs(window.this_year - window.previous_year) < _NEAR_CHANCE:
+        claim = f"was about as predictable as {earlier}"
+    else:
+        direction = "easier" if window.this_year > window.previous_year else "harder"
+        claim = f"may have been {direction} to predict than {earlier}, though that is uncertain"
+    return [f"{this} {claim}: {scores}{tested}.", _why_the_line_misleads(result)]
+
+
+def _why_the_line_misleads(result: RollingResult) -> str:
+    window = result.inspected
+    if window.shared_periods is None:
+        return ""
+    drawn = score(window.above_chance)
+    gap = "a long gap in this one" if window.partial else f"a long gap in {earlier_window(result)}"
+    return (
+        f"The drawn line ({drawn} against {score(window.previous_window)}) misleads here, because {gap} cuts out part "
+        f"of the season: quote {drawn} for this window alone, and {score(window.this_year)} only in the comparison."
+    )
 
 
 def inside_window(result: RollingResult) -> list[tuple[str, str, str]]:
@@ -207,6 +245,6 @@ def methods(result: RollingResult) -> str:
     if not settings.expanding:
         sentences.append(formats.years_method(settings.keep_partial))
     if settings.shuffles and not settings.expanding:
-        sentences.append(formats.CHANGE_METHOD)
-        sentences.append("One year was compared with the last by a t test against the spread of the earlier years.")
+        sentences.append(formats.ERAS_METHOD)
+        sentences.append("One year was compared with the last by a t test against the spread between years.")
     return " ".join(sentences)

@@ -14,6 +14,7 @@ from . import words
 from .result import Outbreaks, OutbreaksResult, Outcomes
 
 _SIZE_BINS = 50
+_TAKING_OFF = 0.05  # of the outbreaks
 
 
 def compute(question: Question[Outbreaks]) -> OutbreaksResult:
@@ -28,7 +29,8 @@ def compute(question: Question[Outbreaks]) -> OutbreaksResult:
     large = (sizes > settings.first_cases + np.sqrt(settings.population)) & (expected > 0)
     died_out = ~large & ~running
     ended = large & ~running
-    shown = cases if died_out.all() else cases[~died_out]
+    # A few lucky chains of infection are no epidemic, and must not stand for the rest.
+    shown = cases[~died_out] if expected > 0 and (~died_out).mean() >= _TAKING_OFF else cases
     with stage(0.5, 1):
         curve = curves.of_outbreaks(shown, np.array(curves.usual_lengths(settings.weeks)), settings)
     if curve.empty:
@@ -42,6 +44,7 @@ def compute(question: Question[Outbreaks]) -> OutbreaksResult:
         final_share=float(mean_of(shares[ended])) if ended.sum() >= running.sum() else np.nan,
         final_share_theory=expected,
         still_running=running.mean(),
+        shown=len(shown),
     )
     return OutbreaksResult(
         question=question,

@@ -31,6 +31,7 @@ class Outcomes(Row):
     final_share: float  # of the population, in the large outbreaks that have ended; NaN unless most have
     final_share_theory: float
     still_running: float
+    shown: int  # the outbreaks that the course and the curve rest on
 
 
 class Week(Row):

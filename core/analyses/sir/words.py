@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...data.periods import WEEK
+from ...phrases import counted
 from .. import formats
 from ..tables import CurvePoint
 from .result import OutbreaksResult
@@ -14,12 +15,20 @@ def findings(result: OutbreaksResult) -> list[str]:
     return [_outbreaks_score(result), _outbreaks_against_theory(result)]
 
 
+def shown(result: OutbreaksResult) -> str:
+    count = result.outcomes.shown
+    if count < result.settings.runs:
+        return f"the {counted(count, 'simulated outbreak')} that did not die out early"
+    return f"all {count:,} simulated outbreaks" + (
+        ", most of which died out early" if result.outcomes.died_out > 0.5 else ""
+    )
+
+
 def _outbreaks_score(result: OutbreaksResult) -> str:
     best = CurvePoint.of(result.curve.sort_values("above_chance"))[-1]
-    which = "that did not die out" if result.outcomes.died_out < 1 else "that all died out early"
     top = "was still at its highest" if best.length == result.curve["length"].max() else "peaked"
     return (
-        f"For simulated outbreaks {which}, the score {top} over the first {WEEK.count(best.length)}, at "
+        f"For {shown(result)}, the score {top} over the first {WEEK.count(best.length)}, at "
         f"{formats.score(best.above_chance)} above chance."
     )
 
@@ -28,8 +37,8 @@ def _outbreaks_against_theory(result: OutbreaksResult) -> str:
     outcomes = result.outcomes
     settings = result.settings
     sentences = [
-        f"{outcomes.died_out:.0%} of {settings.runs:,} simulated outbreaks died out early (theory: "
-        f"{outcomes.died_out_theory:.0%})."
+        f"{outcomes.died_out * settings.runs:,.0f} of {settings.runs:,} simulated outbreaks died out early "
+        f"({outcomes.died_out:.1%}; theory: {outcomes.died_out_theory:.1%})."
     ]
     if not np.isnan(outcomes.final_share):
         sentences.append(

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from math import factorial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Floats
+from ...arrays import Bools, Floats, Ints
 from ...data.dataset import Dataset
 from ...draws import draws_for
 from ...entropy import separation
@@ -15,143 +15,150 @@ from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...entropy.yearly import Yearly
 from ...errors import InputError
-from ...inference import changes
-from ...inference.changes import FEWEST_YEARS
-from ...inference.estimates import mean_of, median_of, pooled, ratio, summarise
+from ...inference.eras import FEWEST_YEARS
+from ...inference.estimates import mean_of, median_of, pooled, summarise
 from ...inference.significance import is_clear
 from ...phrases import counted
 from ...pool import stage
 from .. import footprint
 from ..definition import Analysis, Question
-from ..tables import five_numbers
+from ..eras import circumstances, score_for_eras
+from ..selection import years_of
 from ..yearly import score_years
-from . import words
-from .result import Pooled, Vaccine, VaccineResult
+from . import dating, words
+from .patterns import boxes, compare_patterns, pair_table
+from .result import Pooled, Sides, Vaccine, VaccineResult
 
-COMPARISONS = ["pre-pre", "pre-post", "post-post"]
 _THINNED_SHUFFLES = 19  # only their mean over the earlier years is used
 _SHARE_OF_PLACES = 0.25  # of the most that report in any year of the era
-
-
-class _Eras(NamedTuple):
-    """Which of the years count as before, and as after."""
-
-    before: Bools
-    after: Bools
 
 
 def compute(question: Question[Vaccine]) -> VaccineResult:
     dataset = question.dataset
     settings = question.settings
     panel = settings.panel(dataset, dataset.places)
-    with stage(0, 0.5):
-        yearly = score_years(dataset, panel, settings, settings.shuffles, by_calendar=True)
-    yearly = _with_enough_years(dataset, yearly, settings)
-    first_years = dataset.years[yearly.starts]
+    with stage(0, 0.25):
+        yearly = _with_enough_years(
+            dataset, score_years(dataset, panel, settings, settings.shuffles, by_calendar=True), settings
+        )
+    with stage(0.25, 0.5):
+        scores = score_for_eras(dataset, panel, settings)
     is_part = np.isin(dataset.places, dataset.parts)
-    throughout = pooled(yearly.above_chance[is_part])[None]
-    dates, searched = changes.searching(throughout, settings.seed)
-    if settings.year is None:
-        is_before = np.arange(len(first_years)) < dates.best[0]
-        split = _Eras(is_before, ~is_before)
-    else:
-        split = _eras_around(dataset, yearly, settings.year, settings.rollout)
-
-    def changes_in(scores: Floats) -> changes.Changes:
-        before, after = (scores[:, era] for era in split)
-        return changes.between(before, after, settings.year is None, settings.seed, settings.shuffles)
-
-    by_place = changes_in(yearly.above_chance)
-    tested = ~np.isnan(by_place.p_value)
-    if not (tested & is_part).any():
+    together = scores and replace(scores, above_chance=_pooled(scores.above_chance[is_part])[None])
+    if scores is None or together is None or np.isfinite(together.above_chance).sum() < 2 * FEWEST_YEARS:
         raise settings.no_estimate(dataset, dataset.places, f" in {FEWEST_YEARS} years on each side")
-    together = _pooled_by_era(yearly.above_chance[tested & is_part], split)
-    shared = changes.shared_by(changes_in(together), by_place.change[tested & is_part])
-    with stage(0.5, 1):
-        patterns = _patterns(yearly, split, tested, is_part, settings)
-    locations = pd.DataFrame(
-        {
-            "location": dataset.places,
-            **_change_columns(by_place, by_place.q_value),
-            "change_q_value": by_place.q_value,
-            "separation": patterns.separation.by_place,
-            **patterns.separation.tested._asdict(),
-            **_era_columns(dataset, yearly, split),
-            "partial": yearly.only_partial,
-        }
+    given = _usable_year(dataset, yearly, settings)
+    overall_step = dating.Steps(together, together.eras(), dataset.years, given, settings.rollout)
+    year = int(overall_step.best_year[0]) if given is None else given
+    split = _sides(dataset, yearly, year, settings.rollout) if given is not None else _beside(yearly, overall_step)
+    steps = dating.Steps(
+        scores, scores.eras(among_many=True), dataset.years, year, 0 if given is None else settings.rollout
     )
-    pairs = _pair_table(dataset, patterns, first_years, split)
+    years_a_side = _years_a_side(yearly, split, dataset)  # a step that was searched for may lie near an end
+    tested = ~np.isnan(steps.eras.p_value) & (years_a_side >= max(min(FEWEST_YEARS, years_a_side.max()), 1))
+    pooling = tested & is_part
+    if not pooling.any():
+        raise settings.no_estimate(dataset, dataset.places, f" in {FEWEST_YEARS} years on each side")
+    with stage(0.5, 1):
+        # A year that was picked for its difference would make the patterns differ too readily.
+        patterns = compare_patterns(yearly, split, tested, is_part & (given is not None), settings)
+    changes = steps.columns(*(yearly.above_chance[:, side] for side in split))
+    locations = {
+        "location": dataset.places,
+        **changes,
+        "change_q_value": np.maximum(steps.eras.q_value, changes["change_p_value"]),
+        "separation": patterns.separation.by_place,
+        **patterns.separation.tested._asdict(),
+        **_side_columns(dataset, yearly, split),
+        "partial": yearly.only_partial,
+    }
+    by_year = _pooled(yearly.above_chance[pooling])
+    for side in split:  # a place's lead over the others need not outlast the change
+        by_year[side] = _pooled(yearly.above_chance[pooling][:, side])
+    around = [dataset.values[pooling, side].reshape(1, -1) for side in overall_step.around]
+    record: dict[str, Any] = overall_step.columns(*(by_year[None, side] for side in split)) | circumstances(*around)
+    earliest, latest = overall_step.date_range
     overall = Pooled(
-        year=int(first_years[dates.best[0]]) if settings.year is None else settings.year,
-        places=int((tested & is_part).sum()),
-        **{name: column[0].item() for name, column in _change_columns(shared, shared.p_value).items()},
-        best_year=int(first_years[dates.best[0]]),
-        best_year_low=int(first_years[dates.earliest[0]]),
-        best_year_high=int(first_years[dates.latest[0]]),
-        best_year_change=float(searched.change[0]),
-        best_year_p_value=float(searched.p_value[0]),
-        best_year_verdict=changes.verdict(searched.change[0], searched.p_value[0]),
-        patterns_differ=is_clear(patterns.separation.pooled_p_value),
+        **{name: column.item() for name, column in record.items()},
+        year=year,
+        searched=given is None,
+        places=int(pooling.sum()),
+        best_year_low=earliest,
+        best_year_high=latest,
         d=patterns.d,
         tau=patterns.tau,
         separation=float(mean_of(patterns.separation.by_place)),
         p_value=patterns.separation.pooled_p_value,
+        patterns_differ=is_clear(patterns.separation.pooled_p_value),
     )
+    first_years = dataset.years[yearly.starts]
     years = {
         "year": first_years,
         "era": np.select(list(split), ["before", "after"], "left out"),
-        "above_chance": together[0],
-        "places": np.isfinite(yearly.above_chance[tested & is_part]).sum(axis=0),
-        "explained": changes.explained(throughout)[0],
+        "above_chance": by_year,
+        "places": np.isfinite(yearly.above_chance[pooling]).sum(axis=0),
+        "explained": overall_step.explained.reindex(first_years).to_numpy(),
     }
+    pairs = pair_table(dataset, patterns, first_years, split)
     return VaccineResult(
         question=question,
-        locations=locations[tested].reset_index(drop=True),
+        locations=pd.DataFrame(locations)[tested].reset_index(drop=True),
         pairs=pairs,
-        boxes=_boxes(pairs[pairs["location"].isin(dataset.parts)]),
+        boxes=boxes(pairs[pairs["location"].isin(dataset.parts)]),
         years=pd.DataFrame(years).dropna(subset="above_chance").reset_index(drop=True),
         pooled=overall,
     )
 
 
-def _pooled_by_era(scores: Floats, split: _Eras) -> Floats:
-    """One row. A place's lead over the others need not outlast the change, so each era has its own.
-
-    Years that only a few places report are left out, as they would weigh as much as the others.
-    """
-    together = pooled(scores)
-    for era in split:
-        reporting = np.isfinite(scores[:, era]).sum(axis=0)
-        fewest = min(_SHARE_OF_PLACES * reporting.max(), np.sort(reporting)[-FEWEST_YEARS])
-        together[era] = pooled(np.where(reporting >= fewest, scores[:, era], np.nan))
-    return together[None]
+def _pooled(scores: Floats) -> Floats:
+    """Years that only a few places report are left out, as they would weigh as much as the others."""
+    reporting = np.isfinite(scores).sum(axis=0)
+    fewest = min(_SHARE_OF_PLACES * reporting.max(), np.sort(reporting)[-FEWEST_YEARS:].min())
+    return pooled(np.where(reporting >= fewest, scores, np.nan))
 
 
-def _eras_around(dataset: Dataset, yearly: Yearly, year: int, rollout: int) -> _Eras:
-    return _Eras(dataset.years[yearly.ends - 1] < year, dataset.years[yearly.starts] > year + rollout)
+def _sides(dataset: Dataset, yearly: Yearly, year: int, rollout: int) -> Sides:
+    return Sides(dataset.years[yearly.ends - 1] < year, dataset.years[yearly.starts] > year + rollout)
+
+
+def _beside(yearly: Yearly, step: dating.Steps) -> Sides:
+    """The windows whose middles lie in the eras on each side of a step."""
+    middles = (yearly.starts + yearly.ends) // 2
+    return Sides(*((era.start <= middles) & (middles < era.stop) for era in step.around))
+
+
+def _years_a_side(yearly: Yearly, split: Sides, dataset: Dataset) -> Ints:
+    windows = np.minimum(*(np.isfinite(yearly.above_chance[:, side]).sum(axis=1) for side in split))
+    return np.asarray(windows * years_of(dataset).spanned_by(yearly.scores.windows.lengths[0]))
 
 
 def _with_enough_years(dataset: Dataset, yearly: Yearly | None, settings: Vaccine) -> Yearly:
-    """The scores, if they have enough years on each side of the one asked for."""
     if yearly is None or len(yearly.starts) < 2 * FEWEST_YEARS:
         raise _too_few_years(0 if yearly is None else len(yearly.starts), dataset, settings)
-    if not yearly.counted.any():
-        raise settings.no_estimate(dataset, dataset.places)
-    scored = ~np.isnan(yearly.above_chance)
+    return yearly
+
+
+def _usable_year(dataset: Dataset, yearly: Yearly, settings: Vaccine) -> int | None:
+    """The year to test, or None to search: as asked, or because the dates leave too little on one side of it."""
 
     def has_enough(year: int) -> bool:
-        before, after = _eras_around(dataset, yearly, year, settings.rollout)
-        return bool(np.minimum(scored[:, before].sum(axis=1), scored[:, after].sum(axis=1)).max() >= FEWEST_YEARS)
+        return bool(
+            _years_a_side(yearly, _sides(dataset, yearly, year, settings.rollout), dataset).max() >= FEWEST_YEARS
+        )
 
-    if settings.year is None or has_enough(settings.year):
-        return yearly
-    possible = [year for year in range(dataset.years[0], dataset.years[-1]) if has_enough(year)]
-    if not possible:
-        raise _too_few_years(int(scored.sum(axis=1).max()), dataset, settings)
-    remedy = f"Choose a year from {possible[0]} to {possible[-1]}"
+    year = settings.year
+    if not isinstance(year, int):
+        return None
+    if has_enough(year):
+        return year
+    years = range(dataset.years[0], dataset.years[-1])
+    if year == dataset.vaccine_year or (year in years and (settings.start or settings.end)):
+        return None
+    possible = list(filter(has_enough, years))
+    remedy = f"Choose a year from {possible[0]} to {possible[-1]}, or search" if possible else "Search instead"
     if not dataset.period.dated:
         remedy += f" (undated years have {dataset.period.per_year} values, from year 0)"
-    raise InputError(f"{dataset.title} has fewer than {FEWEST_YEARS} windows on one side of {settings.year}. {remedy}.")
+    raise InputError(f"{dataset.title} has fewer than {FEWEST_YEARS} years on one side of {year}. {remedy}.")
 
 
 def _too_few_years(windows: int, dataset: Dataset, settings: Vaccine) -> InputError:
@@ -164,24 +171,14 @@ def _too_few_years(windows: int, dataset: Dataset, settings: Vaccine) -> InputEr
     )
 
 
-def _change_columns(found: changes.Changes, judged_by: Floats) -> dict[str, Any]:
-    change = {"change": found.change, "change_low": found.low, "change_high": found.high}
-    verdicts = np.array(list(map(changes.verdict, found.change, judged_by)))
-    tested = {"change_p_value": found.p_value, "change_is_clear": is_clear(judged_by), "verdict": verdicts}
-    return found.before.columns("before") | found.after.columns("after") | change | tested
-
-
-def _era_columns(dataset: Dataset, yearly: Yearly, split: _Eras) -> dict[str, Any]:
-    """Each era's level and gaps and, for counts that fell, what fewer cases alone would do."""
-    columns: dict[str, Any] = {}
-    means = []
-    for name, era in split._asdict().items():
-        values = dataset.values[:, yearly.starts[era][0] : yearly.ends[era][-1]]
-        columns[f"level_{name}"] = median_of(values)
-        columns[f"missing_{name}"] = np.isnan(values).mean(axis=1)
-        columns[f"windows_{name}"] = np.isfinite(yearly.above_chance[:, era]).sum(axis=1)
-        means.append(mean_of(values, axis=1))
-    shares = ratio(means[1], means[0])
+def _side_columns(dataset: Dataset, yearly: Yearly, split: Sides) -> dict[str, Any]:
+    """Each side's level and gaps and, for counts that fell, what fewer cases alone would do."""
+    values = [dataset.values[:, yearly.starts[side][0] : yearly.ends[side][-1]] for side in split]
+    columns: dict[str, Any] = circumstances(*values)
+    for name, side, its_values in zip(split._fields, split, values, strict=True):
+        columns[f"level_{name}"] = median_of(its_values)
+        columns[f"windows_{name}"] = np.isfinite(yearly.above_chance[:, side]).sum(axis=1)
+    shares = columns["value_ratio"]
     fell = np.flatnonzero((shares > 0) & (shares < 1))
     thinned = np.full((len(shares), split.before.sum()), np.nan)
     if dataset.measure == "counts" and len(fell):
@@ -201,47 +198,6 @@ def _thinned(dataset: Dataset, yearly: Yearly, before: Bools, rows: np.ndarray, 
     names = [dataset.places[row] for row in rows]
     panel = Panel.prepare(np.where(np.isnan(values), np.nan, seen), names, dataset.days, method)
     return replace(yearly, scores=score(panel, windows, _THINNED_SHUFFLES), groups=yearly.groups[earlier]).above_chance
-
-
-class _Patterns(NamedTuple):
-    d: int
-    tau: int
-    present: Bools  # by place and year
-    divergence: Floats
-    separation: separation.Separation
-
-
-def _patterns(yearly: Yearly, split: _Eras, tested: Bools, is_part: Bools, settings: Vaccine) -> _Patterns:
-    """Compare the years' patterns. That needs one pair for all, so the most often chosen is taken."""
-    scores = yearly.scores
-    d, tau = settings.pairs[np.bincount(scores.found.pair[yearly.counted]).argmax()]
-    at_pair = replace(yearly, scores=score(scores.panel.at_pair(d, tau), scores.windows, 0))
-    present = ~np.isnan(at_pair.by_year(at_pair.scores.predictability)) & (split.before | split.after) & tested[:, None]
-    divergences = separation.between_years(at_pair, present)
-    enough = np.minimum(*(present[:, era].sum(axis=1) for era in split)) >= FEWEST_YEARS
-    # A year that was picked for its difference would make the patterns differ too readily.
-    testable = present & (enough & is_part & (settings.year is not None))[:, None]
-    between_eras = separation.separation(divergences.levelled, testable, *split, settings.seed, settings.shuffles)
-    return _Patterns(d, tau, present, divergences.plain, between_eras)
-
-
-def _pair_table(dataset: Dataset, patterns: _Patterns, first_years: np.ndarray, split: _Eras) -> pd.DataFrame:
-    place, first, second = np.nonzero(np.triu(patterns.present[:, :, None] & patterns.present[:, None, :], 1))
-    years_after = split.after[first].astype(np.int8) + split.after[second]
-    columns = {
-        "location": pd.Categorical.from_codes(place, pd.Index(dataset.places)),
-        "comparison": pd.Categorical.from_codes(years_after, pd.Index(COMPARISONS)),
-        "js": patterns.divergence[place, first, second],
-        "first_year": first_years[first].astype(np.int16),
-        "second_year": first_years[second].astype(np.int16),
-    }
-    return pd.DataFrame(columns)
-
-
-def _boxes(pairs: pd.DataFrame) -> pd.DataFrame:
-    grouped = pairs.groupby("comparison", observed=True)["js"]
-    # Only the study's figure fills in what shuffled data give.
-    return pd.DataFrame([{"comparison": name, **five_numbers(js.to_numpy()), "chance": np.nan} for name, js in grouped])
 
 
 def cost(question: Question[Vaccine]) -> float:

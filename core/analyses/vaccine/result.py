@@ -1,27 +1,32 @@
 """What is asked, and the tables that answer it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
+from ...arrays import Bools
 from ...inference.verdicts import Verdict
-from ...kinds import Whole
+from ...kinds import Whole, YearOrSearch
 from ...rows import Private, Row
 from ...settings import option
 from ..definition import Datasets, Result, named, table_of
 from ..selection import NEW_DATA, Selection, shuffles_option
-from ..tables import Box
+from ..tables import Box, Circumstances
+
+# A step is at a year if it begins from this many years before it to this many after its roll-out.
+YEARS_EARLY = 2
+YEARS_LATE = 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Vaccine(Selection):
     location: tuple[str, ...] = Selection.inherit("location", (), view_only=True)
-    year: int | None = option(
+    year: int | str | None = option(
         None,
-        Whole(0, 9999),
+        YearOrSearch(0, 9999),
         "Year",
-        "When the vaccine, or any other intervention, began. With no year known, the likeliest one is searched for.",
+        "When the vaccine, or any other intervention, began. With none known, or “search”, the likeliest is found.",
         carried=True,
         reset_by=NEW_DATA,
     )
@@ -39,7 +44,16 @@ class Vaccine(Selection):
         return super().suggested(datasets) | {"year": datasets[0].vaccine_year_inside}
 
 
-class Change(Row):
+class Sides(NamedTuple):
+    """Which of the years count as before, and as after."""
+
+    before: Bools
+    after: Bools
+
+
+class Change(Circumstances):
+    """From the years before to those after, and the step in the data that bears on it."""
+
     before: float
     before_low: float
     before_high: float
@@ -49,9 +63,14 @@ class Change(Row):
     change: float
     change_low: float
     change_high: float
-    change_p_value: float
-    change_is_clear: bool  # though it may be too small for a verdict
+    change_p_value: float  # of a step at this year. It is 1 where the data put none there
     verdict: Verdict
+    # The step at this year if there is one, or else the largest, or else the likeliest.
+    best_year: int
+    best_year_change: float
+    best_year_p_value: float
+    best_year_verdict: Verdict
+    timing: Literal["at", "earlier", "later"]  # of that step, against this year
     separation: float  # of the patterns. They are not tested at a year that was searched for
     p_value: float
 
@@ -60,14 +79,10 @@ class Pooled(Change):
     """All places together."""
 
     year: int  # the one given, or else `best_year`
+    searched: bool
     places: int
-    # The likeliest first year of a new level, its 95% range, and the test that allows for the search.
-    best_year: int
-    best_year_low: int
+    best_year_low: int  # its 95% range
     best_year_high: int
-    best_year_change: float
-    best_year_p_value: float
-    best_year_verdict: Verdict
     d: int  # the pair that most windows choose, at which patterns are compared
     tau: int
     patterns_differ: bool
@@ -79,8 +94,6 @@ class PlaceChange(Change):
     q_value: float
     level_before: Private[float]
     level_after: Private[float]
-    missing_before: float
-    missing_after: float
     windows_before: int
     windows_after: int
     thinned: float  # what the earlier years would score with the later years' cases

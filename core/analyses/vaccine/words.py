@@ -1,121 +1,128 @@
 """Before and after, in words."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...entropy import separation
-from ...inference import changes
+from ...inference.eras import FEWEST_YEARS, SMALLEST_STEP
 from ...phrases import counted, listed
 from .. import formats
-from ..formats import p_text
-from .result import Change, PlaceChange, VaccineResult
+from ..formats import p_text, score
+from .result import YEARS_EARLY, YEARS_LATE, Change, PlaceChange, VaccineResult
 
 _DIRECTIONS = {"lower": "less", "higher": "more"}
+_TIMINGS = {"at": "at about that time", "earlier": "earlier", "later": "later"}
 
 
 def findings(result: VaccineResult) -> list[str]:
+    pooled = result.pooled
     locations = PlaceChange.of(result.locations)
+    is_dated = pooled.best_year_verdict != "unclear"
     sentences = [
-        _overall(result),
+        _answer(result, subject(result), pooled),
         _date(result),
         _places(result, locations),
+        formats.coincidence(result.dataset, pooled).replace("It ", "The change ", 1) if is_dated else "",
         *_focus(result, locations),
         _patterns(result),
+        "A change at a date does not prove its cause." if is_dated else "",
     ]
-    if result.pooled.verdict != "unclear":
-        sentences.append("A change at a date does not prove its cause, and fewer cases alone lower predictability.")
     return [sentence for sentence in sentences if sentence]
 
 
 def subject(result: VaccineResult) -> str:
-    """The disease and the places that are pooled."""
+    """A count of the pooled places would be read as the number that changed, so only a lone place is named."""
     dataset = result.dataset
-    if result.pooled.places == len(dataset.parts):
-        return formats.subject(dataset, dataset.parts)
-    return f"{dataset.title} in {result.pooled.places:,} of {len(dataset.parts):,} places"
+    return formats.subject(dataset, dataset.parts) if len(dataset.parts) == 1 else dataset.title
 
 
 def when(result: VaccineResult) -> str:
+    return f"around {result.pooled.year}" if result.pooled.searched else f"after {_given(result)}"
+
+
+def _given(result: VaccineResult) -> str:
     year = result.pooled.year
-    return f"around {year}" if result.settings.year is None else f"after {year}"
+    rollout = 0 if result.pooled.searched else result.settings.rollout
+    return f"{year} and its roll-out to {year + rollout}" if rollout else str(year)
 
 
-def _change(who: str, timing: str, row: Change, p_value: float) -> str:
-    scores = (
-        f"{formats.estimate(row.before, row.before_low, row.before_high, 'above chance')} to "
-        f"{formats.estimate(row.after, row.after_low, row.after_high)}"
+def _size(row: Change) -> str:
+    """Such as "a change of −0.07 (95% interval −0.08 to −0.06), from 0.09 to 0.02 above chance"."""
+    interval = (
+        "" if np.isnan(row.change_low) else f" (95% interval {formats.interval(row.change_low, row.change_high)})"
     )
-    verdict = row.verdict
-    if verdict != "unclear":
-        return f"{who} became {_DIRECTIONS[verdict]} predictable {timing}: from {scores}, {p_text(p_value)}."
-    why = ""
-    if row.change_is_clear:
-        why = f" Gaps alone can move a score by {changes.SMALLEST_CHANGE}."
-    elif row.before_low > row.after_high or row.after_low > row.before_high:
-        why = " The averages lie apart, but the drift in these scores could give as much with no lasting change."
-    return f"{who} showed no clear change in predictability {timing}: from {scores}, {p_text(p_value)}.{why}"
+    return f"a change of {score(row.change)}{interval}, from {score(row.before)} to {score(row.after)} above chance"
 
 
-def _overall(result: VaccineResult) -> str:
-    pooled = result.pooled
-    unclear = pooled.verdict == "unclear"
-    searched = result.settings.year is None
-    timing = f"at any year, even the likeliest, {pooled.year}" if searched and unclear else when(result)
-    return _change(subject(result), timing, pooled, pooled.change_p_value)
+def _distance(result: VaccineResult, row: Change) -> str:
+    return f"{counted(abs(row.best_year - result.pooled.year), 'year')} {row.timing} than {result.pooled.year}"
+
+
+def _answer(result: VaccineResult, who: str, row: Change) -> str:
+    if row.verdict != "unclear":
+        return f"{who} became {_DIRECTIONS[row.verdict]} predictable {when(result)}: {_size(row)}."
+    if row.best_year_verdict != "unclear":
+        became = f"{who} became {_DIRECTIONS[row.best_year_verdict]} predictable around {row.best_year}"
+        timing = "though other eras outweigh that step" if row.timing == "at" else _distance(result, row)
+        return f"{became}, {timing}. Splitting the years at {_given(result)} instead gives {_size(row)}."
+    if abs(row.change) < SMALLEST_STEP:
+        return f"{who} hardly changed in predictability {when(result)}: {_size(row)}."
+    direction = "less" if row.change < 0 else "more"
+    return f"{who} may have become {direction} predictable {when(result)}, but that is uncertain: {_size(row)}."
 
 
 def _date(result: VaccineResult) -> str:
     pooled = result.pooled
-    given = result.settings.year
-    disease = formats.inside_sentence(result.dataset.title)
+    p_value = p_text(pooled.best_year_p_value)
+    excluded = isinstance(result.settings.year, int) and pooled.searched
+    opening = (
+        f"These dates leave too few years on one side of {result.settings.year}, so every" if excluded else "Every"
+    )
     if pooled.best_year_verdict == "unclear":
-        if given is None:
-            return ""
-        return (
-            f"Searching every year, the data on {disease} point to no date in particular "
-            f"({p_text(pooled.best_year_p_value)})."
-        )
-    dated = str(pooled.best_year)
+        tried = f"{opening} year was tried, and no" if pooled.searched else "No"
+        if abs(pooled.best_year_change) < SMALLEST_STEP:
+            return f"{tried} lasting step in the score reaches {SMALLEST_STEP}."
+        return f"{tried} lasting step is clear; the likeliest is in {pooled.best_year} ({p_value})."
+    dated = f"in {pooled.best_year}"
     if pooled.best_year_low < pooled.best_year_high:
         dated += f" (between {pooled.best_year_low} and {pooled.best_year_high})"
-    if given is None:
-        return (
-            f"No year was given for {disease}, so all were tried, and the test allows for that. The new level begins "
-            f"in {dated}."
-        )
-    if pooled.best_year_high < given:
-        fit = f"earlier than {given}"
-    elif pooled.best_year_low > given + result.settings.rollout + 1:
-        fit = f"later than {given}"
-    else:
-        fit = f"which fits {given}"
-    return f"The data on {disease} point to a new level from {dated}, {fit}; {p_text(pooled.best_year_p_value)}."
+    if pooled.searched:
+        return f"{opening} year was tried, and the new level begins {dated}; {p_value}, allowing for the search."
+    last = pooled.year + result.settings.rollout + YEARS_LATE
+    fit = "within" if pooled.timing == "at" else "outside"
+    return (
+        f"The new level begins {dated}, {fit} the years that fit {_given(result)}, which are "
+        f"{pooled.year - YEARS_EARLY} to {last}; {p_value}."
+    )
 
 
 def _places(result: VaccineResult, locations: Sequence[PlaceChange]) -> str:
     places = [row for row in locations if row.location not in result.dataset.totals]
     if len(places) < 2:
         return ""
-    verdicts = [row.verdict for row in places]
-    counts = [f"{word} predictable in {verdicts.count(key):,}" for key, word in _DIRECTIONS.items() if key in verdicts]
-    change = f"became {listed(counts)}" if counts else "changed in none"
-    disease = formats.inside_sentence(result.dataset.title)
-    return f"Of {counted(len(places), 'place')} with enough years, {disease} clearly {change}."
+    clauses = []
+    for verdict, direction in _DIRECTIONS.items():
+        timings: Counter[str] = Counter(row.timing for row in places if row.best_year_verdict == verdict)
+        parts = [f"{timings[timing]:,} {words}" for timing, words in _TIMINGS.items() if timings[timing]]
+        if parts:
+            detail = f"({listed(parts)})" if len(parts) > 1 else _TIMINGS[next(iter(timings))]
+            clauses.append(f"{timings.total():,} clearly became {direction} predictable {detail}")
+    return f"Of the {counted(len(places), 'place')} pooled, {listed(clauses) or 'none shows a clear step on its own'}."
 
 
 def _focus(result: VaccineResult, locations: Sequence[PlaceChange]) -> list[str]:
     place = result.settings.focus(result.dataset)
     who = formats.subject(result.dataset, [place])
-    rows = [row for row in locations if row.location == place]
-    if not rows:
+    row = next((row for row in locations if row.location == place), None)
+    if row is None:
         return [
-            f"{who} cannot be tested: fewer than {changes.FEWEST_YEARS} well-reported years lie on one side of "
-            f"{result.pooled.year}."
+            f"{who} cannot be tested: fewer than {FEWEST_YEARS} well-reported years lie on one side "
+            f"of {result.pooled.year}."
         ]
-    row = rows[0]
-    sentences = [_change(who, when(result), row, row.change_q_value)] if len(result.dataset.places) > 1 else []
-    if row.verdict == "lower" and np.isfinite(row.thinned):
+    sentences = [_answer(result, who, row)] if len(result.dataset.places) > 1 else []
+    if row.best_year_verdict == "lower" and np.isfinite(row.thinned):
         sentences.append(
             f"Fewer cases alone would have taken {formats.inside_sentence(who)} to "
             f"{formats.estimate(row.thinned, row.thinned_low, row.thinned_high)}: that is its earlier counts, "
@@ -143,14 +150,13 @@ def methods(result: VaccineResult) -> str:
         formats.method_paragraph(settings, period),
         f"Windows of {period.count(settings.window)} closed with the calendar year.",
         formats.years_method(settings.keep_partial),
-        "Places were pooled year by year within each era, allowing for which of them reported, and without years in "
+        "Places were pooled year by year, allowing for which of them reported, and without years in "
         "which fewer than a quarter did.",
-        formats.CHANGE_METHOD,
-        f"With {changes.FEWEST_PLACES} places or more, the pooled change was also tested across the places’ own "
-        "changes, taking the larger p.",
-        "The range for the date holds the splits that a likelihood ratio does not reject at 5%.",
+        formats.ERAS_METHOD,
+        f"A change was put at a year if an era began from {YEARS_EARLY} years before it to {YEARS_LATE} after its "
+        "roll-out. Its size has Welch’s interval over the years.",
     ]
-    if settings.year is not None:
+    if not pooled.searched:
         rollout = f" or the {counted(settings.rollout, 'year')} after it" if settings.rollout else ""
         sentences.append(
             f"Windows that touched {settings.year}{rollout} were left out. Patterns were compared at the most often "
