@@ -1,10 +1,9 @@
 // The address is the only state. This keeps it, the links and the page's frame in step.
-window.dash_clientside = window.dash_clientside || {};
-const epihorizon = (window.dash_clientside.epihorizon = {});
-const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+// A script's variables are its own: the others call its functions.
 const absolute = (path) => new URL(path, document.baseURI);
 const RULES = JSON.parse(document.getElementById("rules").textContent);
 const FRAME_PATIENCE = 3000; // ms
+const REBUILDING = ["period", "combine"]; // they change what other controls offer
 
 // During a drag, or while new data load, this runs ahead of the browser's address.
 let here = new URL(location.href);
@@ -12,7 +11,12 @@ let shownPath = null;
 let frameAskedFor = null;
 let frameTimer = null;
 let selection = new URLSearchParams();
+let dragging = false;
+let switching = null; // until the server has said which settings suit new data
 
+const isDragging = () => dragging;
+const isSwitching = () => Boolean(switching);
+const currentQuery = () => new URLSearchParams(here.search);
 const currentPath = () => here.pathname.slice(absolute(".").pathname.length).replace(/\/$/, "");
 const rules = (path = currentPath()) => RULES[path] ?? { label: "Not found", carries: [], resets: {} };
 
@@ -28,6 +32,38 @@ function go(url, rebuild) {
   switching = null;
   if (here.href !== location.href) history.pushState(null, "", here);
   follow(rebuild);
+}
+
+function changeSetting(name, texts) {
+  const query = withSetting(here.search, name, texts);
+  if (query.getAll(name).join("\n") === here.searchParams.getAll(name).join("\n")) return;
+  if (name !== "data") rules().resets[name]?.forEach((key) => query.delete(key));
+  here = absolute(`${currentPath()}?${query}`);
+  if (name === "data" || switching) switching = switchData();
+  else if (dragging) follow();
+  else go(here, REBUILDING.includes(name));
+}
+
+// The server says which settings suit the new data. Any that is picked meanwhile is checked too.
+async function switchData() {
+  const asked = here;
+  showWaiting();
+  const kept = await request(`switch/${currentPath()}${asked.search}`).then(
+    (response) => response.text(),
+    () => asked.search.slice(1),
+  );
+  if (here === asked) go(`${currentPath()}?${kept}`, true);
+}
+
+const beginDrag = () => (dragging = true);
+function endDrag() {
+  if (dragging && here.href !== location.href && !switching) history.pushState(null, "", here);
+  dragging = false;
+}
+
+function forgetData(id) {
+  if (selection.getAll("data").includes(id)) selection = new URLSearchParams();
+  follow();
 }
 
 function follow(rebuild) {
@@ -80,7 +116,7 @@ function insistOnFrame(patience = FRAME_PATIENCE) {
   }, patience);
 }
 
-Object.assign(epihorizon, {
+offerToDash({
   start: () => void follow(true),
   frameArrived() {
     // A control that was used meanwhile would otherwise show its old value.

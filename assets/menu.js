@@ -20,6 +20,7 @@ async function request(url, options) {
 // Not in the address, so that a copied link never carries it.
 let withCounts = false;
 document.addEventListener("change", ({ target }) => target.id === "counts" && (withCounts = target.checked));
+const restoreCounts = () => document.querySelectorAll("#counts").forEach((box) => (box.checked = withCounts));
 
 function exportUrl(path) {
   const url = absolute(path);
@@ -70,7 +71,9 @@ function toggleSettings(_, button) {
 
 const closePanels = () => document.querySelectorAll("#more, #settings").forEach((button) => (button.ariaExpanded = false));
 
+const defineActions = (more) => Object.assign(actions, more);
 const actions = {
+  again: () => follow(true),
   skip: () => document.getElementById("results").focus(),
   more: togglePanel,
   settings: toggleSettings,
@@ -98,7 +101,7 @@ document.addEventListener("click", async (event) => {
   event.preventDefault();
   try {
     // A result's buttons describe it, so one that is being replaced is waited for.
-    if (element.closest("#live")) await settled;
+    if (element.closest("#live")) await whenSettled();
     if (element.isConnected) await actions[element.dataset.action](element.dataset, element);
   } catch (error) {
     toast(error.message);

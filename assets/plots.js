@@ -50,7 +50,7 @@ function listenTo(element) {
     // A name that quotes a number would not outlast the next change, so such a line has a lasting one in `meta`.
     const hidden = items.filter(({ visible }) => visible === "legendonly").map(({ meta, name }) => unescaped(meta ?? name));
     const ours = items.flatMap(({ meta, name }) => [meta ?? name, name]).map(unescaped);
-    const elsewhere = here.searchParams.getAll("hide").filter((name) => !ours.includes(name));
+    const elsewhere = currentQuery().getAll("hide").filter((name) => !ours.includes(name));
     changeView("hide", [...new Set([...elsewhere, ...hidden])]);
   };
   element.on("plotly_restyle", readLegend);
@@ -66,7 +66,7 @@ function listenTo(element) {
   let pendingClick;
   element.on("plotly_click", (click) => {
     clearTimeout(pendingClick);
-    const delay = here.searchParams.has("zoom") ? DOUBLE_CLICK : 0;
+    const delay = currentQuery().has("zoom") ? DOUBLE_CLICK : 0;
     pendingClick = setTimeout(() => clicks[element.dataset.click]?.(click, element), delay);
   });
   element.on("plotly_doubleclick", () => setTimeout(() => clearTimeout(pendingClick)));
@@ -77,9 +77,9 @@ const clicks = {
   // The click reports a point on every line, so the nearest is taken.
   pickWindow({ points, event }, element) {
     const height = event.clientY - element.getBoundingClientRect().top;
-    const distance = ({ y, yaxis }) => Math.abs(yaxis._offset + yaxis.d2p(y) - height);
+    const distance = (point) => Math.abs(pixelsFromTop(point) - height);
     const [nearest] = points.filter(({ data }) => data.meta).sort((one, other) => distance(one) - distance(other));
-    const query = withSetting(here.search, "at", [String((nearest ?? points[0]).x).slice(0, 10)]);
+    const query = withSetting(currentQuery(), "at", [String((nearest ?? points[0]).x).slice(0, 10)]);
     if (nearest && query.getAll("location").length > 1) query.set("at_location", unescaped(nearest.data.meta));
     go(`${currentPath()}?${query}`);
   },
@@ -89,4 +89,4 @@ const clicks = {
 };
 
 // A finger on a chart scrolls the page; a tap still picks a point.
-document.addEventListener("touchstart", (event) => event.target.closest(".js-plotly-plot") && event.stopPropagation(), true);
+document.addEventListener("touchstart", (event) => event.target.closest(PLOT) && event.stopPropagation(), true);

@@ -10,6 +10,7 @@ let nextRequest = null; // a timer
 let settle = () => {};
 let settled = Promise.resolve(); // until the page shows the current address
 
+const whenSettled = () => settled;
 const live = () => document.getElementById("live");
 
 function showWaiting() {
@@ -40,7 +41,7 @@ function askForResults(failures = 0) {
 
 function finish() {
   showProgress("");
-  if (switching) return;
+  if (isSwitching()) return;
   document.body.classList.remove("loading", "stale");
   settle();
   insistOnFrame();
@@ -63,7 +64,7 @@ function clearResults() {
 
 async function receive(asked) {
   const early = []; // figures that came before their place on the page
-  for await (const line of lines(`results/${currentPath()}${here.search}`, asked.controller)) {
+  for await (const line of lines(`results/${currentPath()}?${currentQuery()}`, asked.controller)) {
     if (line.done) return;
     if ("progress" in line) {
       if (!asked.hasDrawn) document.body.classList.add("stale");
@@ -77,7 +78,7 @@ async function receive(asked) {
     document.body.classList.remove("stale");
     // The browser paints now, and a newer request may take over.
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)) && setTimeout(resolve, 50));
-    if (nextRequest && running === asked && (line.html || !draggedFrom)) askForResults();
+    if (nextRequest && running === asked && (line.html || !isDragging())) askForResults();
     asked.controller.signal.throwIfAborted();
   }
   throw new Error("The results broke off.");
@@ -102,7 +103,7 @@ function showHtml(html) {
   const template = Object.assign(document.createElement("template"), { innerHTML: html });
   morph(live(), template.content);
   forgetRemovedPlots();
-  document.querySelectorAll("#counts").forEach((box) => (box.checked = withCounts));
+  restoreCounts();
 }
 
 // Makes an element's children like the model's. Those that stay keep their focus, scroll position and plots.
@@ -139,5 +140,3 @@ function update(node, model) {
   }
   if (!isPlot) morph(node, model);
 }
-
-actions.again = () => follow(true);

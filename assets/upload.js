@@ -15,8 +15,7 @@ async function send(path, signal) {
 }
 
 function showMessage(message, className) {
-  const props = { children: message, className, role: "alert" };
-  setProps("reading", { children: { namespace: "dash_html_components", type: "P", props } });
+  setProps("reading", { children: paragraph({ children: message, className, role: "alert" }) });
 }
 
 // Only the latest preview is wanted.
@@ -57,7 +56,7 @@ function take(file, replacing) {
 // What a control means when it is emptied.
 const CLEARED = { location: ["none"], cumulative: ["no"] };
 
-epihorizon.correctReading = () => {
+function correctReading() {
   const [name, texts] = changedControl();
   if (!name) return;
   // A column that is picked takes the place of a guessed one, and joins those picked before.
@@ -65,9 +64,10 @@ epihorizon.correctReading = () => {
   const picked = upload.query.get(name) ? [] : texts.filter((text) => !shown.includes(text));
   choose(name, picked.length ? picked : texts.length ? texts : (CLEARED[name] ?? []));
   preview();
-};
+}
+offerToDash({ correctReading });
 
-Object.assign(actions, {
+defineActions({
   choose({ id }) {
     upload.replacing = id;
     document.getElementById("file").click();
@@ -89,8 +89,7 @@ Object.assign(actions, {
   async remove({ id, title }) {
     if (!confirm(`Delete “${title}”? Its links and embeds will stop working.`)) return;
     await request(`uploads?id=${id}`, { method: "DELETE", headers: HEADERS });
-    if (selection.getAll("data").includes(id)) selection = new URLSearchParams();
-    follow();
+    forgetData(id);
   },
 });
 

@@ -61,7 +61,7 @@ def made_up(weeks, places):
 
 def visit(page, address):
     # Awaited in the page, because Playwright's own waits grow to half a second.
-    page.evaluate("address => (go(address, true), settled)", address)
+    page.evaluate("address => (go(address, true), whenSettled())", address)
     assert not page.locator(".problem").count(), page.inner_text(".problem")
 
 

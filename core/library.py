@@ -64,7 +64,7 @@ def notices(datasets: Sequence[Dataset]) -> list[str]:
                 f"{source.title} could not be refreshed: {failure.cause}. "
                 f"These are the data downloaded on {day.day} {day:%B %Y}."
             )
-        absent = [witness for witness in _witnesses(source.name) if downloads.kept(witness) is None]
+        absent = [SOURCES[name] for name in source.outage_witnesses if downloads.kept(SOURCES[name]) is None]
         if absent:
             sentences.append(
                 f"{source.title} may show a reporting outage as zeros. Outages are found with the help of "
@@ -80,12 +80,7 @@ def holds_upload(upload_id: str) -> bool:
 
 def _update(names: Sequence[str]) -> None:
     published = [SOURCES[name] for name in names if name in SOURCES]
-    refreshing.update([*published, *(witness for name in names for witness in _witnesses(name))])
-
-
-def _witnesses(name: str) -> list[Source]:
-    """The data sets that show this one's outages."""
-    return [SOURCES[witness] for witness in outages.WITNESSES] if name in outages.AFFECTED else []
+    refreshing.update([*published, *(SOURCES[name] for source in published for name in source.outage_witnesses)])
 
 
 def _at_hand(name: str) -> Dataset:
@@ -106,7 +101,7 @@ def _published(source: Source) -> Dataset:
             f"“epihorizon fetch”, or set EPIHORIZON_MIRROR to a folder or address that holds {source.file}. "
             "Measles and pertussis are built in."
         )
-    witnesses = [downloads.kept(witness) for witness in _witnesses(source.name)]
+    witnesses = [downloads.kept(SOURCES[name]) for name in source.outage_witnesses]
     return outages.as_gaps(dataset, *witnesses) if witnesses and all(witnesses) else dataset
 
 

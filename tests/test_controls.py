@@ -188,7 +188,7 @@ def test_what_is_picked_or_typed_while_data_load_stays(page):
     pick(page, "data", "Pertussis")
     pick(page, "location", "Ohio")
     control(page, "start").fill("1950")
-    page.wait_for_function("here.search.includes('Ohio')")
+    page.wait_for_function("currentQuery().get('location') === 'Ohio'")
     page.unroute("**/switch/**")
     assert len(switches) == 2
     expect(page.locator(".answer")).to_contain_text("Pertussis in Ohio")

@@ -30,7 +30,6 @@ _CONTROLS = Controls("setting")
 _NO_CONTROL = ("at", "at_location", "whole_as_study")  # set by clicking the chart, or by the study
 _WINDOWS_ON_SLIDER = 5  # times the usual window
 _SHORTEST_ON_SLIDER = 10
-_PUBLISHERS = {"study": "study", "cdc": "CDC"}  # by the first word of a data set's name
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ def _data(entry: Entry, query: Query, loaded: Datasets) -> Component:
 
 
 def _source_label(source: Source, entry: Entry) -> str:
-    remarks = [_PUBLISHERS.get(source.name.partition("-")[0], "built in")]
+    remarks = [source.origin]
     if not downloads.path_of(source).exists():
         remarks.append("not downloaded")
     if source.caveat and "year" in entry.analysis.settings.options():

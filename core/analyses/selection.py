@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Bools
 from ..data.dataset import Dataset
 from ..data.periods import DAY, PERIODS, WEEK
-from ..data.published.sources import EXAMPLE_PLACES
+from ..data.published.sources import SOURCES
 from ..data.summing import to_period, to_region
 from ..entropy.method import Method
 from ..entropy.panel import Panel
@@ -158,8 +158,8 @@ class Selection(Method, AnalysisSettings):
         """The one place to single out: the first asked for, the data's own example, or else the best reported."""
         if chosen := self.chosen(dataset):
             return chosen[0]
-        if (example := EXAMPLE_PLACES.get(dataset.name, "")) in dataset.places:
-            return example
+        if (source := SOURCES.get(dataset.name)) and source.example_place in dataset.places:
+            return source.example_place
         reported = (~np.isnan(dataset.values)).sum(axis=1)
         return dataset.places[int(np.lexsort([np.nansum(dataset.values, axis=1), reported])[-1])]
 

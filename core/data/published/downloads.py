@@ -48,7 +48,8 @@ def downloaded_at(source: Source) -> float:
 def is_current(source: Source) -> bool:
     if kept(source) is None:
         return False
-    return not source.updated or time.time() - downloaded_at(source) < _REFRESH_AFTER
+    never_changes = bool(source.sha256) or not source.url
+    return never_changes or time.time() - downloaded_at(source) < _REFRESH_AFTER
 
 
 def sharing_file(source: Source) -> list[Source]:

@@ -1,26 +1,22 @@
-"""Reporting outages that the CDC's shares of emergency visits show as zeros."""
+"""Reporting outages that a publisher shows as zeros."""
 
 from dataclasses import replace
 from functools import lru_cache
 
-import pandas as pd
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..dataset import Dataset
 
-AFFECTED = ("cdc-flu-visits", "cdc-covid-visits", "cdc-rsv-visits")
-# RSV alone has real runs of zeros in summer, so it takes both to show an outage.
-WITNESSES = ("cdc-covid-visits", "cdc-rsv-visits")
-_SHORTEST = 4  # weeks
+_SHORTEST = 4  # periods
 
 
-@lru_cache(maxsize=len(AFFECTED))
-def as_gaps(visits: Dataset, covid: Dataset, rsv: Dataset) -> Dataset:
-    """`visits` without the runs of weeks in which a place's COVID-19 and RSV visits both read 0."""
-    both_zero = (covid.table + rsv.table) == 0  # shares are never negative
-    outage = both_zero.apply(_in_long_run).reindex(visits.table.index, columns=visits.table.columns, fill_value=False)
-    return replace(visits, table=visits.table.mask(outage))
-
-
-def _in_long_run(zero: "pd.Series[bool]") -> "pd.Series[bool]":
-    run = (~zero).cumsum()
-    return zero & (zero.groupby(run).transform("sum") >= _SHORTEST)
+@lru_cache(maxsize=8)
+def as_gaps(dataset: Dataset, *witnesses: Dataset) -> Dataset:
+    """`dataset` without the runs of periods in which every witness reads 0 for a place."""
+    first = witnesses[0].table
+    zero = np.all([witness.table.reindex_like(first).to_numpy() == 0 for witness in witnesses], axis=0)
+    padded = np.pad(zero, [(_SHORTEST - 1, _SHORTEST - 1), (0, 0)])
+    ends_run = sliding_window_view(padded, _SHORTEST, axis=0).all(axis=-1)
+    in_run = np.asarray(sliding_window_view(ends_run, _SHORTEST, axis=0).any(axis=-1))
+    return replace(dataset, table=dataset.table.mask(first.where(in_run).reindex_like(dataset.table).notna()))

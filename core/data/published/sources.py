@@ -22,8 +22,6 @@ _STUDY = (
 _HUBS = "https://raw.githubusercontent.com/"
 _TYCHO = "Project Tycho (van Panhuis et al. 2013), CC BY 4.0"
 _FIPS = {state.fips: state.name for state in STATES} | {"72": "Puerto Rico", "US": "United States"}
-_REPORTING_PAUSE = slice("2024-04-28", "2024-10-27")  # hospitals did not have to report these weeks
-_PROVISIONAL_WEEKS = 2
 _STARTS_LATE = "starts too late for a before-and-after"
 
 
@@ -33,26 +31,38 @@ class Source:
     title: str
     file: str
     parse: Callable[[bytes], Dataset]
-    unit: str
-    credit: str
-    vaccine_year: int | None
+    vaccine_year: int | None = None
     r0: float | None = None  # the study's mean of published values
+    unit: str = ""
+    credit: str = ""
+    origin: str = ""  # stands beside its title in lists
     url: str = ""  # none for built-in data
     sha256: str | None = None  # none for data that are updated
     caveat: str = ""
-
-    @property
-    def updated(self) -> bool:
-        """Whether its publisher still adds to it."""
-        return bool(self.url) and not self.sha256
+    example_place: str = ""  # shown until another is chosen
+    is_share: bool = False  # runs from 0 to 1, and is written as a percentage
+    provisional_periods: int = 0
+    pause: tuple[str, str] | None = None  # the first and last period in which nobody had to report
+    outage_witnesses: tuple[str, ...] = ()  # where these sources all read 0 for weeks, this one has a gap
 
     def read(self, content: bytes) -> Dataset:
+        dataset = self.parse(content)
+        table = dataset.table.copy()
+        if self.pause:
+            table.loc[slice(*self.pause)] = np.nan
         described: dict[str, Any] = {key: getattr(self, key) for key in ("name", "title", "unit", "vaccine_year", "r0")}
-        return replace(self.parse(content), source=self.credit, private=False, **described)
+        if self.provisional_periods:
+            described["provisional_from"] = table.index[-self.provisional_periods :][0]
+        return replace(dataset, table=table, source=self.credit, private=False, **described)
 
 
-def _read(content: bytes, **choices: Any) -> Dataset:
-    return reader.read(content, reader.Choices(absent="missing", **choices)).dataset()
+def _read(place_names: dict[str, str] | Callable[[str], str], content: bytes, **choices: Any) -> Dataset:
+    dataset = reader.read(content, reader.Choices(absent="missing", **choices)).dataset()
+    return replace(dataset, table=dataset.table.rename(columns=place_names))
+
+
+_tycho_cases = partial(_read, lambda name: name.title().replace(" Of ", " of "), weeks="mmwr", cumulative=False)
+_dengue_cases = partial(_read, lambda name: "San Juan", time="week_start_date", value="total_cases")
 
 
 def _incidence(disease: str, content: bytes) -> Dataset:
@@ -64,16 +74,6 @@ def _incidence(disease: str, content: bytes) -> Dataset:
     table = pd.DataFrame(values, week_starts(weeks // 100, weeks % 100, "mmwr"), rows["State"].cat.categories)
     table, period = on_calendar(table)
     return Dataset(table=table, period=period, measure="rates")
-
-
-def _tycho_cases(content: bytes) -> Dataset:
-    dataset = _read(content, weeks="mmwr", cumulative=False)
-    return replace(dataset, table=dataset.table.rename(columns=lambda name: name.title().replace(" Of ", " of ")))
-
-
-def _dengue_cases(content: bytes) -> Dataset:
-    dataset = _read(content, time="week_start_date", value="total_cases")
-    return replace(dataset, table=dataset.table.set_axis(["San Juan"], axis=1))
 
 
 def _latest_vintage(target: str, content: bytes) -> pd.DataFrame:
@@ -91,65 +91,46 @@ def _hub(target: str | None, content: bytes) -> Dataset:
     if target:
         latest = _latest_vintage(target, content)
         content = latest.rename(columns={"target_end_date": "date", "observation": "value"}).to_parquet(index=False)
-    dataset = _read(content, time="date", location="location", value="value", cumulative=False)
-    table = dataset.table.rename(columns=_FIPS).sort_index(axis=1)
-    if dataset.measure == "counts":
-        table.loc[_REPORTING_PAUSE] = np.nan
-    return replace(dataset, table=table, provisional_from=table.index[-_PROVISIONAL_WEEKS:][0])
+    dataset = _read(_FIPS, content, time="date", location="location", value="value", cumulative=False)
+    return replace(dataset, table=dataset.table.sort_index(axis=1))
 
 
 def _builtin(name: str, vaccine_year: int, r0: float) -> Source:
-    parse = partial(_incidence, name)
-    return Source(name, name.capitalize(), "diseases.csv.gz", parse, "Cases per 100,000", _TYCHO, vaccine_year, r0)
+    tycho = partial(Source, unit="Cases per 100,000", credit=_TYCHO, origin="built in", example_place="Texas")
+    return tycho(name, name.capitalize(), "diseases.csv.gz", partial(_incidence, name), vaccine_year, r0)
 
 
-def _study(key: str, title: str, vaccine_year: int | None, r0: float, file: str, sha256: str) -> Source:
-    publisher = "US Dengue Forecasting Project" if key == "dengue" else _TYCHO
-    return Source(
-        name=f"study-{key}",
-        title=title,
-        file=f"study-{key}.csv",
-        parse=_dengue_cases if key == "dengue" else _tycho_cases,
-        unit="Cases",
-        credit=f"{publisher}; files of Scarpino & Petri (2019)",
-        vaccine_year=vaccine_year,
-        r0=r0,
-        url=_STUDY + file,
-        sha256=sha256,
-        caveat=_STARTS_LATE if key == "mumps" else "",
-    )
+def _study(name: str, title: str, vaccine_year: int | None, r0: float, path: str, sha256: str, **fields: Any) -> Source:
+    credit = f"{fields.pop('credit', _TYCHO)}; files of Scarpino & Petri (2019)"
+    study = partial(Source, url=_STUDY + path, sha256=sha256, unit="Cases", credit=credit, origin="study")
+    return study(name, title, f"{name}.csv", fields.pop("parse", _tycho_cases), vaccine_year, r0, **fields)
 
 
-def _cdc(name: str, disease: str, vaccine_year: int, path: str, target: str | None = None) -> Source:
+def _cdc(name: str, title: str, year: int, file: str, path: str, target: str | None = None, **fields: Any) -> Source:
     """A hub's Parquet file holds admissions and visits, told apart by `target`. A CSV file holds one of them."""
-    visits = name.endswith("-visits")
-    return Source(
-        name=name,
-        title=f"{disease} {'emergency visits' if visits else 'admissions'}",
-        file=f"{name.removesuffix('-visits')}.parquet" if target else f"{name}.csv",
-        parse=partial(_hub, target),
-        unit="Share of emergency visits" if visits else "Hospital admissions",
-        credit=f"US CDC, {path.split('/')[1].replace('-', ' ')}",
-        vaccine_year=vaccine_year,
-        url=_HUBS + path,
-        caveat=_STARTS_LATE,
-    )
+    credit = f"US CDC, {path.split('/')[1].replace('-', ' ')}"
+    hub = partial(Source, url=_HUBS + path, credit=credit, origin="CDC", example_place="United States")
+    return hub(name, title, file, partial(_hub, target), year, caveat=_STARTS_LATE, provisional_periods=2, **fields)
 
 
+_admissions = partial(_cdc, unit="Hospital admissions", pause=("2024-04-28", "2024-10-27"))
+_WITNESSES = ("cdc-covid-visits", "cdc-rsv-visits")  # RSV alone has real runs of zeros in summer
+_visits = partial(_cdc, unit="Share of emergency visits", is_share=True, outage_witnesses=_WITNESSES)
 _FLU = "cdcepi/FluSight-forecast-hub/main/target-data/"
-_COVID = "CDCgov/covid19-forecast-hub/main/target-data/time-series.parquet"
-_RSV = "CDCgov/rsv-forecast-hub/main/target-data/time-series.parquet"
+_FLU_VISITS = ("cdc-flu-visits.csv", _FLU + "target-ed-visits-prop.csv")
+_COVID = ("cdc-covid.parquet", "CDCgov/covid19-forecast-hub/main/target-data/time-series.parquet")
+_RSV = ("cdc-rsv.parquet", "CDCgov/rsv-forecast-hub/main/target-data/time-series.parquet")
 _ALL = [
     _builtin("measles", 1963, 15.1),
     _builtin("pertussis", 1948, 14.75),
-    _cdc("cdc-flu", "Influenza", 1945, _FLU + "target-hospital-admissions.csv"),
-    _cdc("cdc-flu-visits", "Influenza", 1945, _FLU + "target-ed-visits-prop.csv"),
-    _cdc("cdc-covid", "COVID-19", 2020, _COVID, "wk inc covid hosp"),
-    _cdc("cdc-covid-visits", "COVID-19", 2020, _COVID, "wk inc covid prop ed visits"),
-    _cdc("cdc-rsv", "RSV", 2023, _RSV, "wk inc rsv hosp"),
-    _cdc("cdc-rsv-visits", "RSV", 2023, _RSV, "wk inc rsv prop ed visits"),
+    _admissions("cdc-flu", "Influenza admissions", 1945, "cdc-flu.csv", _FLU + "target-hospital-admissions.csv"),
+    _visits("cdc-flu-visits", "Influenza emergency visits", 1945, *_FLU_VISITS),
+    _admissions("cdc-covid", "COVID-19 admissions", 2020, *_COVID, "wk inc covid hosp"),
+    _visits("cdc-covid-visits", "COVID-19 emergency visits", 2020, *_COVID, "wk inc covid prop ed visits"),
+    _admissions("cdc-rsv", "RSV admissions", 2023, *_RSV, "wk inc rsv hosp"),
+    _visits("cdc-rsv-visits", "RSV emergency visits", 2023, *_RSV, "wk inc rsv prop ed visits"),
     _study(
-        "chlamydia",
+        "study-chlamydia",
         "Chlamydia",
         None,
         0.99,
@@ -157,15 +138,17 @@ _ALL = [
         "115c24c10c4c9b41b45db4333298071f67331e7ec95c534de0b4bc79f94a178f",
     ),
     _study(
-        "dengue",
+        "study-dengue",
         "Dengue",
         None,
         4,
         "San_Juan_Training_Data.csv",
         "91fd901642dce490f025bf4f728971691299452518c16c452d48283ee072fd87",
+        credit="US Dengue Forecasting Project",
+        parse=_dengue_cases,
     ),
     _study(
-        "gonorrhea",
+        "study-gonorrhea",
         "Gonorrhea",
         None,
         1.34,
@@ -173,7 +156,7 @@ _ALL = [
         "d4cdaa2b5f1915a1009ae3e1d3d679dd170b0306a18d929960e7a770eaf805b9",
     ),
     _study(
-        "hepatitis-a",
+        "study-hepatitis-a",
         "Hepatitis A",
         1995,
         2.45,
@@ -181,7 +164,7 @@ _ALL = [
         "082cbb1e1bfa9a5c1aa43428d6a4a17c4888b2beb1cc49757826c35e0693ee38",
     ),
     _study(
-        "influenza",
+        "study-influenza",
         "Influenza",
         1945,
         1.47,
@@ -189,23 +172,25 @@ _ALL = [
         "32ed4dfa1e73aca8936f4ed98a4d0f8c37a8278043658ee836fb5777b1044ecd",
     ),
     _study(
-        "measles",
+        "study-measles",
         "Measles cases",
         1963,
         15.1,
         "MEASLES_Cases_1909-2001_20150923120449.csv",
         "5e86229f1474a25c0ae4b9c5b32bd59f1cd51fb5ca44a55d07e7f87158a64278",
+        example_place="Texas",
     ),
     _study(
-        "mumps",
+        "study-mumps",
         "Mumps",
         1967,
         9.94,
         "MUMPS_Cases_1967-2014_20160707103045.csv",
         "d3aec1df902145ea07c85f3848cb846e9ae85f0c95f25763300f34577d47c304",
+        caveat=_STARTS_LATE,
     ),
     _study(
-        "polio",
+        "study-polio",
         "Polio",
         1955,
         5.36,
@@ -213,7 +198,7 @@ _ALL = [
         "1c4cfe92e144cda067e9e6e79f3368551a56591efb4c6900e437ba006e8595da",
     ),
     _study(
-        "whooping-cough",
+        "study-whooping-cough",
         "Whooping cough",
         1948,
         14.75,
@@ -223,6 +208,4 @@ _ALL = [
 ]
 SOURCES = {source.name: source for source in _ALL}
 BUILTIN = tuple(name for name, source in SOURCES.items() if not source.url)
-STUDY = tuple(name for name in SOURCES if name.startswith("study-"))
-EXAMPLE_PLACES = dict.fromkeys([*BUILTIN, "study-measles"], "Texas")  # the place that the study singles out
-EXAMPLE_PLACES |= {name: "United States" for name in SOURCES if name.startswith("cdc-")}
+STUDY = tuple(name for name, source in SOURCES.items() if source.origin == "study")

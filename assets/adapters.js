@@ -1,3 +1,25 @@
+// Every use of Dash's and Plotly's private parts. Check it before allowing a new minor version of either.
+const NUMBER_BOX = "#controls .dash-range-slider-input";
+const SLIDER = "#controls .dash-slider-container";
+const SEARCH_BOX = ".dash-dropdown-content input[type=search]";
+const PLOT = ".js-plotly-plot";
+
+const offerToDash = (functions) => Object.assign(((window.dash_clientside ??= {}).epihorizon ??= {}), functions);
+const setProps = (id, props) => window.dash_clientside.set_props(id, props);
+const paragraph = (props) => ({ namespace: "dash_html_components", type: "P", props });
+const idOf = (element) => JSON.parse(element.closest('[id*="role"]').id);
+const pixelsFromTop = ({ y, yaxis }) => yaxis._offset + yaxis.d2p(y);
+
+// The control that Dash says was just used. Controls that share a name add up to one setting, with these `values`.
+function usedControl() {
+  const { inputs_list, triggered } = window.dash_clientside.callback_context;
+  if (triggered.length !== 1 || triggered[0].prop_id === ".") return {};
+  const written = triggered[0].prop_id.replace(/\.value$/, "");
+  const id = JSON.parse(written);
+  const values = inputs_list[0].filter((input) => input.id.name === id.name).flatMap(({ value }) => value ?? []);
+  return { id, element: document.getElementById(written), value: triggered[0].value, values };
+}
+
 // Dash's controls leave some of their parts unnamed or misdescribed for screen readers. This mends them as they appear.
 function describeControls() {
   for (const field of document.querySelectorAll(".field")) {
