@@ -68,7 +68,7 @@ class Entry:
         if len(names) > MOST_DATASETS:
             raise InputError(f"At most {MOST_DATASETS} data sets can be compared at once.")
         given = self.analysis.settings.keywords({key: texts for key, texts in query.items() if key != "data"})
-        datasets, missing = library.load_named(names, self.analysis.default_data)
+        datasets, missing = library.load_named(names, self.analysis.data_for(given))
         return self.analysis.ask(datasets, given, missing)
 
     def sections(self, result: Result[Any]) -> list[Section]:

@@ -10,6 +10,7 @@ from .data.dataset import Dataset
 from .data.published import downloads, failures, outages, refreshing
 from .data.published.sources import BUILTIN, SOURCES, Source
 from .errors import InputError, UnavailableError
+from .phrases import counted
 from .simulation import simulated
 
 # Requests that overlap share an upload's table. It goes with the last of them, so a deleted one cannot linger.
@@ -54,7 +55,7 @@ def load_named(names: Sequence[str], defaults: Sequence[str]) -> tuple[list[Data
 
 
 def notices(datasets: Sequence[Dataset]) -> list[str]:
-    """Sentences for the reader of these data: failed refreshes, and outages that could not be looked for."""
+    """Sentences for the reader of these data: failed refreshes, and faults that may remain."""
     sentences = []
     for source in dict.fromkeys(SOURCES[dataset.name] for dataset in datasets if dataset.name in SOURCES):
         failure = failures.last(source.file)
@@ -62,8 +63,11 @@ def notices(datasets: Sequence[Dataset]) -> list[str]:
             day = date.fromtimestamp(downloads.downloaded_at(source))
             sentences.append(
                 f"{source.title} could not be refreshed: {failure.cause}. "
+                "It is tried again within the hour, or at once by “epihorizon fetch”. "
                 f"These are the data downloaded on {day.day} {day:%B %Y}."
             )
+        if disputed := max(dataset.disputed for dataset in datasets if dataset.name == source.name):
+            sentences.append(f"{source.title} has {counted(disputed, 'gap')} where the publisher’s rows disagree.")
         absent = [SOURCES[name] for name in source.outage_witnesses if downloads.kept(SOURCES[name]) is None]
         if absent:
             sentences.append(

@@ -1,8 +1,10 @@
 import errno
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -19,7 +21,7 @@ from epihorizon.cli import main
 from epihorizon.core import library
 from epihorizon.core.data.published import downloads
 from epihorizon.core.data.published.failures import DownloadError
-from epihorizon.core.data.published.sources import SOURCES, STUDY
+from epihorizon.core.data.published.sources import SOURCES, STUDY, signals_for
 
 POLIO = b"YEAR,WEEK,OHIO,NEW YORK\n1950,1,4,-\n1950,2,3,9\n"
 
@@ -49,8 +51,8 @@ def hub_parquet(disease, visits):
     return rows.assign(as_of=pd.Timestamp("2026-01-01").date()).to_parquet(index=False)
 
 
-def with_conflicts(visits):
-    return pd.concat([visits, visits.tail(2).assign(value=0.5)])
+def unreadable(visits):
+    return visits.assign(value=np.nan)
 
 
 def notices(name):
@@ -133,12 +135,14 @@ def test_cdc_data_refresh_after_a_day_and_outlive_a_bad_refresh(origin, home):
 @pytest.mark.parametrize(
     ("arriving", "cause"),
     [
-        (hub_file(100, "2025-01-04"), "lacks 200 of the kept copy’s values"),
-        (hub_file(200, "2025-01-04").replace(",US,", ",72,"), "lacks 200 of the kept copy’s values"),
-        (hub_file(199, "2025-01-04"), "lacks the kept copy’s latest values"),
+        (hub_file(100, "2025-01-04"), "cut short"),
+        (hub_file(200, "2025-01-04").rpartition(",")[0], "cut short"),
+        (re.sub(r"\d+$", "0", hub_file(201, "2025-01-04"), flags=re.M), "every value of cdc-flu is zero"),
+        (re.sub(r",[12]\d$", ",0", hub_file(201, "2025-01-04"), flags=re.M), "have turned to zero"),
+        (hub_file(150, "2025-12-20"), "lacks 100 of the kept copy’s values for cdc-flu; if the publisher"),
         ("", "cdc-flu cannot be read"),
     ],
-    ids=["cut in half", "a place gone", "an older version", "empty"],
+    ids=["cut in half", "cut in a line", "all zeros", "mostly zeros", "a year gone", "empty"],
 )
 def test_a_refresh_that_loses_data_is_refused_and_shown(origin, home, caplog, arriving, cause):
     (origin / "cdc-flu.csv").write_text(hub_file(200, "2025-01-04"))
@@ -149,11 +153,63 @@ def test_a_refresh_that_loses_data_is_refused_and_shown(origin, home, caplog, ar
     assert eh.load("cdc-flu").equals(whole)
     [notice] = notices("cdc-flu")
     assert notice.startswith("Influenza admissions could not be refreshed") and notice.endswith("5 March 2024.")
-    assert cause in notice and cause in caplog.text
+    assert "epihorizon fetch" in notice and cause in notice and cause in caplog.text
 
     (origin / "cdc-flu.csv").write_text(hub_file(201, "2025-01-04"))
     assert verdicts()["cdc-flu.csv"].startswith("downloaded")
     assert len(eh.load("cdc-flu")) == 201 and notices("cdc-flu") == []
+
+
+def refreshed(origin, home, content):
+    """Whether this content replaces the kept copy."""
+    kept = home / "downloads" / "cdc-flu.csv"
+    (origin / kept.name).write_bytes(content)
+    with suppress(DownloadError):
+        downloads.download(SOURCES["cdc-flu"])
+    return kept.read_bytes() == content
+
+
+def test_the_real_file_is_refused_when_cut_and_taken_when_the_publisher_changes_a_place(mirror, origin, home):
+    whole = (mirror / "cdc-flu.csv").read_bytes()
+    lines = whole.splitlines(keepends=True)
+    cut = whole[: int(0.995 * len(whole))]
+    for damaged in (cut, cut[: cut.rindex(b"\n") + 1], whole[:-4], b"".join(lines[:-1]), bytes(len(whole))):
+        assert refreshed(origin, home, whole) and not refreshed(origin, home, damaged)
+    changes = [
+        b"".join(line for line in lines if b"New Hampshire" not in line),  # it has the last line
+        b"".join(line for line in lines if not (b"Ohio" in line and line.startswith((b"2025", b"2026")))),
+        whole.replace(b'"72"', b'"PR"'),
+    ]
+    for changed in changes:
+        (home / "downloads" / "cdc-flu.csv").write_bytes(whole)
+        assert refreshed(origin, home, changed)
+
+
+def test_repeated_rows_count_once_and_leave_a_gap_only_where_they_disagree(origin):
+    visits = visit_rows()
+    repeats = pd.concat([visits, visits.head(9), visits.iloc[[20]].assign(value=0.5)])
+    (origin / "cdc-flu.csv").write_text(repeats.to_csv(index=False))
+    (origin / "cdc-rsv.parquet").write_bytes(hub_parquet("rsv", repeats))
+    expected = visits["value"].mask(visits.index == 20).to_numpy().reshape(-1, 2)
+    for name in ("cdc-flu", "cdc-rsv-visits"):
+        np.testing.assert_array_equal(eh.load(name), expected)
+        assert "1 gap" in notices(name)[0]
+
+
+def test_ecdc_rates_keep_iso_weeks_and_each_countrys_unit(mirror):
+    rows = pd.read_csv(mirror / "ecdc-ili-ari.csv").query("age == 'total' and yearweek == '2025-W01'")
+    for name, indicator, countries in [("ecdc-ili", "ILI", 25), ("ecdc-ari", "ARI", 21)]:
+        dataset = library.load(name)
+        published = rows[rows["indicator"].str.startswith(indicator)].set_index("countryname")["value"]
+        assert dataset.table.loc["2024-12-30"].dropna().to_dict() == published.to_dict()
+        assert (len(dataset.places), dataset.measure, dataset.totals) == (countries, "rates", ())
+        units = [dataset.unit_in(place) for place in ("Belgium", "Luxembourg", "Finland")]
+        assert units == ["Consultations per 100,000 people", "Per 100 consultations", "Per 100,000 consultations"]
+
+
+def test_the_default_signals_follow_the_place(mirror):
+    assert [dataset.name for dataset in eh.briefing(location="belgium").datasets] == ["ecdc-ili", "ecdc-ari"]
+    assert signals_for("Ohio") == signals_for() == tuple(name for name in SOURCES if SOURCES[name].origin == "CDC")
 
 
 def test_the_operator_can_accept_a_loss(origin):
@@ -169,14 +225,14 @@ def test_the_operator_can_accept_a_loss(origin):
 def test_a_refresh_that_breaks_the_other_data_set_in_a_file_is_refused(origin, home):
     (origin / "cdc-rsv.parquet").write_bytes(hub_parquet("rsv", visit_rows(30)))
     eh.load("cdc-rsv")
-    (origin / "cdc-rsv.parquet").write_bytes(hub_parquet("rsv", with_conflicts(visit_rows(31))))
+    (origin / "cdc-rsv.parquet").write_bytes(hub_parquet("rsv", unreadable(visit_rows(31))))
     age(home / "downloads" / "cdc-rsv.parquet")
     assert len(eh.load("cdc-rsv")) == len(eh.load("cdc-rsv-visits")) == 30
     assert "cdc-rsv-visits cannot be read" in notices("cdc-rsv")[0]
 
 
 def test_a_first_download_serves_the_data_set_that_reads(origin):
-    (origin / "cdc-rsv.parquet").write_bytes(hub_parquet("rsv", with_conflicts(visit_rows())))
+    (origin / "cdc-rsv.parquet").write_bytes(hub_parquet("rsv", unreadable(visit_rows())))
     loaded, missing = library.load_available(["cdc-rsv-visits", "cdc-rsv"])
     assert [dataset.name for dataset in loaded] == ["cdc-rsv"] and library.notices(loaded) == []
     assert "cdc-rsv-visits cannot be read" in missing["RSV emergency visits"]
@@ -281,8 +337,8 @@ def test_with_no_connection_the_rest_keeps_working(home, monkeypatch):
         eh.load("study-mumps")
     assert eh.analyse("diseases").boxes["data"].tolist() == ["Measles", "Pertussis"]
     outcome = CliRunner().invoke(main, ["fetch"])
-    assert outcome.exit_code == 1 and "13 of 13 files" in outcome.stderr
-    assert outcome.stdout.count("FAILED: the server could not be reached") == 13
+    assert outcome.exit_code == 1 and "14 of 14 files" in outcome.stderr
+    assert outcome.stdout.count("FAILED: the server could not be reached") == 14
 
 
 def test_fetch_gets_everything(mirror, home):

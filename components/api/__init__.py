@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,8 @@ import numpy as np
 import pandas as pd
 
 from ...core import library
+from ...core.analyses import as_known
+from ...core.analyses.as_known import AsKnown
 from ...core.analyses.briefing.result import Briefing, BriefingResult
 from ...core.analyses.compare.result import Compare, CompareResult
 from ...core.analyses.definition import Result
@@ -42,20 +45,28 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-def load(name: str) -> pd.DataFrame:
-    """A data set by name: period starts as rows, places as columns, NaN where nothing was reported."""
-    return frames.to_frame(library.load(name))
+def load(name: str, *, as_of: int | str | date | None = None) -> pd.DataFrame:
+    """A data set by name: period starts as rows, places as columns, NaN where nothing was reported.
+
+    With `as_of` it is what was known on that date. If no version of then was kept, today's values are cut at that
+    date, and attrs["since_revised"] is true.
+    """
+    return frames.to_frame(AsKnown.build({"as_of": as_of}).shape(library.load(name)))
 
 
 @takes(reader.Choices)
-def read(file: str | Path | bytes | pd.DataFrame, **choices: Any) -> pd.DataFrame:
+def read(
+    file: str | Path | bytes | pd.DataFrame, *, as_of: int | str | date | None = None, **choices: Any
+) -> pd.DataFrame:
     """A CSV, TSV, Excel or Parquet file, or a frame in any layout, as a frame like `load`'s.
 
     Keywords such as time=, location=, value= and where= answer a question or correct a guess. What was guessed or
-    left out is announced in one warning, and kept in the frame's attrs["notes"].
+    left out is announced in one warning, and kept in the frame's attrs["notes"]. `as_of` is as in `load`.
     """
     source = file if isinstance(file, str | bytes | PathLike) else frames.as_file(file)
     dataset, notes = reader.read_file(source, reader.Choices.build(choices))
+    dataset = AsKnown.build({"as_of": as_of}).shape(dataset)
+    notes += as_known.origin(dataset) if as_of else []
     if notes:
         warnings.warn(" ".join(notes), stacklevel=2)
     frame = frames.to_frame(dataset)
@@ -100,7 +111,7 @@ def js_divergence(p: Any, q: Any) -> float:
 def analyse(analysis: str, data: Any = None, **options: Any) -> Result[Any]:
     """Any analysis by name, with all its tables and its findings. For several data sets, pass a list or a dict."""
     definition = entry_named(analysis).analysis
-    datasets, missing = library.load_named((), definition.default_data) if data is None else (_datasets(data), {})
+    datasets, missing = library.load_named((), definition.data_for(options)) if data is None else (_datasets(data), {})
     return definition.ask(datasets, options, missing).answer()
 
 

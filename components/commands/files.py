@@ -8,6 +8,8 @@ from typing import Any
 import click
 import pandas as pd
 
+from ...core.analyses import as_known
+from ...core.analyses.as_known import AsKnown
 from ...core.data import reader, uploads
 from ...core.data.dataset import Dataset
 from ...core.errors import InputError
@@ -38,10 +40,15 @@ def _as_flags(name: str, value: Any) -> str:
     return " ".join(f"{flag} {shlex.quote(text)}" for text in texts) or f"no {flag}"
 
 
-@click.command(params=[click.Argument(["file"]), *flags_for(reader.Choices.options().values())])
-def read(file: str, **values: Any) -> None:
+@click.command(
+    params=[click.Argument(["file"]), *flags_for([*reader.Choices.options().values(), *AsKnown.options().values()])]
+)
+def read(file: str, as_of: str | None, **values: Any) -> None:
     """Print a file as it is understood: period,location,value."""
-    table = read_dataset(file, given(values, values)).table.rename_axis(columns="location")
+    dataset = AsKnown(as_of=as_of).shape(read_dataset(file, given(values, values)))
+    for note in as_known.origin(dataset) if as_of else []:
+        click.echo(note, err=True)
+    table = dataset.table.rename_axis(columns="location")
     click.echo(exports.to_csv(table.melt(ignore_index=False, value_name="value").reset_index()), nl=False)
 
 

@@ -59,7 +59,7 @@ class _Draft:
         loaded: Datasets = []
         with suppress(InputError):
             this_room().for_data(data_names(query))
-            loaded, _ = library.load_named(data_names(query), analysis.default_data)
+            loaded, _ = library.load_named(data_names(query), analysis.data_for(given))
             question = analysis.draft(loaded, given)
             return cls(loaded, question.datasets, {name: getattr(question.settings, name) for name in options})
         return cls(loaded, loaded, {name: spec.default for name, spec in options.items()} | given)

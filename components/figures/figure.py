@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.analyses import formats
-from ...core.analyses.definition import Result
+from ...core.analyses.definition import Datasets, Result
 from ...core.entropy.method import Method
 from .theme import INK, MUTED, PlotSpec, text
 
@@ -88,8 +88,13 @@ def source_line(result: Result[Any]) -> str:
     last_days = [dataset.last_day for dataset in result.datasets if dataset.last_day]
     parts = [f"Source: {'; '.join(sources)}."] if sources else []
     if last_days:
-        parts.append(f"Data to {formats.day(max(last_days))}.")
+        parts.append(f"Data to {formats.day(max(last_days))}{_revised(result.datasets)}.")
     return " ".join(parts)
+
+
+def _revised(datasets: Datasets) -> str:
+    revised = [dataset.since_revised for dataset in datasets]
+    return f", {'' if all(revised) else 'some '}as since revised" if any(revised) else ""
 
 
 def settings_line(result: Result[Any], without: Collection[str] = (), **instead: Any) -> str:

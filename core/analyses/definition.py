@@ -25,6 +25,10 @@ class AnalysisSettings(Settings):
         """Why one of several data sets cannot take part; empty if it can."""
         return ""
 
+    def usual_data(self) -> tuple[str, ...]:
+        """The data sets to use if none is named. Empty for the analysis's own."""
+        return ()
+
     def shape(self, dataset: Dataset) -> Dataset:
         """The data set as it is analysed."""
         return dataset
@@ -183,6 +187,10 @@ class Analysis(Generic[S, R]):
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
     several: bool = False
+
+    def data_for(self, given: Mapping[str, Any]) -> tuple[str, ...]:
+        """The names of the data sets that these settings use by default."""
+        return self.settings.build(given).usual_data() or self.default_data
 
     def ask(
         self, datasets: Datasets, given: Mapping[str, Any], missing: Mapping[str, str] | None = None

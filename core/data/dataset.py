@@ -1,11 +1,11 @@
 """The one data contract. Built-in, downloaded, uploaded and simulated data are all a Dataset."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from .periods import Period
 from .totals import totals_among
 
 Measure = Literal["counts", "rates"]
+_VERSIONS_KEPT = 32  # enough to say how values are usually revised
 
 
 def measure_of(values: Floats) -> Measure:
@@ -35,12 +36,17 @@ class Dataset:
     name: str = ""  # in the catalogue, or an upload's id
     title: str = "Your data"
     unit: str = ""
+    place_units: Mapping[str, str] = field(default_factory=dict)  # where `unit` cannot speak for every place
     source: str = ""
     vaccine_year: int | None = None
     r0: float | None = None
     provisional_from: pd.Timestamp | None = None
     private: bool = False  # exports then leave out the name and the raw values
     known_totals: tuple[str, ...] = ()  # found before the table was summed, and perhaps too short to show it now
+    archive: "Archive | None" = None  # the versions up to this one, if they were kept
+    version: str | None = None  # the date on which these values were published, if that is known
+    since_revised: bool = False  # cut at an earlier date, for lack of a version from then
+    disputed: int = 0  # how many values are missing because the publisher gives several
 
     def __post_init__(self) -> None:
         if self.table.empty:
@@ -117,5 +123,34 @@ class Dataset:
             found.append(place)
         return list(dict.fromkeys(found))
 
+    def unit_in(self, place: str) -> str:
+        return self.place_units.get(place, self.unit)
+
     def values_of(self, place: str) -> Floats:
         return np.asarray(self.values[self.table.columns.get_loc(place)])
+
+
+@dataclass(frozen=True, eq=False)
+class Archive:
+    """Every version of a data set. `read` gives the one published on one of the `dates`, which are in order."""
+
+    dates: pd.DatetimeIndex
+    read: Callable[[pd.Timestamp], Dataset]
+
+    def as_of(self, day: Any) -> Dataset:
+        """The last version published by that day. Its own archive holds no later one."""
+        dates = self.dates[: self.dates.searchsorted(pd.Timestamp(day), "right")]
+        if dates.empty:
+            raise InputError(f"The first version of these data is of {self.dates[0].date()}. Choose a later date.")
+        return replace(self.read(dates[-1]), archive=Archive(dates, self.read), version=str(dates[-1].date()))
+
+    def map(self, change: Callable[[Dataset], Dataset]) -> "Archive":
+        """Each version is changed when it is first asked for."""
+        return Archive(
+            self.dates, lru_cache(_VERSIONS_KEPT)(lambda day: change(replace(self.read(day), version=str(day.date()))))
+        )
+
+
+def in_every_version(dataset: Dataset, change: Callable[[Dataset], Dataset]) -> Dataset:
+    """Whatever changes a table goes through this, so that the archive keeps matching it."""
+    return replace(change(dataset), archive=dataset.archive and dataset.archive.map(change))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .calendar import SUNDAY, calendar, days_later, period_starts
-from .dataset import Dataset
+from .dataset import Dataset, in_every_version
 from .periods import DAY, PERIODS, Period
 from .totals import sums_among
 
@@ -18,8 +18,10 @@ def coarser_periods(period: Period) -> list[Period]:
 
 def to_period(dataset: Dataset, period: Period) -> Dataset:
     """Add counts, or average rates, into longer periods."""
-    if period == dataset.period:
-        return dataset
+    return dataset if period == dataset.period else in_every_version(dataset, lambda one: _to_period(one, period))
+
+
+def _to_period(dataset: Dataset, period: Period) -> Dataset:
     if not dataset.period.fits_into(period):
         choices = ", ".join(coarser.name for coarser in coarser_periods(dataset.period)) or "none"
         raise InputError(
@@ -42,17 +44,21 @@ def to_period(dataset: Dataset, period: Period) -> Dataset:
 
 def to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
     """Replace the places by their sum, which becomes the first column."""
+    return in_every_version(dataset, lambda one: _to_region(one, places))
+
+
+def _to_region(dataset: Dataset, places: Sequence[str]) -> Dataset:
     if dataset.measure == "rates":
         raise InputError(
             f"{dataset.title} holds rates, which cannot be added across places. "
             "Switch off summing, or choose a data set of counts."
         )
     places = _without_overlap(dataset, places)
-    total = dataset.table[list(places)].sum(axis=1, skipna=False)
+    total = dataset.table.reindex(columns=list(places)).sum(axis=1, skipna=False)
     if total.isna().all():
         raise InputError(f"These places never all report in the same {dataset.period.noun}. Sum fewer of them.")
     name = " + ".join(places) if len(places) <= 3 else f"{len(places):,} places summed"
-    table = pd.concat([total.rename(name), dataset.table.drop(columns=list(places))], axis=1)
+    table = pd.concat([total.rename(name), dataset.table.drop(columns=list(places), errors="ignore")], axis=1)
     return replace(dataset, table=table, known_totals=dataset.totals)
 
 

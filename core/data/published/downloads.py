@@ -10,19 +10,24 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 from cachetools import LRUCache, cached
 from filelock import FileLock
 
 from ... import environment
+from ...arrays import Bools
 from ...errors import UnavailableError
 from ...open_files import once_closed
 from ..dataset import Dataset
 from . import failures
-from .failures import DownloadError
+from .failures import CUT_SHORT, DownloadError
 from .sources import SOURCES, Source
 
 _REFRESH_AFTER = 24 * 3600
-_MOST_LOST = 0.01  # of the reported values; the hubs revise values, but do not withdraw them
+_MOST_LOST = 0.01  # of the reported values, where many places lose some
+_MOST_WITHDRAWN = 0.1  # of the places. The hubs do withdraw and recode a few
+_LAST_LINES = 5
+_IF_WITHDRAWN = "if the publisher has withdrawn them, run “epihorizon fetch --again --accept-losses”"
 
 
 def path_of(source: Source) -> Path:
@@ -104,25 +109,52 @@ def _renew(source: Source, accept_losses: bool) -> None:
 
 
 def _check(source: Source, content: bytes, accept_losses: bool) -> None:
+    """Refuse what looks like a damaged transfer. A change to a few places is the publisher's."""
     fresh = _read(source, content)
     earlier = kept(source)
     if earlier is None or accept_losses:
         return
-    reported = earlier.table.notna()
-    lost = (reported & fresh.table.reindex_like(earlier.table).isna()).to_numpy().sum()
-    if lost > _MOST_LOST * reported.to_numpy().sum():
-        raise DownloadError(f"the new file lacks {lost:,} of the kept copy’s values for {source.name}")
+    had = earlier.table.notna().to_numpy()
+    now = fresh.table.reindex_like(earlier.table).to_numpy()
+    positive = earlier.table.to_numpy() > 0
+    if (now[positive] == 0).mean() > 0.5:
+        raise DownloadError(f"the file that arrived is damaged: most values of {source.name} have turned to zero")
+    lost = had & np.isnan(now)
+    if _is_cut_short(source, earlier, content, lost & ~np.isnan(now).all(axis=0)):
+        raise DownloadError(CUT_SHORT)
+    many_places = lost.any(axis=0).sum() > max(1, _MOST_WITHDRAWN * len(earlier.places))
+    if many_places and lost.sum() > _MOST_LOST * had.sum():
+        lacks = f"{lost.sum():,} of the kept copy’s values"
+        raise DownloadError(f"the new file lacks {lacks} for {source.name}; {_IF_WITHDRAWN}")
     if fresh.table.index[-1] < earlier.table.index[-1]:
-        raise DownloadError(f"the new file lacks the kept copy’s latest values for {source.name}")
+        raise DownloadError(f"the new file lacks the kept copy’s latest values for {source.name}; {_IF_WITHDRAWN}")
+
+
+def _is_cut_short(source: Source, earlier: Dataset, content: bytes, lost: Bools) -> bool:
+    """Whether the file lacks the kept copy's ending. `lost` marks the values gone from places that are still there."""
+    if not source.file.endswith(".csv"):  # a Parquet file that is cut cannot be read at all
+        return False
+    lines = path_of(source).read_bytes().splitlines(keepends=True)
+    if lines[-1].endswith(b"\n") and not content.endswith(b"\n"):
+        return True
+    if not lost.any():
+        return False
+    without_ending = _read(source, b"".join(lines[:-_LAST_LINES])).table.reindex_like(earlier.table)
+    return bool((lost & without_ending.isna().to_numpy()).any())
 
 
 def _read(source: Source, content: bytes) -> Dataset:
     if source.sha256 and sha256(content).hexdigest() != source.sha256:
         raise DownloadError("the file that arrived is damaged or has changed: its checksum differs")
     try:
-        return source.read(content)
+        dataset = source.read(content)
+    except DownloadError:
+        raise
     except Exception as error:  # a broken file can raise nearly anything inside pandas and pyarrow
         raise DownloadError(f"the file that arrived is damaged or has changed: {source.name} cannot be read") from error
+    if not (dataset.values > 0).any():
+        raise DownloadError(f"the file that arrived is damaged: every value of {source.name} is zero")
+    return dataset
 
 
 # With the condition, threads that want the same file wait for one reading: each would take tens of megabytes.

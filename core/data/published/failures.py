@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ... import environment
 
+CUT_SHORT = "the file that arrived was cut short"
+
 
 class DownloadError(Exception):
     """Its message is a clause, such as "the server timed out"."""

@@ -1,31 +1,30 @@
 """The published data sets: where each comes from, whom to credit, and how it is read."""
 
-import io
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from pyarrow import compute, parquet
 
-from .. import reader
-from ..calendar import on_calendar, week_starts
-from ..dataset import Dataset
-from ..states import STATES
+from ..dataset import Dataset, in_every_version
+from . import parsing
 
 _STUDY = (
     "https://raw.githubusercontent.com/Emergent-Epidemics/infectious_disease_predictability/"
     "f384ffb2d61270840327aedcb24a96e9386d615e/Data/"
 )
-_HUBS = "https://raw.githubusercontent.com/"
+_GITHUB = "https://raw.githubusercontent.com/"
 _TYCHO = "Project Tycho (van Panhuis et al. 2013), CC BY 4.0"
-_FIPS = {state.fips: state.name for state in STATES} | {"72": "Puerto Rico", "US": "United States"}
+_EUROPE = (
+    *("Austria", "Belgium", "Bulgaria", "Croatia", "Cyprus", "Czechia", "Denmark", "Estonia", "Finland", "France"),
+    *("Germany", "Greece", "Hungary", "Iceland", "Ireland", "Italy", "Latvia", "Lithuania", "Luxembourg", "Malta"),
+    *("Netherlands", "Norway", "Poland", "Portugal", "Romania", "Slovakia", "Slovenia", "Spain"),
+)
 _STARTS_LATE = "starts too late for a before-and-after"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     name: str
     title: str
@@ -34,85 +33,69 @@ class Source:
     vaccine_year: int | None = None
     r0: float | None = None  # the study's mean of published values
     unit: str = ""
+    place_units: Mapping[str, str] = field(default_factory=dict)
     credit: str = ""
     origin: str = ""  # stands beside its title in lists
     url: str = ""  # none for built-in data
     sha256: str | None = None  # none for data that are updated
     caveat: str = ""
     example_place: str = ""  # shown until another is chosen
+    is_signal: bool = False  # the briefing shows it by default
+    signal_in: tuple[str, ...] = ()  # the places whose briefing that is, unless it is the usual one
     is_share: bool = False  # runs from 0 to 1, and is written as a percentage
     provisional_periods: int = 0
     pause: tuple[str, str] | None = None  # the first and last period in which nobody had to report
     outage_witnesses: tuple[str, ...] = ()  # where these sources all read 0 for weeks, this one has a gap
 
     def read(self, content: bytes) -> Dataset:
-        dataset = self.parse(content)
+        return in_every_version(self.parse(content), self._described)
+
+    def _described(self, dataset: Dataset) -> Dataset:
         table = dataset.table.copy()
         if self.pause:
             table.loc[slice(*self.pause)] = np.nan
-        described: dict[str, Any] = {key: getattr(self, key) for key in ("name", "title", "unit", "vaccine_year", "r0")}
+        keys = ("name", "title", "unit", "place_units", "vaccine_year", "r0")
+        described: dict[str, Any] = {key: getattr(self, key) for key in keys}
         if self.provisional_periods:
             described["provisional_from"] = table.index[-self.provisional_periods :][0]
         return replace(dataset, table=table, source=self.credit, private=False, **described)
 
 
-def _read(place_names: dict[str, str] | Callable[[str], str], content: bytes, **choices: Any) -> Dataset:
-    dataset = reader.read(content, reader.Choices(absent="missing", **choices)).dataset()
-    return replace(dataset, table=dataset.table.rename(columns=place_names))
-
-
-_tycho_cases = partial(_read, lambda name: name.title().replace(" Of ", " of "), weeks="mmwr", cumulative=False)
-_dengue_cases = partial(_read, lambda name: "San Juan", time="week_start_date", value="total_cases")
-
-
-def _incidence(disease: str, content: bytes) -> Dataset:
-    columns = {"Year": "int32", "Week": "int32", "State": "category", disease: "float64"}
-    rows = pd.read_csv(io.BytesIO(content), compression="gzip", usecols=list(columns), dtype=columns).dropna()
-    weeks, position = np.unique(rows["Year"] * 100 + rows["Week"], return_inverse=True)
-    values = np.full((len(weeks), len(rows["State"].cat.categories)), np.nan)
-    values[position, rows["State"].cat.codes] = rows[disease]
-    table = pd.DataFrame(values, week_starts(weeks // 100, weeks % 100, "mmwr"), rows["State"].cat.categories)
-    table, period = on_calendar(table)
-    return Dataset(table=table, period=period, measure="rates")
-
-
-def _latest_vintage(target: str, content: bytes) -> pd.DataFrame:
-    """A hub's file holds every week's version of the data. All at once, they take three times the memory."""
-    kept = []
-    for batch in parquet.ParquetFile(io.BytesIO(content)).iter_batches(use_threads=False):
-        rows = batch.filter(compute.field("target") == target)
-        kept.append(rows.filter(compute.field("as_of") == compute.max(rows["as_of"])).to_pandas())
-    vintages = pd.concat(kept)
-    latest: pd.DataFrame = vintages[vintages["as_of"] == vintages["as_of"].max()]
-    return latest
-
-
-def _hub(target: str | None, content: bytes) -> Dataset:
-    if target:
-        latest = _latest_vintage(target, content)
-        content = latest.rename(columns={"target_end_date": "date", "observation": "value"}).to_parquet(index=False)
-    dataset = _read(_FIPS, content, time="date", location="location", value="value", cumulative=False)
-    return replace(dataset, table=dataset.table.sort_index(axis=1))
-
-
 def _builtin(name: str, vaccine_year: int, r0: float) -> Source:
     tycho = partial(Source, unit="Cases per 100,000", credit=_TYCHO, origin="built in", example_place="Texas")
-    return tycho(name, name.capitalize(), "diseases.csv.gz", partial(_incidence, name), vaccine_year, r0)
+    return tycho(name, name.capitalize(), "diseases.csv.gz", partial(parsing.incidence, name), vaccine_year, r0)
 
 
 def _study(name: str, title: str, vaccine_year: int | None, r0: float, path: str, sha256: str, **fields: Any) -> Source:
     credit = f"{fields.pop('credit', _TYCHO)}; files of Scarpino & Petri (2019)"
     study = partial(Source, url=_STUDY + path, sha256=sha256, unit="Cases", credit=credit, origin="study")
-    return study(name, title, f"{name}.csv", fields.pop("parse", _tycho_cases), vaccine_year, r0, **fields)
+    return study(name, title, f"{name}.csv", fields.pop("parse", parsing.tycho_cases), vaccine_year, r0, **fields)
 
 
 def _cdc(name: str, title: str, year: int, file: str, path: str, target: str | None = None, **fields: Any) -> Source:
     """A hub's Parquet file holds admissions and visits, told apart by `target`. A CSV file holds one of them."""
     credit = f"US CDC, {path.split('/')[1].replace('-', ' ')}"
-    hub = partial(Source, url=_HUBS + path, credit=credit, origin="CDC", example_place="United States")
-    return hub(name, title, file, partial(_hub, target), year, caveat=_STARTS_LATE, provisional_periods=2, **fields)
+    hub = partial(
+        Source, url=_GITHUB + path, credit=credit, origin="CDC", example_place="United States", is_signal=True
+    )
+    parse = partial(parsing.hub_versions, target) if target else parsing.hub_latest
+    return hub(name, title, file, parse, year, caveat=_STARTS_LATE, provisional_periods=2, **fields)
 
 
+_ecdc = partial(
+    Source,
+    file="ecdc-ili-ari.csv",
+    url=_GITHUB + "EU-ECDC/Respiratory_viruses_weekly_data/main/data/ILIARIRates.csv",
+    unit="Consultation rate, on each country’s own base",
+    place_units=dict.fromkeys(_EUROPE, "Consultations per 100,000 people")
+    | dict.fromkeys(["Cyprus", "Luxembourg", "Malta"], "Per 100 consultations")
+    | {"Finland": "Per 100,000 consultations"},
+    credit="ECDC and WHO/Europe, European Respiratory Virus Surveillance Summary",
+    origin="ECDC",
+    example_place="Belgium",
+    is_signal=True,
+    signal_in=_EUROPE,
+)
 _admissions = partial(_cdc, unit="Hospital admissions", pause=("2024-04-28", "2024-10-27"))
 _WITNESSES = ("cdc-covid-visits", "cdc-rsv-visits")  # RSV alone has real runs of zeros in summer
 _visits = partial(_cdc, unit="Share of emergency visits", is_share=True, outage_witnesses=_WITNESSES)
@@ -129,6 +112,8 @@ _ALL = [
     _visits("cdc-covid-visits", "COVID-19 emergency visits", 2020, *_COVID, "wk inc covid prop ed visits"),
     _admissions("cdc-rsv", "RSV admissions", 2023, *_RSV, "wk inc rsv hosp"),
     _visits("cdc-rsv-visits", "RSV emergency visits", 2023, *_RSV, "wk inc rsv prop ed visits"),
+    _ecdc("ecdc-ili", "Influenza-like illness", parse=partial(parsing.erviss, "ILIconsultationrate")),
+    _ecdc("ecdc-ari", "Acute respiratory infection", parse=partial(parsing.erviss, "ARIconsultationrate")),
     _study(
         "study-chlamydia",
         "Chlamydia",
@@ -145,7 +130,7 @@ _ALL = [
         "San_Juan_Training_Data.csv",
         "91fd901642dce490f025bf4f728971691299452518c16c452d48283ee072fd87",
         credit="US Dengue Forecasting Project",
-        parse=_dengue_cases,
+        parse=parsing.dengue_cases,
     ),
     _study(
         "study-gonorrhea",
@@ -209,3 +194,11 @@ _ALL = [
 SOURCES = {source.name: source for source in _ALL}
 BUILTIN = tuple(name for name, source in SOURCES.items() if not source.url)
 STUDY = tuple(name for name, source in SOURCES.items() if source.origin == "study")
+
+
+def signals_for(place: str = "") -> tuple[str, ...]:
+    """The names of the sources that a place's briefing shows by default. Nothing is downloaded to find them."""
+    signals = [source for source in SOURCES.values() if source.is_signal]
+    own = [source for source in signals if place.strip().casefold() in map(str.casefold, source.signal_in)]
+    usual = [source for source in signals if not source.signal_in]
+    return tuple(source.name for source in own or usual)

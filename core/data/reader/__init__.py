@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ..dataset import Dataset
-from . import filters, layouts, line_lists, tables, times
+from . import archives, filters, layouts, line_lists, tables, times
 from .choices import Choices, Reading
 from .columns import sort_out
 from .formats import read_cells
@@ -65,4 +65,4 @@ def _dataset(whole: Sheet, reading: Reading) -> Dataset:
         times.check_date_of_cases(rows, reading)
         return line_lists.count(rows, reading)
     times.check_filled_down(rows)
-    return tables.gather(layouts.dates_as_rows(rows, columns, reading), reading)
+    return archives.gather(layouts.dates_as_rows(rows, columns, reading), reading)

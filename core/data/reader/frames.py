@@ -16,7 +16,10 @@ from ..dataset import Dataset, measure_of
 from ..periods import STEP
 from . import Choices, Reading, UnclearError, dates, read_file
 
-_DESCRIPTION = ("name", "measure", "title", "unit", "source", "vaccine_year", "r0", "provisional_from", "private")
+_DESCRIPTION = (
+    *("name", "measure", "title", "unit", "place_units", "source", "vaccine_year", "r0", "private"),
+    *("provisional_from", "version", "since_revised"),
+)
 UNNAMED = "series"
 _DATES = ("datetime64", "datetime", "date", "period")
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
@@ -100,7 +103,7 @@ def _description(attrs: dict[str, Any], values: Floats) -> dict[str, Any]:
     apparent = measure_of(values)
     were_whole = attrs.get("whole_numbers", described.get("measure") == "counts")
     if "measure" in described and were_whole and apparent == "rates":
-        described |= {"measure": "rates", "unit": ""}
+        described |= {"measure": "rates", "unit": "", "place_units": {}}
     return {"measure": apparent} | described
 
 
