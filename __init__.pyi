@@ -86,19 +86,19 @@ def analyse(analysis: str, data: Any = None, **options: Any) -> Result[Any]:
 def briefing(
     data: Any = None,
     *,
-    location: str | Iterable[str] = (),
     as_of: int | str | date | None = None,
+    location: str | Iterable[str] = (),
     max_age: int | None = None,
     seed: int = 0,
 ) -> BriefingResult:
-    """One place, one row a signal. By default influenza, COVID-19 and RSV, as admissions and emergency visits.
+    """One place, one row a signal. By default the CDC's six signals, or ECDC's two for a European country.
 
     Parameters
     ----------
+    as_of : a year or a date such as 1963-03-21
+        The briefing’s date, today by default. The data are as known then.
     location : text
         The place. Of several, the first is used.
-    as_of : a year or a date such as 1963-03-21
-        The briefing’s date, today by default. Periods that end later are left out.
     max_age : a whole number from 0 to 100000
         Flag data that end more than this many days before. The default is two periods and a week: 21 for
         weekly data.
@@ -379,8 +379,12 @@ def horizon(
 def js_divergence(p: Any, q: Any) -> float:
     """The Jensen–Shannon divergence in bits between two lists of frequencies, which need not sum to one."""
 
-def load(name: str) -> DataFrame:
-    """A data set by name: period starts as rows, places as columns, NaN where nothing was reported."""
+def load(name: str, *, as_of: int | str | datetime.date | None = None) -> DataFrame:
+    """A data set by name: period starts as rows, places as columns, NaN where nothing was reported.
+
+    With `as_of` it is what was known on that date. If no version of then was kept, today's values are cut at that
+    date, and attrs["since_revised"] is true.
+    """
 
 def markov_surrogates(
     data: Any,
@@ -466,6 +470,7 @@ def permutation_entropy(
 def read(
     file: str | Path | bytes | DataFrame,
     *,
+    as_of: int | str | datetime.date | None = None,
     time: str | Iterable[str] = (),
     location: str | Iterable[str] = (),
     value: str | Iterable[str] = (),
@@ -486,7 +491,7 @@ def read(
     """A CSV, TSV, Excel or Parquet file, or a frame in any layout, as a frame like `load`'s.
 
     Keywords such as time=, location=, value= and where= answer a question or correct a guess. What was guessed or
-    left out is announced in one warning, and kept in the frame's attrs["notes"].
+    left out is announced in one warning, and kept in the frame's attrs["notes"]. `as_of` is as in `load`.
 
     Parameters
     ----------

@@ -16,7 +16,7 @@ from epihorizon.core.data.summing import to_period, to_region
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 WEEKS = pd.date_range("2023-01-01", periods=70, freq="7D")
-FINAL = 1000 + 10 * np.arange(len(WEEKS))
+FINAL = 1000 + 50 * (np.arange(len(WEEKS)) * 7 % 11)
 
 
 def export(first_reported=lambda week: 0.8):

@@ -191,7 +191,7 @@ def horizon(
 
 @takes(Briefing)
 def briefing(data: Any = None, **options: Any) -> BriefingResult:
-    """One place, one row a signal. By default influenza, COVID-19 and RSV, as admissions and emergency visits."""
+    """One place, one row a signal. By default the CDC's six signals, or ECDC's two for a European country."""
     return cast(BriefingResult, analyse("briefing", data, **options))
 
 

@@ -36,7 +36,7 @@ OUT_FLAG = click.Option(["--out"], type=click.Path(dir_okay=False, path_type=Pat
 def datasets_for(entry: Entry, values: dict[str, Any]) -> tuple[Datasets, Mapping[str, str]]:
     """Those that can be had, and why the others cannot."""
     if not values.get("data") or not entry.analysis.default_data:
-        return library.load_named((), entry.analysis.data_for(given(values, entry.analysis.settings.options())))
+        return library.load_named((), entry.analysis.data_for(values))
     if not any(map(_is_file, values["data"])):
         return library.load_named(values["data"], ())
     choices = {name: values[flag] for name, flag in READER_FLAGS.items() if given(values, [flag])}

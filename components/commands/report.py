@@ -49,7 +49,7 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
     left_out = []
     for entry in entries:
         try:
-            datasets = named if named and entry.analysis.default_data else datasets_for(entry, {})
+            datasets = named if named and entry.analysis.default_data else datasets_for(entry, values)
             results.append(answer(entry, *datasets, _meant_for(entry, entries, values)))
         except InputError as error:
             if analysis or entry is entries[0]:

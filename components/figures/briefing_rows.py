@@ -32,6 +32,7 @@ class Sketch(NamedTuple):
 class SignalRow:
     dataset: Dataset
     selection: Query  # what gives the row's numbers on other pages
+    unit: str
     colour: str
     old: str  # how old its data are, if too old
     sketch: Sketch | None  # none where private values are withheld
@@ -52,6 +53,7 @@ def _signal_row(result: BriefingResult, row: Row) -> SignalRow:
     return SignalRow(
         dataset=dataset,
         selection={"data": [dataset.name], "location": [row["location"]], "end": [end] if end else []},
+        unit=dataset.unit_in(row["location"]),
         colour=colour_of(result, row["data"]),
         old=f"{words.age(row)} old" if row["old"] else "",
         sketch=_sketch(years, dataset) if years else None,

@@ -25,10 +25,6 @@ class AnalysisSettings(Settings):
         """Why one of several data sets cannot take part; empty if it can."""
         return ""
 
-    def usual_data(self) -> tuple[str, ...]:
-        """The data sets to use if none is named. Empty for the analysis's own."""
-        return ()
-
     def shape(self, dataset: Dataset) -> Dataset:
         """The data set as it is analysed."""
         return dataset
@@ -186,11 +182,15 @@ class Analysis(Generic[S, R]):
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
+    data_by_place: Callable[[str], tuple[str, ...]] | None = None  # where the default follows the place
     several: bool = False
 
     def data_for(self, given: Mapping[str, Any]) -> tuple[str, ...]:
         """The names of the data sets that these settings use by default."""
-        return self.settings.build(given).usual_data() or self.default_data
+        if self.data_by_place is None:
+            return self.default_data
+        places = self.settings.options()["location"].parse(given.get("location") or ())
+        return self.data_by_place(next(iter(places), ""))
 
     def ask(
         self, datasets: Datasets, given: Mapping[str, Any], missing: Mapping[str, str] | None = None

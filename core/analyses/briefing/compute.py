@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
+from ...data.published.sources import signals_for
 from ...errors import InputError
 from ...pool import in_parallel
 from ..definition import Analysis, Question
@@ -18,7 +19,6 @@ from ..selection import years_of
 from . import words
 from .result import SIGNAL_COLUMNS, Briefing, BriefingResult
 
-SIGNALS = ("cdc-flu", "cdc-flu-visits", "cdc-covid", "cdc-covid-visits", "cdc-rsv", "cdc-rsv-visits")
 MOST_EARLIER_CURVES = 4
 
 
@@ -42,7 +42,7 @@ def _signal(dataset: Dataset, settings: Briefing) -> dict[str, Any]:
     return {
         "data": dataset.title,
         "location": place,
-        "unit": dataset.unit,
+        "unit": dataset.unit_in(place),
         "period_name": dataset.period.name,
         "latest": values.iloc[-1],
         "last_day": last_day,
@@ -133,6 +133,7 @@ BRIEFING = Analysis(
     cost=cost,
     findings=words.findings,
     methods=words.methods,
-    default_data=SIGNALS,
+    default_data=signals_for(),
+    data_by_place=signals_for,
     several=True,
 )

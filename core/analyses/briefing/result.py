@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
@@ -12,10 +11,11 @@ from ...data.periods import DAY, WEEK
 from ...data.summing import to_period
 from ...draws import seed_option
 from ...errors import InputError
-from ...kinds import Day, Whole
+from ...kinds import Whole
 from ...settings import option
 from .. import formats
-from ..definition import AnalysisSettings, Datasets, Result, shareable
+from ..as_known import AsKnown
+from ..definition import Datasets, Result, shareable
 from ..horizon.result import HORIZON_COLUMNS
 from ..selection import Selection
 
@@ -32,14 +32,10 @@ SIGNAL_COLUMNS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Briefing(AnalysisSettings):
+class Briefing(AsKnown):
     location: tuple[str, ...] = Selection.inherit("location", (), help="The place. Of several, the first is used.")
-    as_of: str | None = option(
-        None,
-        Day("12-31"),
-        "As of",
-        "The briefing’s date, today by default. Periods that end later are left out.",
-        follows_data=True,
+    as_of: str | None = AsKnown.inherit(
+        "as_of", None, help="The briefing’s date, today by default. The data are as known then.", follows_data=True
     )
     max_age: int | None = option(
         None,
@@ -50,17 +46,22 @@ class Briefing(AnalysisSettings):
     )
     seed: int = seed_option()
 
+    @property
+    def known_by(self) -> str:
+        return self.as_of or date.today().isoformat()
+
     def shape(self, dataset: Dataset) -> Dataset:
+        if not dataset.period.dated:
+            raise InputError("A briefing needs dated data. Give the values a date index.")
+        dataset = super().shape(dataset)
         return to_period(dataset, WEEK) if dataset.period == DAY else dataset
 
     def suggested(self, datasets: Datasets) -> dict[str, Any]:
         named = next((dataset for dataset in datasets if not is_one_unnamed_place(dataset)), datasets[0])
         usual = _NATION if _NATION in named.places else Selection().focus(named)
-        return {"as_of": date.today().isoformat()} | ({} if self.location else {"location": usual})
+        return {"as_of": self.known_by} | ({} if self.location else {"location": usual})
 
     def check(self, datasets: Datasets) -> None:
-        if not all(dataset.period.dated for dataset in datasets):
-            raise InputError("A briefing needs dated data. Give the values a date index.")
         if not any(map(self.place_in, datasets)):
             try:
                 datasets[0].find(self.location[:1])
@@ -79,16 +80,11 @@ class Briefing(AnalysisSettings):
         return next((place for place in dataset.places if place.casefold() == wanted), None)
 
     def values_in(self, dataset: Dataset) -> "pd.Series[float]":
-        """The place's values in the periods that had ended by the briefing's date."""
-        values = pd.Series(dataset.values_of(str(self.place_in(dataset))), dataset.table.index)
-        starts: Any = values.index
-        ended = np.asarray(dataset.period.last_day(starts) <= pd.Timestamp(str(self.as_of)))
-        return values[ended]
+        return pd.Series(dataset.values_of(str(self.place_in(dataset))), dataset.table.index)
 
     def end_in(self, dataset: Dataset) -> str | None:
-        """The `end` that gives other analyses the same periods. None if that is all of them."""
-        known = self.values_in(dataset)
-        return None if len(known) == len(dataset.table) else str(known.index[-1].date())
+        """The `end` that gives other analyses the same periods. None for today's briefing."""
+        return str(dataset.table.index[-1].date()) if self.known_by < date.today().isoformat() else None
 
     def why_absent(self, dataset: Dataset) -> str:
         if self.place_in(dataset) is None:

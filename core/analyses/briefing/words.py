@@ -13,7 +13,7 @@ from ...entropy.method import Method
 from ...inference.estimates import FEWEST_EARLIER_YEARS
 from ...phrases import counted, listed
 from ...rows import Row, rows_of
-from .. import formats
+from .. import as_known, formats
 from ..formats import p_text, score
 from ..horizon import words as horizon
 from .result import BriefingResult
@@ -51,6 +51,7 @@ def heading(result: BriefingResult) -> str:
 def findings(result: BriefingResult) -> list[str]:
     rows = rows_of(result.signals)
     sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
+    sentences += as_known.sentences(result.datasets, result.settings.place_in)
     if result.question.left_out and all(dataset.name in BUILTIN for dataset in result.datasets):
         sentences.append("Only built-in data are shown, because no others could be had.")
     sentences += [f"{title} is left out: {reason}." for title, reason in result.absent.items()]
