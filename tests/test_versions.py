@@ -118,3 +118,8 @@ def test_a_briefing_shows_what_was_known_and_names_what_was_not(mirror):
     [revised] = [sentence for sentence in result.findings if "as since revised" in sentence]
     assert "influenza" in revised and "RSV" not in revised
     assert not any(dataset.since_revised for dataset in eh.briefing(["cdc-flu"], location="Ohio").datasets)
+
+
+def test_a_footer_ends_with_the_view():
+    assert source_line(eh.analyse("rolling", "measles", end="1950-06-01")).endswith("Data to 1 Jun 1950.")
+    assert source_line(eh.briefing("measles", as_of="1954-06-01")).endswith("29 May 1954, as since revised.")

@@ -16,6 +16,8 @@ from ..settings import option
 from . import formats
 from .definition import AnalysisSettings, Datasets
 
+NOTHING_YET = "nothing is reported by then"
+
 
 @dataclass(frozen=True, kw_only=True)
 class AsKnown(AnalysisSettings):
@@ -36,7 +38,7 @@ class AsKnown(AnalysisSettings):
             try:
                 known_on(dataset, self.known_by)
             except InputError:
-                return "nothing is reported by then"
+                return NOTHING_YET
         return super().reason_to_leave_out(dataset)
 
     def shape(self, dataset: Dataset) -> Dataset:
