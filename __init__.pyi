@@ -379,7 +379,7 @@ def horizon(
 def js_divergence(p: Any, q: Any) -> float:
     """The Jensen–Shannon divergence in bits between two lists of frequencies, which need not sum to one."""
 
-def load(name: str, *, as_of: int | str | datetime.date | None = None) -> DataFrame:
+def load(name: str, *, as_of: int | str | date | None = None) -> DataFrame:
     """A data set by name: period starts as rows, places as columns, NaN where nothing was reported.
 
     With `as_of` it is what was known on that date. If no version of then was kept, today's values are cut at that
@@ -470,7 +470,7 @@ def permutation_entropy(
 def read(
     file: str | Path | bytes | DataFrame,
     *,
-    as_of: int | str | datetime.date | None = None,
+    as_of: int | str | date | None = None,
     time: str | Iterable[str] = (),
     location: str | Iterable[str] = (),
     value: str | Iterable[str] = (),

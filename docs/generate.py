@@ -15,7 +15,7 @@ from epihorizon.core.analyses.selection import Selection
 ROOT = Path(__file__).parents[1]
 STUB = ROOT / "__init__.pyi"
 REFERENCE = ROOT / "docs" / "settings.md"
-_QUALIFIED = re.compile(r"\b(epihorizon[\w.]*|pathlib[\w.]*|collections\.abc|pandas[\w.]*|typing)\.(\w+)")
+_QUALIFIED = re.compile(r"\b(epihorizon[\w.]*|datetime|pathlib[\w.]*|collections\.abc|pandas[\w.]*|typing)\.(\w+)")
 _STUB_HEAD = f'''"""{eh.__doc__}"""
 
 # Made by `make generated`. Editors read this file, and the settings themselves are on their classes.

@@ -204,7 +204,8 @@ def test_ecdc_rates_keep_iso_weeks_and_each_countrys_unit(mirror):
         assert dataset.table.loc["2024-12-30"].dropna().to_dict() == published.to_dict()
         assert (len(dataset.places), dataset.measure, dataset.totals) == (countries, "rates", ())
         units = [dataset.unit_in(place) for place in ("Belgium", "Luxembourg", "Finland")]
-        assert units == ["Consultations per 100,000 people", "Per 100 consultations", "Per 100,000 consultations"]
+        assert units == ["Per 100,000 people", "Per 100 consultations", "Per 100,000 consultations"]
+        assert dataset.unit_in("Belgium", "Finland") == dataset.unit
 
 
 def test_the_default_signals_follow_the_place(mirror):

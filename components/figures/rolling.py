@@ -75,7 +75,8 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     yaxis = value_axis(label, rangemode="normal" if show == "entropy" else "tozero")
     if result.values is not None:
         yaxis["domain"] = [0, 0.68]
-        layout["yaxis2"] = value_axis(dataset.unit or "Value", domain=[0.74, 1], hoverformat=",.4~r", nticks=4)
+        unit = dataset.unit_in(*names) or "Value"
+        layout["yaxis2"] = value_axis(unit, domain=[0.74, 1], hoverformat=",.4~r", nticks=4)
     xaxis = time_axis(dataset, "Last period of the window") | {"range": [str(first), str(last)]}
     faded = not plain and bool(result.windows["partial"][result.windows["entropy"].notna()].any())
     return Figure(

@@ -123,8 +123,10 @@ class Dataset:
             found.append(place)
         return list(dict.fromkeys(found))
 
-    def unit_in(self, place: str) -> str:
-        return self.place_units.get(place, self.unit)
+    def unit_in(self, *places: str) -> str:
+        """The unit that these places share, or else the general one."""
+        units = {self.place_units.get(place, self.unit) for place in places}
+        return units.pop() if len(units) == 1 else self.unit
 
     def values_of(self, place: str) -> Floats:
         return np.asarray(self.values[self.table.columns.get_loc(place)])

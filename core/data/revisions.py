@@ -16,7 +16,7 @@ _SETTLED_AFTER = 4  # periods
 _VERSIONS_COMPARED = 26
 _PERIODS_COMPARED = 2  # the last of each version
 _BY_CHANCE = 0.05
-_LEAST_RISE = 0.01
+_LEAST_RISE = 0.02
 
 
 def known_on(dataset: Dataset, day: Any) -> Dataset:

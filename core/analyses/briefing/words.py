@@ -136,7 +136,7 @@ def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
 
 def is_share(dataset: Dataset) -> bool:
     """Only of published data is it known that a share runs from 0 to 1."""
-    return dataset.name in SOURCES and dataset.unit.startswith("Share of")
+    return dataset.name in SOURCES and SOURCES[dataset.name].is_share
 
 
 def level(value: float, dataset: Dataset) -> str:

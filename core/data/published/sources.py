@@ -86,8 +86,8 @@ _ecdc = partial(
     Source,
     file="ecdc-ili-ari.csv",
     url=_GITHUB + "EU-ECDC/Respiratory_viruses_weekly_data/main/data/ILIARIRates.csv",
-    unit="Consultation rate, on each country’s own base",
-    place_units=dict.fromkeys(_EUROPE, "Consultations per 100,000 people")
+    unit="Rate (bases differ)",
+    place_units=dict.fromkeys(_EUROPE, "Per 100,000 people")
     | dict.fromkeys(["Cyprus", "Luxembourg", "Malta"], "Per 100 consultations")
     | {"Finland": "Per 100,000 consultations"},
     credit="ECDC and WHO/Europe, European Respiratory Virus Surveillance Summary",
