@@ -121,7 +121,7 @@ def date_range(scores: Floats, starts: Ints, step: int, window_years: float) -> 
     """The first and last year in which one place's `step` fits nearly as well as it does at its own."""
     shares = explained(np.fmax(*by_era(scores[None], starts[None])[0, step : step + 2]))
     independent_years = (np.isfinite(shares).sum() + FEWEST_YEARS) / max(window_years, 1)
-    top = np.nanmax(shares)
+    top = float(np.nanmax(shares))
     close = np.flatnonzero(independent_years * (top - shares) <= _DATE_CRITERION * max(1 - top, 0))
     return int(min(close[0], starts[step])), int(max(close[-1], starts[step]))
 
