@@ -4,30 +4,27 @@ Every analysis takes a list, an array, a Series, a DataFrame (one column a place
 settings of its page as keywords. Unusable data or settings raise `InputError`, a ValueError that says what to change.
 """
 
-from .core.importing import collector_paused as _collector_paused
-
-with _collector_paused():
-    from .components.api import (
-        analyse,
-        briefing,
-        by_length,
-        compare,
-        figure,
-        forecast_check,
-        horizon,
-        js_divergence,
-        load,
-        markov_surrogates,
-        permutation_entropy,
-        read,
-        rolling,
-        simulate_network,
-        simulate_sir,
-        simulate_vaccination,
-        vaccine_shift,
-    )
-    from .core.analyses.definition import Result
-    from .core.errors import InputError
+from .components.api import (
+    analyse,
+    briefing,
+    by_length,
+    compare,
+    figure,
+    forecast_check,
+    horizon,
+    js_divergence,
+    load,
+    markov_surrogates,
+    permutation_entropy,
+    read,
+    rolling,
+    simulate_network,
+    simulate_sir,
+    simulate_vaccination,
+    vaccine_shift,
+)
+from .core.analyses.definition import Result
+from .core.errors import InputError
 
 __version__ = "0.2.0"
 __all__ = [

@@ -18,7 +18,7 @@ from ..core.analyses.definition import Result
 
 _FORMULA = r"^([=+\-@\t\r])"
 _CELLS_AT_ONCE = 10_000
-PIECE_BYTES = 500 * _CELLS_AT_ONCE  # the memory that writing a table takes
+
 _PNG_HEADER_BYTES = 33
 _300_DPI = b"pHYs" + struct.pack(">IIB", 11_811, 11_811, 1)  # pixels a metre
 PNG_DPI_CHUNK = struct.pack(">I", 9) + _300_DPI + struct.pack(">I", zlib.crc32(_300_DPI))

@@ -1,4 +1,4 @@
-"""The errors that users are meant to read."""
+"""The package's errors. Users are meant to read each `InputError`."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class UnavailableError(InputError):
     """A sound request that cannot be served just now."""
+
+
+class TooLargeError(Exception):
+    """A file needs more memory than its reader was given. The file is not at fault, so this is no `InputError`."""

@@ -14,7 +14,7 @@ from ..components import carrying
 from ..components.addresses import data_names
 from ..components.controls.cards import data
 from ..components.server import live
-from ..components.server.memory import this_room
+from ..components.server.lane import this_ticket
 from ..components.server.templating import templates
 from ..core import library
 from . import briefing, compare, forecast, horizon, how, length, rolling, simulate, study, vaccine
@@ -128,7 +128,7 @@ def switch_data(path: str) -> flask.Response:
     """The settings that go on with newly picked data."""
     entry = _page_at(path).entry
     query = flask.request.args.to_dict(flat=False)
-    this_room().for_data(data_names(query))
+    this_ticket().admit_data(data_names(query))
     datasets, _ = library.load_available(data_names(query))
     kept = carrying.for_new_data(entry, query, datasets) if entry else query
     return flask.Response(urlencode(kept, doseq=True), mimetype="text/plain")

@@ -21,7 +21,7 @@ from ...core.settings import Option, Query
 from ...core.simulation import simulated
 from ..addresses import data_names
 from ..catalog import Entry
-from ..server.memory import this_room
+from ..server.lane import this_ticket
 from ..server.ownership import usable_uploads
 from .cards import data
 from .fields import Controls, folded
@@ -59,7 +59,7 @@ class _Draft:
                 given[name] = options[name].parse(value)
         loaded: Datasets = []
         with suppress(InputError):
-            this_room().for_data(data_names(query))
+            this_ticket().admit_data(data_names(query))
             loaded, _ = library.load_named(data_names(query), analysis.default_data)
             question = analysis.draft(loaded, given)
             return cls(loaded, question.datasets, {name: getattr(question.settings, name) for name in options})

@@ -3,32 +3,28 @@
 import io
 import shutil
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from flask import request
 from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 
 from ...core.data.reader.limits import MAX_FILE_BYTES, check_file
 from ...core.errors import InputError
-from .memory import OPENING, Share
+from .lane import this_ticket
 
+_LARGE_FILE_BYTES = 8 * 2**20
 _BROKE_OFF = "The file did not arrive whole, so nothing was changed. Check the connection, and send it again."
 
 
-@contextmanager
-def arrived_file() -> Iterator[bytes]:
-    """The request's whole body. It takes memory but no turn, so a slow sender holds up nobody's work."""
-    check_file(request.content_length or 0)
-    share = Share(OPENING)
-    share.grow_to(request.content_length or MAX_FILE_BYTES)
-    try:
-        yield _body()
-    finally:
-        share.release()
+def arrived_file() -> bytes:
+    """The request's whole body. Large files arrive one at a time outside the lane: a slow sender holds up no work."""
+    length = request.content_length or MAX_FILE_BYTES
+    check_file(length)
+    if length > _LARGE_FILE_BYTES:
+        this_ticket().queue_for("arrival", lambda share: None)
+    return _body()
 
 
-def drop_if_abandoned() -> None:
+def drop_if_abandoned(share: float) -> None:
     """For work that sends nothing until it is done, and so would not notice that the browser has hung up."""
     if _has_hung_up():
         raise ClientDisconnected

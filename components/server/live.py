@@ -21,7 +21,7 @@ from ..figures.figure import Figure
 from ..figures.theme import PlotSpec
 from ..figures.viewing import Viewing, is_zoomable
 from . import runner, sharing
-from .memory import this_room
+from .lane import this_ticket
 from .paging import Paged
 from .templating import templates
 
@@ -53,7 +53,7 @@ def results(entry: Entry, query: Query, screen: Screen) -> Iterator[str]:
     settings = entry.settings_in(query)
     try:
         viewing = Viewing.of(query)
-        for step in runner.follow(entry, settings, this_room()):
+        for step in runner.follow(entry, settings, this_ticket()):
             if isinstance(step, float):
                 yield exports.to_browser({"progress": step})
             else:

@@ -20,10 +20,6 @@ from .templating import templates
 _MOST_ROWS_SHOWN = 100
 _MOST_BYTES_EMBEDDED = 16 * 2**20  # of CSV, in one chapter
 
-# The memory that writing takes. Each holds plotly.js, and passes through several copies.
-STANDALONE_BYTES = 40 * 2**20
-REPORT_BYTES = STANDALONE_BYTES + 8 * _MOST_BYTES_EMBEDDED
-
 
 @dataclass(frozen=True)
 class _Chapter:

@@ -17,11 +17,11 @@ from ..catalog import Entry, entry_named
 from ..figures.figure import Figure
 from ..figures.viewing import Viewing
 from . import report, runner
-from .memory import free_once_sent, this_room
+from .lane import leave_once_sent, this_ticket
 from .templating import PLOTLY, PLOTLY_PATH
 
 routes = Blueprint("results", __name__)
-routes.after_app_request(free_once_sent)
+routes.after_app_request(leave_once_sent)
 
 _COUNTS = Option("counts", False, Flag(), "Counts", "Include an upload’s raw values.")
 _OUTPUT_KEYS = ("table", "figure", _COUNTS.name)
@@ -31,14 +31,14 @@ def _query() -> Query:
     return {key: texts for key, texts in request.args.lists() if key not in _OUTPUT_KEYS}
 
 
-def _answer(entry: Entry, output_bytes: int = 0) -> Result[Any]:
+def _answer(entry: Entry) -> Result[Any]:
     settings = {key: texts for key, texts in _query().items() if key not in Viewing.options()}
-    return runner.answer(entry, settings, this_room(), output_bytes)
+    return runner.answer(entry, settings, this_ticket())
 
 
-def _exported(name: str, output_bytes: int) -> tuple[Entry, Result[Any]]:
+def _exported(name: str) -> tuple[Entry, Result[Any]]:
     entry = entry_named(name)
-    return entry, _answer(entry, output_bytes).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
+    return entry, _answer(entry).for_export(_COUNTS.parse(request.args.get(_COUNTS.name, "no")))
 
 
 def _figure(entry: Entry, result: Result[Any]) -> Figure:
@@ -51,7 +51,7 @@ def _download(content: str | Iterator[bytes], mimetype: str, name: str) -> Respo
 
 @routes.get("/api/<name>.<any(csv, json):form>")
 def numbers(name: str, form: str) -> Response:
-    entry, result = _exported(name, exports.PIECE_BYTES)
+    entry, result = _exported(name)
     part, table = entry.rows(result, Viewing.of(_query()), request.args.get("table"), request.args.get("figure"))
     if form == "json":
         return Response(exports.json_pieces(table), mimetype="application/json")
@@ -60,7 +60,7 @@ def numbers(name: str, form: str) -> Response:
 
 @routes.get("/api/<name>.<any(html, plotly):form>")
 def one_figure(name: str, form: str) -> Response:
-    entry, result = _exported(name, report.STANDALONE_BYTES if form == "html" else 0)
+    entry, result = _exported(name)
     figure = _figure(entry, result)
     if form == "plotly":
         return Response(exports.to_browser(figure.titled()), mimetype="application/json")
@@ -76,7 +76,7 @@ def unknown_form(_: str) -> Response:
 
 @routes.get("/report/<name>")
 def whole_report(name: str) -> Response:
-    _, result = _exported(name, report.REPORT_BYTES)
+    _, result = _exported(name)
     written = report.report([result], viewing=Viewing.of(_query()))
     return _download(written, "text/html", f"{exports.file_name(result, 'report')}.html")
 

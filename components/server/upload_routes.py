@@ -1,7 +1,7 @@
 """Previewing, storing and deleting uploads. The file arrives as the request's body and is never written to disk."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request
@@ -9,13 +9,11 @@ from werkzeug.exceptions import ClientDisconnected
 
 from ...core import environment
 from ...core.data import reader, uploads
-from ...core.data.reader.limits import BYTES_PER_VALUE
-from ...core.errors import UnavailableError
+from ...core.errors import TooLargeError
 from ..exports import to_browser
-from . import cache
+from . import cache, lane
 from .arriving import arrived_file, drop_if_abandoned
 from .ownership import has_owner, owned_uploads, remove, this_owner, with_owner
-from .reading_room import reading_room
 
 _NOT_CHOICES = ("title", "replacing")
 _TEMPLATE = "date,location,cases\n" + "".join(
@@ -49,16 +47,15 @@ def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], A
 
     @routes.post("/uploads/preview")
     def preview() -> Response:
-        with _reading(drop_if_abandoned) as (reading, title, replacing):
-            response = Response(to_browser(show(reading, title, replacing)), mimetype="application/json")
+        response = Response(to_browser(show(*_reading(drop_if_abandoned))), mimetype="application/json")
         # With an owner from here on, two saves that cross cannot each make their own.
         return response if has_owner() else with_owner(response, this_owner())
 
     @routes.post("/uploads")
     def save() -> Response:
         owner = this_owner()
-        with _reading() as (reading, title, replacing):
-            upload = uploads.save(reading.dataset(), title, reading.choices.query(), owner, replacing)
+        reading, title, replacing = _reading()
+        upload = uploads.save(reading.dataset(), title, reading.choices.query(), owner, replacing)
         cache.forget(upload.id)
         return with_owner(jsonify(id=upload.id), owner)
 
@@ -81,18 +78,24 @@ def _forbid(reason: str) -> None:
     abort(Response(f"{reason}\n", 403, mimetype="text/plain"))
 
 
-@contextmanager
-def _reading(watch: Callable[[], object] = lambda: None) -> Iterator[tuple[reader.Reading, str, uploads.Upload | None]]:
+def _reading(watch: lane.Watcher = lambda share: None) -> tuple[reader.Reading, str, uploads.Upload | None]:
     """The request's file as it was read, its title, and the upload that it replaces."""
     replacing = _owned(request.args["replacing"]) if "replacing" in request.args else None
     earlier: dict[str, Any] = replacing.header if replacing and replacing.is_readable else {"choices": {}, "title": ""}
     query = earlier["choices"] | {key: texts for key, texts in request.args.lists() if key not in _NOT_CHOICES}
     choices = reader.Choices.build(reader.Choices.keywords(query))
-    with arrived_file() as content, reading_room(watch) as make_room:
-        make_room(len(content))
-        if replacing and replacing.is_readable:
-            make_room(replacing.size * BYTES_PER_VALUE)  # it is opened, to say what would be lost
-        reading = reader.read(content, choices, make_room)
-        if isinstance(reading.outcome, UnavailableError):
-            raise UnavailableError(str(reading.outcome))  # a new one, which makes no cycle with the reading
-        yield reading, request.args.get("title") or earlier["title"], replacing
+    content = arrived_file()
+    if replacing:
+        lane.this_ticket().admit_data([replacing.id], watch)  # it is opened, to say what would be lost
+    return _read(content, choices, watch), request.args.get("title") or earlier["title"], replacing
+
+
+def _read(content: bytes, choices: reader.Choices, watch: lane.Watcher) -> reader.Reading:
+    """A file's length says little about its size, so one that proves large is begun again in the lane."""
+    with suppress(TooLargeError), lane.ordinary_work:
+        return reader.read(content, choices, lane.ordinary_values())
+    lane.this_ticket().enter_lane(watch)
+    with suppress(TooLargeError):
+        return reader.read(content, choices, lane.most_values())
+    refusal = lane.too_large("Reading this file", "Remove rows or columns that are not needed.")
+    return reader.Reading(choices, outcome=refusal)

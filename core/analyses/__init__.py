@@ -1,1 +1,1 @@
-"""One module a question: settings, tables, cost and findings."""
+"""One module a question: settings, tables, size and findings."""

@@ -1,4 +1,4 @@
-"""What an analysis is: settings, a pure function to a typed result, a cost, and that result in words."""
+"""What an analysis is: settings, a pure function to a typed result, a size, and that result in words."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
@@ -11,7 +11,7 @@ from .. import library
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..settings import Settings
-from . import footprint
+from ..size import Size
 from .formats import capitalised
 
 Datasets = Sequence[Dataset]
@@ -166,8 +166,10 @@ def _only(value: Any, allowed: list[str]) -> Any:
     return replace(value, **{item.name: None for item in fields(value) if item.name not in allowed})
 
 
-def _a_pass_over_the_data(question: Question[Any]) -> float:
-    return sum(footprint.of_places(dataset, len(dataset.places)) for dataset in question.datasets)
+def size_of_data(question: Question[Any], passes: float) -> Size:
+    """For an analysis that holds little besides its data, and goes over them so many times."""
+    values = sum(dataset.table.size for dataset in question.datasets)
+    return Size(values, values * passes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,8 +179,7 @@ class Analysis(Generic[S, R]):
     settings: type[S]
     result: type[R]
     compute: Callable[[Question[S]], R]
-    cost: Callable[[Question[S]], float]  # rough seconds on one core
-    memory: Callable[[Question[S]], float] = _a_pass_over_the_data  # most bytes to compute, cache and draw it
+    size: Callable[[Question[S]], Size]
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none

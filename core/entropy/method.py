@@ -88,10 +88,10 @@ class Method(Settings):
                 "Lengthen the window, or lower d or τ."
             )
 
-    def scan_cost(self, values: float, windows: float) -> float:
-        """Rough seconds to encode so many values and score so many windows, at every pair."""
-        per_step = 6 * self.d[1] if self.weighted else 12 if self.select == "observed" else 3
-        return 1e-9 * (6 * values + len(self.pairs) * (values * self.d[1] + (values + windows) * per_step))
+    @property
+    def passes(self) -> int:
+        """What scoring a value is worth in plain scans of it."""
+        return len(self.pairs) * (4 if self.weighted else 2 if self.select == "observed" else 1)
 
 
 class SelectionScore(Method):

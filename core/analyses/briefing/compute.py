@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.dataset import Dataset
 from ...errors import InputError
 from ...pool import in_parallel
-from ..definition import Analysis, Question
+from ..definition import Analysis, Question, size_of_data
 from ..horizon import compute as horizon
 from ..horizon.compute import HOW_FAR_AHEAD
 from ..horizon.words import no_record
@@ -120,17 +120,13 @@ def _curves(dataset: Dataset, settings: Briefing) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def cost(question: Question[Briefing]) -> float:
-    return sum(0.03 + 2e-5 * len(dataset.table) + horizon.replay_cost(dataset) for dataset in question.datasets)
-
-
 BRIEFING = Analysis(
     name="briefing",
     title="Where does each signal stand?",
     settings=Briefing,
     result=BriefingResult,
     compute=compute,
-    cost=cost,
+    size=lambda question: size_of_data(question, 100),
     findings=words.findings,
     methods=words.methods,
     default_data=SIGNALS,

@@ -12,8 +12,8 @@ from ...entropy.yearly import Yearly
 from ...errors import InputError
 from ...inference.estimates import Estimate, compare_means, compare_paired, median_of, pooled, summarise, t_test
 from ...pool import in_stages, stage
-from .. import footprint
-from ..definition import Analysis, Question
+from ...size import Size
+from ..definition import Analysis, Question, size_of_data
 from ..yearly import place_columns, score_years
 from . import words
 from .result import LOW_COUNT, Compare, CompareResult, Ranking
@@ -126,15 +126,8 @@ def _against_size(ranked: pd.DataFrame) -> tuple[float, float]:
     return correlation, float(t_test(correlation, np.sqrt((1 - correlation**2) / freedom), freedom))
 
 
-def cost(question: Question[Compare]) -> float:
-    settings = question.settings
-    size, places = question.dataset.table.shape
-    return places * (1e-4 + settings.scan_cost(size, size / settings.window) * (settings.shuffles + _COARSER_SHUFFLES))
-
-
-def memory(question: Question[Compare]) -> float:
-    settings = question.settings
-    return footprint.of_years(question.dataset, len(question.dataset.places), settings.window, settings.shuffles)
+def size(question: Question[Compare]) -> Size:
+    return size_of_data(question, (question.settings.shuffles + _COARSER_SHUFFLES) * question.settings.passes)
 
 
 COMPARE = Analysis(
@@ -143,8 +136,7 @@ COMPARE = Analysis(
     settings=Compare,
     result=CompareResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
 )

@@ -17,8 +17,8 @@ from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...inference.estimates import Estimate, compare_means, mean_of
 from ...pool import in_parallel, in_stages, stage
-from .. import footprint
-from ..definition import Analysis, Datasets, Question
+from ...size import Size
+from ..definition import Analysis, Datasets, Question, size_of_data
 from ..length.result import usual_starts
 from ..selection import years_of
 from ..tables import five_numbers
@@ -169,24 +169,14 @@ def _whole(panel: Panel, settings: Diseases) -> dict[str, Any] | None:
     }
 
 
-def cost(question: Question[Diseases]) -> float:
+def size(question: Question[Diseases]) -> Size:
     settings = question.settings
-
-    def of_dataset(dataset: Dataset) -> float:
-        places = len(settings.places(dataset))
-        starts = usual_starts(places)
-        values = (settings.shuffles + 10) * len(dataset.table) + 2 * starts * settings.window
-        return places * (1e-3 + settings.scan_cost(values, 2 * starts))
-
-    return 1 + sum(map(of_dataset, question.datasets))
-
-
-def memory(question: Question[Diseases]) -> float:
-    settings = question.settings
+    data = size_of_data(question, (settings.shuffles + 10) * settings.passes)
     places = [len(settings.places(dataset)) for dataset in question.datasets]
-    windows = 100 * max(count * usual_starts(count) for count in places)
-    anova = 30 * sum(places) ** 2 if len(places) > 1 else 0
-    return sum(footprint.of_places(dataset, len(dataset.places)) for dataset in question.datasets) + windows + anova
+    windows = [count * usual_starts(count) for count in places]
+    anova = sum(places) ** 2 if len(places) > 1 else 0
+    sampled = 2 * sum(windows) * settings.window * settings.passes
+    return Size(data.held + 3 * max(windows) + anova, data.scanned + sampled)
 
 
 DISEASES = Analysis(
@@ -195,8 +185,7 @@ DISEASES = Analysis(
     settings=Diseases,
     result=DiseasesResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     default_data=STUDY,

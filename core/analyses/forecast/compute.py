@@ -17,8 +17,8 @@ from ...forecast import backtest, track_record
 from ...inference.correlation import rank_correlation
 from ...inference.estimates import mean_of
 from ...pool import in_parallel, in_stages
-from .. import footprint
-from ..definition import Analysis, Question
+from ...size import Size
+from ..definition import Analysis, Question, size_of_data
 from ..selection import values_of, years_of
 from ..yearly import score_years
 from . import words
@@ -164,29 +164,13 @@ def _with_similar(latest: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
     return latest
 
 
-def cost(question: Question[Forecast]) -> float:
+def size(question: Question[Forecast]) -> Size:
+    """The windows start a year apart, so long ones overlap."""
     settings = question.settings
-
-    def of_dataset(dataset: Dataset) -> float:
-        years = len(dataset.table) / dataset.period.per_year + 1
-        backtests = years * (3e-7 * settings.window + 5e-9 * following_year(dataset) ** 2)
-        copies = settings.shuffles * settings.scan_cost(years * settings.window, years)
-        return len(dataset.places) * (2e-4 + 5e-7 * len(dataset.table) + backtests + copies)
-
-    return sum(map(of_dataset, question.datasets))
-
-
-def memory(question: Question[Forecast]) -> float:
-    settings = question.settings
-
-    def of_dataset(dataset: Dataset) -> float:
-        places = len(dataset.places)
-        years = len(dataset.table) / dataset.period.per_year + 1
-        cases = places * years * (1_200 + 3 * max(len(place.encode()) for place in dataset.places))
-        backtests = footprint.threads_for(places) * years * 60 * (settings.window + following_year(dataset))
-        return footprint.of_years(dataset, places, settings.window, settings.shuffles) + cases + backtests
-
-    return 45 * _VALUES_AT_ONCE + sum(map(of_dataset, question.datasets))
+    years = sum(dataset.table.size / dataset.period.per_year for dataset in question.datasets)
+    data = size_of_data(question, 100)
+    copies = years * settings.window * (settings.shuffles * settings.passes + 30)
+    return Size(data.held + 40 * years + _VALUES_AT_ONCE, data.scanned + copies)
 
 
 FORECAST = Analysis(
@@ -195,8 +179,7 @@ FORECAST = Analysis(
     settings=Forecast,
     result=ForecastResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     several=True,

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...forecast import track_record
 from ...forecast.track_record import Track
 from ...pool import in_parallel
-from .. import footprint
+from ...size import Size
 from ..definition import Analysis, Question
 from ..selection import years_of
 from . import words
@@ -132,28 +132,12 @@ def _history(dataset: Dataset, settings: HowFarAhead, place: str, track: Track) 
     return table[settings.in_range(dataset)[:known]].reset_index(drop=True)
 
 
-def replay_cost(dataset: Dataset) -> float:
-    """Rough seconds for one place."""
-    return 2e-4 + 6e-8 * len(dataset.table) * track_record.longest_lead(year_length(dataset.period))
-
-
-def cost(question: Question[HowFarAhead]) -> float:
+def size(question: Question[HowFarAhead]) -> Size:
     settings = question.settings
     length, places = question.dataset.table.shape
-    return (places + 1) * replay_cost(question.dataset) + settings.scan_cost(length, length) * settings.shuffles
-
-
-def replay_memory(dataset: Dataset) -> float:
-    """Bytes for one place."""
-    return len(dataset.table) * (500 + 25 * track_record.longest_lead(year_length(dataset.period)))
-
-
-def memory(question: Question[HowFarAhead]) -> float:
-    settings = question.settings
-    length, places = question.dataset.table.shape
-    replays = footprint.threads_for(places) * replay_memory(question.dataset)
-    copies = footprint.of_rolling_copies(length, settings.window, settings.shuffles)
-    return footprint.of_places(question.dataset, places) + replays + copies
+    forecasts = length * track_record.longest_lead(year_length(question.dataset.period))
+    copies = length * settings.shuffles
+    return Size(length * places + 2 * forecasts + copies / 4, 6 * forecasts * places + copies * settings.passes)
 
 
 HOW_FAR_AHEAD = Analysis(
@@ -162,8 +146,7 @@ HOW_FAR_AHEAD = Analysis(
     settings=HowFarAhead,
     result=HowFarAheadResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
 )

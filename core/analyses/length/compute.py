@@ -10,8 +10,8 @@ from ...data.dataset import Dataset
 from ...entropy import curves
 from ...pool import in_stages, stage
 from ...simulation.sir import reference_outbreaks
-from .. import footprint
-from ..definition import Analysis, Question
+from ...size import Size
+from ..definition import Analysis, Question, size_of_data
 from ..selection import years_of
 from . import words
 from .result import Length, LengthResult
@@ -58,36 +58,15 @@ def _sir_curve(settings: Length) -> pd.DataFrame:
     return curves.of_outbreaks(outbreaks, np.array(lengths), settings)
 
 
-def cost(question: Question[Length]) -> float:
+def size(question: Question[Length]) -> Size:
     settings = question.settings
-    longest = settings.measured[-1]
-    lengths = len(settings.measured)
-
-    def of_dataset(dataset: Dataset) -> float:
-        starts = settings.windows_in(dataset) / lengths
-        scanned = 2 * (1 + settings.walk) * starts + 19 * min(starts, 2_000) + (20_000 if starts < 20_000 else 0)
-        encoded = 23 * len(dataset.table) * len(settings.places(dataset))
-        return settings.scan_cost(scanned * longest / 2 + encoded, scanned * lengths)
-
-    outbreaks = 1 + settings.scan_cost(40_000 * longest, 40_000 * lengths) if settings.sir else 0
-    return sum(map(of_dataset, question.datasets)) + outbreaks
-
-
-def memory(question: Question[Length]) -> float:
-    settings = question.settings
-    longest = settings.measured[-1]
-    lengths = len(settings.measured)
-
-    def of_dataset(dataset: Dataset) -> float:
-        places = len(settings.places(dataset))
-        starts = min(settings.starts, len(dataset.table))
-        years = len(dataset.table) / dataset.period.per_year
-        curve = footprint.of_curve(places, starts, lengths, longest, years)
-        test_of_peak = 1_300 * min(places, 150) * longest
-        return footprint.of_places(dataset, places) * (1 + settings.walk) + max(curve, test_of_peak)
-
-    outbreaks = 140e6 + footprint.of_curve(1, 20_000, lengths, longest, 0) if settings.sir else 0
-    return max(outbreaks, *map(of_dataset, question.datasets))
+    data = size_of_data(question, 23 * settings.passes)
+    windows = (1 + settings.walk) * sum(map(settings.windows_in, question.datasets))
+    # The test of the peak and the simulated outbreaks draw windows of their own.
+    others = 60_000 * (1 + settings.sir) * len(settings.measured)
+    scanned = (2 * windows + others) * settings.measured[-1] / len(settings.measured) * settings.passes
+    held = (1 + settings.walk) * data.held + windows / 4 + (4_000 + 40_000 * settings.sir) * settings.measured[-1]
+    return Size(held, data.scanned + scanned)
 
 
 LENGTH = Analysis(
@@ -96,8 +75,7 @@ LENGTH = Analysis(
     settings=Length,
     result=LengthResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     several=True,

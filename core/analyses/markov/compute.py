@@ -10,8 +10,8 @@ from ...entropy.measuring import normalised_entropy
 from ...entropy.panel import Panel, within_reports
 from ...pool import in_parallel
 from ...simulation.markov import chain_histograms
-from .. import footprint
-from ..definition import Analysis, Question
+from ...size import Size
+from ..definition import Analysis, Question, size_of_data
 from . import words
 from .result import Agreement, Markov, MarkovResult
 
@@ -49,17 +49,11 @@ def _place(panel: Panel, row: int, positions: Ints, settings: Markov) -> dict[st
     return {"observed": normalised_entropy(counts, d), "synthetic": float(np.mean(synthetic)), "low": low, "high": high}
 
 
-def cost(question: Question[Markov]) -> float:
-    settings = question.settings
-    size, places = question.dataset.table.shape
-    return places * (3e-4 + settings.chains * (1.5e-8 * size + 1e-8 * factorial(settings.d[0]) + 2e-6))
-
-
-def memory(question: Question[Markov]) -> float:
-    settings = question.settings
-    places = len(settings.places(question.dataset))
-    chains = footprint.threads_for(places) * 10 * settings.chains * factorial(settings.d[0])
-    return footprint.of_places(question.dataset, places) + chains
+def size(question: Question[Markov]) -> Size:
+    chains = question.settings.chains
+    data = size_of_data(question, 2 * chains)
+    counts = chains * factorial(question.settings.d[0])
+    return Size(data.held + counts, data.scanned + counts * len(question.dataset.places))
 
 
 MARKOV = Analysis(
@@ -68,8 +62,7 @@ MARKOV = Analysis(
     settings=Markov,
     result=MarkovResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
 )

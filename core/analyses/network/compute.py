@@ -18,7 +18,7 @@ from ...inference.estimates import compare_paired, summarise
 from ...inference.significance import adjusted
 from ...pool import in_parallel, stage
 from ...simulation.network import CONTACTS, RECOVERY, Network
-from .. import footprint
+from ...size import Size
 from ..definition import Analysis, Question
 from ..tables import five_numbers
 from . import words
@@ -102,19 +102,12 @@ def _by_length(panel: Panel, settings: Networks) -> pd.DataFrame:
     return curves.curve(sample)
 
 
-def cost(question: Question[Networks]) -> float:
+def size(question: Question[Networks]) -> Size:
     settings = question.settings
-    scanned = (_COPIES + 3) * settings.size + 2 * _STARTS * _LONGEST
-    one_run = 1e-3 + 1.2e-9 * settings.steps * settings.nodes + settings.scan_cost(scanned, _STARTS * _LONGEST)
-    return len(CONTACTS) * len(MULTIPLES) * settings.runs * one_run
-
-
-def memory(question: Question[Networks]) -> float:
-    settings = question.settings
-    kinds = len(CONTACTS) * len(MULTIPLES)
-    lengths = len(curves.usual_lengths(_LONGEST))
-    curve = footprint.of_curve(kinds * settings.runs, _STARTS, lengths, _LONGEST, settings.size / STEP.per_year)
-    return kinds * settings.size * (35 * settings.runs + 200) + curve
+    runs = len(CONTACTS) * len(MULTIPLES) * settings.runs
+    scored = (_COPIES + 3) * settings.size + 2 * _STARTS * _LONGEST
+    one_run = settings.steps * settings.nodes / 8 + scored * settings.passes
+    return Size(runs * (3 * settings.size + _STARTS * _LONGEST / 4), runs * one_run)
 
 
 NETWORK = Analysis(
@@ -123,8 +116,7 @@ NETWORK = Analysis(
     settings=Networks,
     result=NetworksResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     default_data=(),

@@ -18,7 +18,7 @@ from ...inference import changes
 from ...inference.estimates import mean_of
 from ...inference.significance import SIGNIFICANT, adjusted
 from ...pool import in_stages
-from .. import footprint
+from ...size import Size
 from ..definition import Analysis, Question
 from ..selection import values_of
 from ..yearly import place_columns, score_years
@@ -213,26 +213,15 @@ def _reference_table(dataset: Dataset, settings: Rolling, scores: Scores) -> pd.
     return pd.DataFrame(columns, dataset.table.index[settings.window - 1 :]).iloc[settings.rows_in_range(dataset)]
 
 
-def cost(question: Question[Rolling]) -> float:
+def size(question: Question[Rolling]) -> Size:
     settings = question.settings
     length = len(question.dataset.table)
-    places = len(settings.places(question.dataset))
-    series = (settings.copies + 3) * (2 * places + 2 * settings.references)
-    series += settings.walk * min(places, MOST_DRAWN) * _WALKS * FEWEST_SHUFFLES
-    return settings.scan_cost(length, length) * series + 2e-6 * length * places
-
-
-def memory(question: Question[Rolling]) -> float:
-    settings = question.settings
-    dataset = question.dataset
-    length = len(dataset.table)
-    places = settings.places(dataset)
-    # Two tables repeat each place's name, and caching a result makes two more copies of it.
-    rows = length * sum(460 + 6 * len(place.encode()) for place in places)
-    drawn = 400 * length * (min(len(places), MOST_DRAWN) + 2 * settings.references + settings.walk)
-    walks = 90 * length * _WALKS * settings.walk
-    copies = footprint.of_rolling_copies(length, length if settings.expanding else settings.window, settings.copies)
-    return rows + drawn + walks + copies
+    places = settings.places(question.dataset)
+    # Each row of the tables has a dozen numbers, and repeats its place's name.
+    cells = sum(12 + len(place.encode()) / 6 for place in places) + 3 * _WALKS * settings.walk
+    series = 2 * (settings.copies + 3) * (len(places) + settings.references)
+    series += settings.walk * min(len(places), MOST_DRAWN) * _WALKS * FEWEST_SHUFFLES
+    return Size(length * (cells + settings.copies / 4), length * series * settings.passes)
 
 
 ROLLING = Analysis(
@@ -241,8 +230,7 @@ ROLLING = Analysis(
     settings=Rolling,
     result=RollingResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
 )

@@ -1,6 +1,7 @@
 """From the question to its result."""
 
 from ...simulation.simulated import simulate
+from ...size import Size
 from ..definition import Analysis, Question
 from . import words
 from .result import ScenarioResult, ScenarioSettings, WeeklyCases
@@ -24,8 +25,7 @@ SCENARIO = Analysis(
     settings=ScenarioSettings,
     result=ScenarioResult,
     compute=compute,
-    cost=lambda question: 0.02 * question.settings.regions,
-    memory=lambda question: 5e5 * question.settings.regions,
+    size=lambda question: Size(12_500 * question.settings.regions, 2e6 * question.settings.regions),
     findings=words.findings,
     methods=words.methods,
     default_data=(),

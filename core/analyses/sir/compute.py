@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...inference.estimates import mean_of
 from ...pool import stage
 from ...simulation import sir
-from .. import footprint
+from ...size import Size
 from ..definition import Analysis, Question
 from . import words
 from .result import Outbreaks, OutbreaksResult, Outcomes
@@ -52,18 +52,10 @@ def compute(question: Question[Outbreaks]) -> OutbreaksResult:
     )
 
 
-def cost(question: Question[Outbreaks]) -> float:
+def size(question: Question[Outbreaks]) -> Size:
     settings = question.settings
     weeks = settings.runs * settings.weeks
-    return weeks * 1e-6 + 2 * settings.scan_cost(weeks, weeks)
-
-
-def memory(question: Question[Outbreaks]) -> float:
-    settings = question.settings
-    lengths = len(curves.usual_lengths(settings.weeks))
-    # All outbreaks are one series, whose windows are copied at once.
-    curve = 1.6 * footprint.of_curve(1, settings.runs, lengths, settings.weeks, 0)
-    return 42 * settings.runs * settings.weeks + curve
+    return Size(2 * weeks, weeks * (100 + 3 * settings.passes))
 
 
 SIR = Analysis(
@@ -72,8 +64,7 @@ SIR = Analysis(
     settings=Outbreaks,
     result=OutbreaksResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     default_data=(),

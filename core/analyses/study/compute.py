@@ -5,6 +5,7 @@ from typing import Any
 
 from ...data.published.sources import STUDY
 from ...pool import in_stages
+from ...size import Size
 from ..definition import Analysis, Question, Result
 from . import numbers, words
 from .result import (
@@ -40,13 +41,10 @@ def _result(question: Question[Study], panels: Mapping[str, Result[Any]]) -> Stu
     )
 
 
-def cost(question: Question[Study]) -> float:
-    return sum(panel.analysis.cost(panel) for panel in panel_questions(question).values())
-
-
-def memory(question: Question[Study]) -> float:
-    """One panel at a time, beside the small results of the others."""
-    return 1.5 * max(panel.analysis.memory(panel) for panel in panel_questions(question).values())
+def size(question: Question[Study]) -> Size:
+    """One panel is held at a time."""
+    sizes = [panel.analysis.size(panel) for panel in panel_questions(question).values()]
+    return Size(max(one.held for one in sizes), sum(one.scanned for one in sizes))
 
 
 STUDY_FIGURES = Analysis(
@@ -55,8 +53,7 @@ STUDY_FIGURES = Analysis(
     settings=Study,
     result=StudyResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     default_data=STUDY,

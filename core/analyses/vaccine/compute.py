@@ -20,8 +20,8 @@ from ...inference.changes import FEWEST_YEARS
 from ...inference.estimates import mean_of, median_of, pooled, ratio, summarise
 from ...phrases import counted
 from ...pool import stage
-from .. import footprint
-from ..definition import Analysis, Question
+from ...size import Size
+from ..definition import Analysis, Question, size_of_data
 from ..tables import five_numbers
 from ..yearly import score_years
 from . import words
@@ -239,25 +239,15 @@ def _boxes(pairs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([{"comparison": name, **five_numbers(js.to_numpy()), "chance": np.nan} for name, js in grouped])
 
 
-def cost(question: Question[Vaccine]) -> float:
+def size(question: Question[Vaccine]) -> Size:
     settings = question.settings
-    size, places = question.dataset.table.shape
-    years = size / max(settings.window, question.dataset.period.per_year)
-    copies = settings.scan_cost(size, years) * (2 + settings.shuffles + _THINNED_SHUFFLES)
-    return places * (2e-4 + copies + years**2 * (4e-7 + 2e-9 * factorial(settings.d[1])))
-
-
-def memory(question: Question[Vaccine]) -> float:
-    settings = question.settings
-    dataset = question.dataset
-    size, places = dataset.table.shape
-    years = size / max(settings.window, dataset.period.per_year) + 1
-    scoring = footprint.of_years(dataset, places, settings.window, settings.shuffles)
-    thinning = 1.6 * scoring
-    pairs_of_years = 0.6 * scoring + 48 * places * years**2
-    permutations = 8 * places * max(settings.shuffles, separation.PERMUTATIONS)
-    histograms = 40 * years * factorial(settings.d[1])
-    return max(thinning, pairs_of_years) + permutations + histograms
+    data = size_of_data(question, (settings.shuffles + _THINNED_SHUFFLES) * settings.passes)
+    length, places = question.dataset.table.shape
+    years = length / max(settings.window, question.dataset.period.per_year) + 1
+    pairs_of_years = places * years**2
+    patterns = factorial(settings.d[1])
+    held = data.held + pairs_of_years + years * patterns + places * max(settings.shuffles, separation.PERMUTATIONS) / 5
+    return Size(held, data.scanned + pairs_of_years * (40 + patterns / 5))
 
 
 VACCINE = Analysis(
@@ -266,8 +256,7 @@ VACCINE = Analysis(
     settings=Vaccine,
     result=VaccineResult,
     compute=compute,
-    cost=cost,
-    memory=memory,
+    size=size,
     findings=words.findings,
     methods=words.methods,
 )

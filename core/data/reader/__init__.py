@@ -3,8 +3,8 @@
 The values decide where they can. Where they cannot, the reader raises a question that offers the candidates.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 
 from ...errors import InputError
@@ -21,9 +21,9 @@ from .sheet import Sheet
 __all__ = ["Choices", "Reading", "UnclearError", "read", "read_file"]
 
 
-def read(content: bytes, choices: Choices, make_room: Callable[[int], None] = lambda size: None) -> Reading:
-    """`make_room` is told how many bytes of memory are needed before each large step, and may wait or refuse."""
-    reading = Reading(choices, make_room)
+def read(content: bytes, choices: Choices, most_values: float = inf) -> Reading:
+    """Raises `TooLargeError` rather than take the memory of more than `most_values`."""
+    reading = Reading(choices, most_values)
     try:
         reading.sheet = find_table(read_cells(content, reading), reading)
         reading.outcome = _dataset(reading.sheet, reading)

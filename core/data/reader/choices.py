@@ -1,7 +1,7 @@
 """What a user can say about a file, and what the reader says back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from math import inf
 from typing import Any
 
 from ...errors import InputError
@@ -78,9 +78,7 @@ class Reading:
     """How a file was understood. It is filled in as far as the reader got, so that a guess can be corrected."""
 
     choices: Choices
-    # Told how many bytes of memory the reading may need by its next step. A server waits its turn there, or refuses.
-    make_room: Callable[[int], None] = lambda size: None
-    memory: dict[str, float] = field(default_factory=dict)  # bytes, by what they are for
+    most_values: float = inf  # the memory that a server allows
     sheet: Sheet | None = None  # the table before any filter
     sheets: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -96,16 +94,12 @@ class Reading:
         """Whether the user has cleared the place."""
         return self.choices.location == (NO_PLACE,)
 
-    def need(self, purpose: str, size: float) -> None:
-        self.memory[purpose] = max(size, self.memory.get(purpose, 0))
-        self.make_room(int(sum(self.memory.values())))
-
     def settle(self, **guesses: Any) -> None:
         self.choices = replace(self.choices, **guesses)
 
     def aside(self) -> "Reading":
         """For a look at another column, which must leave no note and settle nothing."""
-        return Reading(self.choices, self.make_room, self.memory)
+        return Reading(self.choices, self.most_values)
 
     def dataset(self) -> Dataset:
         if isinstance(self.outcome, InputError):

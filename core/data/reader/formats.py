@@ -30,7 +30,6 @@ _SAMPLE_ROWS = 50  # of a sheet, to tell a table from notes
 _RIVAL_SHEET = 0.2  # of the largest one's cells
 _CELLS_AT_ONCE = 1_000_000  # as Python strings, which take ten times the memory of their codes
 _BYTES_AT_ONCE = 2**22
-_LONGEST_NUMBER = 26  # characters, as text
 _OLD_WORKBOOK = (65_536, 64)  # the rows of an .xls sheet, and more columns than they usually fill
 _DAMAGE = (
     pa.ArrowException,
@@ -83,7 +82,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
 def _delimited(content: bytes, reading: Reading) -> Cells:
     limits.check_unpacked(len(content), reading)
     if not content.isascii():  # one such character can make Python hold four bytes for each of them
-        reading.make_room(7 * len(content))
+        limits.check_size(len(content) / 5, reading)
     content = _as_utf8(content, reading.choices.encoding)
     if not content or content.isspace():
         raise InputError("The file is empty.")
@@ -101,7 +100,6 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
     pieces = []
     rows = 0
     texts = 0
-    text_bytes = 0
     with pd.read_csv(
         io.BytesIO(content),
         sep=separator,
@@ -119,8 +117,7 @@ def _delimited(content: bytes, reading: Reading) -> Cells:
             pieces.append(as_texts(distinct))
             rows += len(chunk)
             texts += len(distinct)
-            text_bytes += pieces[-1].nbytes
-            limits.check_texts(texts, text_bytes, reading)
+            limits.check_size(4 * texts, reading)
     return tidied(codes[:rows], pieces, separator)._replace(widths=widths)
 
 
@@ -155,7 +152,7 @@ def _workbook(content: bytes, reading: Reading) -> Cells:
         _check_archive(zipfile.ZipFile(io.BytesIO(content)), reading)
     else:
         limits.check_workbook(*_OLD_WORKBOOK, reading)
-        reading.need("workbook", 25 * len(content))
+        limits.check_size(len(content), reading)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     reading.sheets = workbook.sheet_names
     named = reading.choices.sheet
@@ -251,7 +248,6 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
     codes[0] = np.arange(len(names)) + 1
     pieces = [as_texts(["", *names])]
     texts = len(names) + 1
-    text_bytes = 0
     at_once = max(_CELLS_AT_ONCE // max(rows, 1), 1)
     for first in range(0, len(names), at_once):
         table = file.read(names[first : first + at_once], use_threads=False).unify_dictionaries()
@@ -260,8 +256,7 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
                 continue
             encoded = column.combine_chunks().dictionary_encode()
             # Stored as differences, millions of numbers or times can take almost no room.
-            text_bytes += max(encoded.dictionary.nbytes, _LONGEST_NUMBER * len(encoded.dictionary))
-            limits.check_texts(texts + len(encoded.dictionary), text_bytes, reading)
+            limits.check_size(4 * (texts + len(encoded.dictionary)), reading)
             codes[1:, number] = encoded.indices.cast("int32").fill_null(-texts).to_numpy() + texts
             pieces.append(as_texts(encoded.dictionary.cast("string").fill_null("")))
             texts += len(encoded.dictionary)

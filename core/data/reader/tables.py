@@ -86,7 +86,7 @@ def _value_columns(layout: Layout, where: Ints, has_place_column: bool, reading:
 
 def _entries(layout: Layout, keys: Ints, value: list[int], reading: Reading) -> Entries:
     sheet = layout.sheet
-    limits.check_values(len(sheet) * len(value), reading)
+    limits.check_size(2 * len(sheet) * len(value), reading)
     parsed = numbers.parse(sheet.codes[:, value], sheet.texts, sheet.separator, sheet.lines, reading)
     if not reading.choices.measure:
         named_rate = all(sheet.is_named(column, words.RATE) for column in value)
