@@ -9,7 +9,7 @@ COPY requirements.txt .
 RUN grep -v '^-e' requirements.txt > pinned.txt && pip install -r pinned.txt \
     && find /opt/epihorizon \( -type d -name tests -o -name '*.map' -o -name '*.dev.js' -o -path '*/pyarrow/include' \) -prune -exec rm -r {} +
 COPY . .
-RUN pip install --no-deps . && cd / && python -c "import epihorizon.app"
+RUN pip install --no-deps . && cd / && python -c "import epihorizon.app as app; app.warm_up.finish()"
 ARG DOWNLOADS=no
 ARG EPIHORIZON_MIRROR
 RUN mkdir -p /data && if [ "$DOWNLOADS" = yes ]; then epihorizon fetch; fi && rm -rf /data/locks \
@@ -31,4 +31,4 @@ EXPOSE 8050
 # http.client, unlike urllib, ignores HTTP_PROXY.
 HEALTHCHECK --start-period=90s CMD ["python", "-c", "import http.client, os, sys; app = http.client.HTTPConnection('127.0.0.1', int(os.environ['PORT'])); app.request('GET', '/healthz'); reply = app.getresponse(); print(reply.read().decode()); sys.exit(reply.status != 200)"]
 # numba reads its cache only from a folder that it can write to, and /dev/shm stays writable under a read-only root.
-CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && exec gunicorn --bind 0.0.0.0:$PORT --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]
+CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && export WEB_CONCURRENCY=${WEB_CONCURRENCY:-4} && exec gunicorn --bind 0.0.0.0:$PORT --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]

@@ -10,12 +10,11 @@ import dash
 from flask import Flask
 from flask_compress import Compress
 
-from epihorizon.components.server import platforms, security
+from epihorizon.components.server import platforms, security, warm_up
 from epihorizon.components.server.health import health
 from epihorizon.components.server.local import serve
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
-from epihorizon.components.server.warm_up import warm_up
 from epihorizon.core import environment
 from epihorizon.core.data.published import refreshing
 from epihorizon.pages import shell
@@ -49,7 +48,7 @@ app = dash.Dash(
 )
 app.layout = shell.LAYOUT
 security.protect(server, app.csp_hashes())
-warm_up()
+warm_up.begin()
 gc.freeze()  # later collections skip all of the above, and so are quick
 
 if __name__ == "__main__":

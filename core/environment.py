@@ -4,6 +4,7 @@ import errno
 import os
 from contextlib import suppress
 from functools import cache
+from math import inf
 from pathlib import Path
 
 import platformdirs
@@ -17,7 +18,7 @@ _OFF = ("off", "no", "false", "0")
 
 def check() -> None:
     """Lets a mistyped setting stop a server as it starts, and not fail its requests."""
-    for setting in (uploads_enabled, uploads_bytes, cache_bytes, memory_bytes, redis_url, max_cost):
+    for setting in (uploads_enabled, uploads_bytes, cache_bytes, memory_bytes, redis_url, max_cost, workers):
         setting()
 
 
@@ -57,11 +58,11 @@ def uploads_enabled() -> bool:
 
 def uploads_bytes() -> int:
     """The room for all uploads together."""
-    return int(_number("EPIHORIZON_UPLOADS_MB", 2_000) * _MEGABYTE)
+    return int(_number("EPIHORIZON_UPLOADS_MB", 2_000, may_be_zero=True) * _MEGABYTE)
 
 
 def cache_bytes() -> int:
-    return int(_number("EPIHORIZON_CACHE_MB", 500) * _MEGABYTE)
+    return int(_number("EPIHORIZON_CACHE_MB", 500, may_be_zero=True) * _MEGABYTE)
 
 
 def memory_bytes() -> int:
@@ -70,10 +71,16 @@ def memory_bytes() -> int:
 
 
 def redis_url() -> str | None:
-    url = os.environ.get("EPIHORIZON_REDIS_URL")
-    if url and not url.startswith(("redis://", "rediss://", "unix://")):
+    url = os.environ.get("EPIHORIZON_REDIS_URL", "").strip()
+    if not url:
+        return None
+    import redis  # a server's need alone
+
+    try:
+        redis.ConnectionPool.from_url(url).make_connection()  # which does not connect yet
+    except (ValueError, TypeError, redis.RedisError):
         # Not quoted, because it may hold a password.
-        raise InputError("EPIHORIZON_REDIS_URL must start with redis://, rediss:// or unix://.")
+        raise InputError("EPIHORIZON_REDIS_URL must be a Redis address, such as redis://host:6379/0.") from None
     return url
 
 
@@ -100,7 +107,10 @@ def frame_ancestors() -> str:
 
 def workers() -> int:
     """Two a core on a small server, so that requests seldom share a GIL."""
-    return int(_number("WEB_CONCURRENCY", 4))
+    text = os.environ.get("WEB_CONCURRENCY", "").strip() or "4"
+    if not text.isdecimal() or not int(text):
+        raise InputError(f"WEB_CONCURRENCY must be a whole number such as 4, not “{text}”.")
+    return int(text)
 
 
 @cache
@@ -111,9 +121,9 @@ def cores() -> int:
     return int(joblib.cpu_count())
 
 
-def _number(name: str, default: float) -> float:
-    text = os.environ.get(name) or default
+def _number(name: str, default: float, may_be_zero: bool = False) -> float:
+    text = os.environ.get(name, "").strip() or default
     with suppress(ValueError):
-        if float(text) >= 0:
+        if 0 < float(text) < inf or (may_be_zero and float(text) == 0):
             return float(text)
     raise InputError(f"{name} must be a plain number such as {default}, not “{text}”.")

@@ -20,11 +20,12 @@ from ..catalog import Entry
 from ..figures.figure import Figure
 from ..figures.theme import PlotSpec
 from ..figures.viewing import Viewing, is_zoomable
-from . import runner, sharing
+from . import runner, sharing, warm_up
 from .lane import this_ticket
 from .paging import Paged
 from .templating import templates
 
+_STEPS_BEFORE_NOTICE = 10  # a second
 _GZIP = 31  # zlib's code for that wrapper
 _log = logging.getLogger("epihorizon")
 
@@ -45,6 +46,10 @@ class Screen:
     def html(self, template: str, **context: Any) -> Iterator[str]:
         yield exports.to_browser({"html": templates.get_template(template).render(context)})
 
+    def first_start(self) -> Iterator[str]:
+        self._drawn.clear()  # the notice takes their place
+        return self.html("first_start.html")
+
     def problem(self, message: str, **context: Any) -> Iterator[str]:
         return self.html("problem.html", message=message, **context)
 
@@ -53,8 +58,10 @@ def results(entry: Entry, query: Query, screen: Screen) -> Iterator[str]:
     settings = entry.settings_in(query)
     try:
         viewing = Viewing.of(query)
-        for step in runner.follow(entry, settings, this_ticket()):
+        for number, step in enumerate(runner.follow(entry, settings, this_ticket())):
             if isinstance(step, float):
+                if number == _STEPS_BEFORE_NOTICE and warm_up.is_under_way():
+                    yield from screen.first_start()
                 yield exports.to_browser({"progress": step})
             else:
                 yield from _show(entry, step, query, viewing, screen)

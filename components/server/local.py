@@ -19,6 +19,7 @@ def serve(server: Flask, host: str = "127.0.0.1", port: int = 8050) -> None:
         server,
         sockets=_listening(host, port),
         threads=12,
+        clear_untrusted_proxy_headers=False,  # only X-Forwarded-Proto is read, to mark the cookie Secure
         channel_request_lookahead=1,  # reading on is how waitress learns that a browser has hung up
         inbuf_overflow=_LARGEST_BODY,  # bodies stay in memory: an uploaded file must never touch the disk
         outbuf_overflow=_LARGEST_BODY,  # nor may results: waitress pauses a response long before this

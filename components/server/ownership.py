@@ -41,7 +41,8 @@ def this_owner() -> str:
 
 
 def with_owner(response: Response, owner: str) -> Response:
-    secure = request.headers.get("X-Forwarded-Proto", request.scheme) == "https"
+    # Each proxy in a chain may add its own scheme. The first is the browser's.
+    secure = request.headers.get("X-Forwarded-Proto", request.scheme).lower().startswith("https")
     path = environment.base_path()
     response.set_cookie(_COOKIE, owner, _COOKIE_SECONDS, path=path, secure=secure, httponly=True, samesite="Strict")
     return response

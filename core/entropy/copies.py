@@ -35,6 +35,7 @@ VALUES = 2
 _MOSTLY = 0.5
 _REMEMBERED_BYTES = 64 * 2**20
 _COPY_OVERHEAD = 200  # a copy of any length costs as much as this many values more
+_FEWEST_SIDE_BY_SIDE = 8  # fewer are quicker one by one
 _NO_BLOCKS = np.empty(0, np.int64)
 _NO_KEYS = np.empty(0, np.int32)
 
@@ -126,12 +127,15 @@ def _copy(original: _Original, numbers: range) -> Copies:
     height = max(WORTH_A_THREAD // (max(len(windows), len(values)) + _COPY_OVERHEAD), 1)
     if not len(windows.blocks):  # random orders take a quarter of the time
         height = SIDE_BY_SIDE * ceil(4 * height / SIDE_BY_SIDE)
+    covered = kernels.cover(values, origin, windows.starts, windows.ends, int(rules.differences))
+    are_plain_orders = not len(windows.blocks) and rules.skip_gaps and not rules.by_observed
 
     def fill(top: int) -> None:
         rows = table[top : top + height]
-        kernels.search_copies(
-            values, keys, origin, windows.starts, windows.ends, rules, windows.blocks, stream, numbers[top], rows
-        )
+        if are_plain_orders and len(rows) >= _FEWEST_SIDE_BY_SIDE:
+            kernels.search_side_by_side(covered, rules.pairs, rules.n_log_n, stream, numbers[top], rows)
+        else:
+            kernels.search_copies(values, keys, covered, rules, windows.blocks, stream, numbers[top], rows)
 
     in_parallel(fill, range(0, len(numbers), height))
     return Copies(table)

@@ -2,15 +2,16 @@
 
 A pattern's code is its Lehmer code, from 0 to d! − 1. The code d! marks a pattern that is not counted.
 Hot loops index with unsigned numbers or from zero, which spares numba's negative-index test.
+Plain loops stand in for NumPy's functions and for assignments of arrays, which take numba seconds to compile.
 """
 
 from math import log
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy import uint64
 
-from ..arrays import Bools, Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 
 # In place of a pair's number.
 TOO_FEW = -1
@@ -27,7 +28,6 @@ _PACKED_BINS = 6
 _PACKED_BITS = 10
 _PACKED_MOST = 2**_PACKED_BITS - 1
 SIDE_BY_SIDE = 32  # random orders that are scored together
-_FEWEST_SIDE_BY_SIDE = 8  # fewer are quicker one by one
 
 
 class Rules(NamedTuple):
@@ -37,7 +37,9 @@ class Rules(NamedTuple):
     skip_gaps: bool
     by_observed: bool
     reports_selection_score: bool
-    weighted: bool
+    weighted: (
+        Literal[True] | None
+    )  # numba compiles no branch that a None rules out, and the usual method is not weighted
     differences: bool
     longest: int  # window
     n_log_n: Ints  # in fixed point, with its unit last, so that equal histograms give exactly equal sums
@@ -52,6 +54,17 @@ class Entropies(NamedTuple):
     patterns: Ints
 
 
+class Covered(NamedTuple):
+    """A series without what lies between its windows, which no copy needs."""
+
+    kept: Ints  # the positions that remain
+    kept_before: Ints  # how many of them lie before each position, and before the end
+    gaps: Floats  # NaN or 0 at each of them
+    starts: Ints  # of the windows, among them
+    ends: Ints
+    origin: int  # where the positions begin in the whole series
+
+
 class _Counted(NamedTuple):
     """Each window at one pair."""
 
@@ -60,7 +73,7 @@ class _Counted(NamedTuple):
     distinct: Ints
 
 
-@kernel
+@inner
 def _mix(state: np.uint64) -> np.uint64:
     """The SplitMix64 finaliser: a random number that depends on its input alone."""
     state = (state ^ (state >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
@@ -68,13 +81,13 @@ def _mix(state: np.uint64) -> np.uint64:
     return state ^ (state >> uint64(31))
 
 
-@kernel
+@inner
 def _order_at(stream: np.uint64, position: int) -> np.int32:
     """A random number that ranks this position among the others."""
     return np.int32(_mix(stream + uint64(position) * _GOLDEN) >> uint64(33))
 
 
-@kernel
+@inner
 def _is_enough(patterns: int, bins: int, possible: int) -> bool:
     """Whether so many complete patterns give an estimate."""
     return (patterns > bins) & (2 * patterns >= possible)
@@ -188,7 +201,7 @@ def shannon(frequencies: Floats) -> float:
     return entropy if total > 0 else np.nan
 
 
-@kernel
+@inner
 def _count_any(codes: Ints, bins: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, counted: _Counted) -> None:
     """Each window's n·entropy, its n and its distinct patterns, updating the counts as the window moves."""
     nats, patterns, seen = counted
@@ -228,7 +241,7 @@ def _count_any(codes: Ints, bins: int, span: int, starts: Ints, ends: Ints, n_lo
         seen[window] = distinct - (uncounted > 0)
 
 
-@kernel
+@inner
 def _count_sliding(codes: Ints, bins: int, width: int, n_log_n: Ints, counted: _Counted) -> None:
     """`_count_any` for windows of `width` patterns that move one step at a time, in half the instructions."""
     nats, patterns, _ = counted
@@ -254,7 +267,7 @@ def _count_sliding(codes: Ints, bins: int, width: int, n_log_n: Ints, counted: _
         total -= steps[old_count]
 
 
-@kernel
+@inner
 def _count_packed(
     codes: Ints, bins: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, counted: _Counted
 ) -> None:
@@ -279,7 +292,7 @@ def _count_packed(
         patterns[window] = complete
 
 
-@kernel
+@inner
 def _times_log(x: float) -> float:
     """x·log x, and 0 at 0. The library's logarithm cannot be vectorised; this series for it can."""
     bits = np.float64(x).view(np.int64)
@@ -293,7 +306,7 @@ def _times_log(x: float) -> float:
     return float(x * (exponent * log(2) + 2 * ratio * series))
 
 
-@kernel
+@inner
 def _weigh_any(codes: Ints, weights: Floats, bins: int, span: int, starts: Ints, ends: Ints, nats: Floats) -> None:
     """Each window's weighted entropy. A window grows or starts afresh, so no weight is subtracted."""
     mass = np.zeros(bins + 1)
@@ -323,7 +336,7 @@ def _weigh_any(codes: Ints, weights: Floats, bins: int, span: int, starts: Ints,
         nats[window] = (_times_log(total) - terms) / total
 
 
-@kernel
+@inner
 def _set_leaf(tree: Floats, code: int, term: float) -> float:
     """Change one term in a tree of partial sums, and return the new sum of all."""
     node = uint64(len(tree) // 2) + uint64(code)
@@ -334,7 +347,7 @@ def _set_leaf(tree: Floats, code: int, term: float) -> float:
     return term
 
 
-@kernel
+@inner
 def _add_terms(codes: Ints, bins: int, width: int, entered: Floats, exited: Floats, sums: Floats) -> None:
     """Each sliding window's sum over the patterns of their latest terms, again without subtracting."""
     few = bins <= _PACKED_BINS
@@ -351,7 +364,7 @@ def _add_terms(codes: Ints, bins: int, width: int, entered: Floats, exited: Floa
         sums[uint64(max(i - width + 1, 0))] = total
 
 
-@kernel
+@inner
 def _weigh_sliding(codes: Ints, weights: Floats, bins: int, width: int, nats: Floats) -> None:
     """`_weigh_any` for windows of `width` patterns that move one step at a time.
 
@@ -402,7 +415,7 @@ def _weigh_sliding(codes: Ints, weights: Floats, bins: int, width: int, nats: Fl
         nats[w] = (_times_log(totals[w]) - nats[w]) / totals[w]
 
 
-@kernel
+@inner
 def _keep_lowest(number: int, scores: Floats, held: Ints, lowest: Floats, pair: Ints, patterns: Ints) -> None:
     """Take this pair where it beats the best so far. Written without branches, so that it vectorises."""
     for w in range(len(scores)):
@@ -414,7 +427,7 @@ def _keep_lowest(number: int, scores: Floats, held: Ints, lowest: Floats, pair: 
         patterns[w] += better * (held[w] - patterns[w])
 
 
-@kernel
+@inner
 def _keep_by_observed(number: int, bins: int, counted: _Counted, reports_score: bool, found: Entropies) -> None:
     """The study's rule: the lowest entropy relative to the number of patterns seen."""
     nats, held, distinct = counted
@@ -428,7 +441,7 @@ def _keep_by_observed(number: int, bins: int, counted: _Counted, reports_score: 
             patterns[w] = held[w]
 
 
-@kernel
+@inner
 def _mark_constant(values: Floats, starts: Ints, ends: Ints, entropy: Floats, pair: Ints) -> None:
     """Withdraw the estimate of windows whose reported values are all equal."""
     first_change = np.empty(len(values) + 1, np.int32)  # the first value unlike the first reported one, from here on
@@ -447,7 +460,7 @@ def _mark_constant(values: Floats, starts: Ints, ends: Ints, entropy: Floats, pa
             pair[window] = CONSTANT
 
 
-@kernel
+@inner
 def _sliding_runs(starts: Ints, ends: Ints, span: int) -> Ints:
     """The edges of the runs in which windows move one step at a time. Empty unless such runs are long."""
     edges = np.empty(len(starts) // _SHORTEST_RUN + 2, np.int64)
@@ -462,7 +475,33 @@ def _sliding_runs(starts: Ints, ends: Ints, span: int) -> Ints:
     return edges[: runs + 1 if len(starts) > 1 else 0]
 
 
-@kernel
+@inner
+def _weigh(
+    weighted: bool | None,
+    values: Floats,
+    codes: Ints,
+    d: int,
+    tau: int,
+    starts: Ints,
+    ends: Ints,
+    edges: Ints,
+    nats: Floats,
+) -> None:
+    """Put each window's weighted entropy in the place of its plain one, if the method is weighted."""
+    if weighted is None:
+        return
+    bins = _FACTORIAL[d]
+    span = (d - 1) * tau
+    weights = pattern_weights(values, d, tau)
+    if not len(edges):
+        _weigh_any(codes, weights, bins, span, starts, ends, nats)
+    for run in range(len(edges) - 1):
+        start = starts[edges[run]]
+        width = ends[edges[run]] - start - span
+        _weigh_sliding(codes[start:], weights[start:], bins, width, nats[edges[run] : edges[run + 1]])
+
+
+@inner
 def _count(
     values: Floats, codes: Ints, d: int, tau: int, starts: Ints, ends: Ints, rules: Rules, counted: _Counted
 ) -> None:
@@ -481,21 +520,13 @@ def _count(
         _count_packed(codes, bins, span, starts, ends, rules.n_log_n, counted)
     else:
         _count_any(codes, bins, span, starts, ends, rules.n_log_n, counted)
-    if not rules.weighted:
-        unit = float(rules.n_log_n[-1])
-        for w in range(len(starts)):
-            nats[w] /= patterns[w] * unit
-        return
-    weights = pattern_weights(values, d, tau)
-    if not len(edges):
-        _weigh_any(codes, weights, bins, span, starts, ends, nats)
-    for run in range(len(edges) - 1):
-        start = starts[edges[run]]
-        width = ends[edges[run]] - start - span
-        _weigh_sliding(codes[start:], weights[start:], bins, width, nats[edges[run] : edges[run + 1]])
+    unit = float(rules.n_log_n[-1])
+    for w in range(len(starts)):
+        nats[w] /= patterns[w] * unit
+    _weigh(rules.weighted, values, codes, d, tau, starts, ends, edges, nats)
 
 
-@kernel
+@inner
 def _search(values: Floats, keys: Ints, starts: Ints, ends: Ints, rules: Rules, found: Entropies) -> None:
     """Search the pairs in every window of one series. Its values may be overwritten."""
     size = len(starts)
@@ -537,7 +568,7 @@ def _search(values: Floats, keys: Ints, starts: Ints, ends: Ints, rules: Rules, 
         _mark_constant(values, starts, ends, entropy, pair)
 
 
-@kernel
+@inner
 def _from_zero(positions: Ints, origin: int) -> Ints:
     shifted = np.empty(len(positions), np.int32)
     for i in range(len(positions)):
@@ -585,7 +616,7 @@ def search_places(
         )
 
 
-@kernel
+@inner
 def _shuffle(values: Floats, reported: Ints, block_ends: Ints, block_starts: Ints, stream: np.uint64) -> None:
     """Shuffle each block's reported values. A block's draws depend on where it starts, and not on other blocks."""
     begin = 0
@@ -600,21 +631,30 @@ def _shuffle(values: Floats, reported: Ints, block_ends: Ints, block_starts: Int
         begin = block_ends[block]
 
 
-@kernel
+@inner
 def _complete_patterns(gaps: Floats, d: int, tau: int) -> tuple[Ints, Ints]:
     """Where the codes of each pattern without a gap begin, and how many such patterns start before each position."""
-    complete = encode(gaps, np.empty(0, np.int32), d, tau, True) < _FACTORIAL[d]
-    before = np.concatenate((np.zeros(1, np.int64), complete.cumsum()))
-    return (np.flatnonzero(complete) * SIDE_BY_SIDE).astype(np.uint64), before
+    size = max(len(gaps) - (d - 1) * tau, 0)
+    begins = np.empty(size, np.uint64)
+    before = np.empty(size + 1, np.int64)
+    count = before[0] = 0
+    for i in range(size):
+        touched = 0.0
+        for step in range(d):
+            touched += gaps[i + step * tau]
+        begins[count] = i * SIDE_BY_SIDE
+        count += not np.isnan(touched)
+        before[i + 1] = count
+    return begins, before
 
 
-@kernel
+@inner
 def _cell(codes: Ints, pattern: np.uint64, copy: int) -> np.uint64:
     """Where this copy's pattern is counted. Flat arrays spare the multiplications by a row's length."""
     return uint64(codes[pattern + uint64(copy)]) * uint64(SIDE_BY_SIDE) + uint64(copy)
 
 
-@kernel
+@inner
 def _keep_lowest_side_by_side(
     codes: Ints, complete: tuple[Ints, Ints], d: int, span: int, starts: Ints, ends: Ints, n_log_n: Ints, lowest: Floats
 ) -> None:
@@ -669,119 +709,132 @@ def _keep_lowest_side_by_side(
 
 
 @kernel
-def _search_side_by_side(
-    gaps: Floats, positions: Ints, starts: Ints, ends: Ints, rules: Rules, streams: Ints, predictability: Floats
+def cover(source: Floats, origin: int, starts: Ints, ends: Ints, lead_in: int) -> Covered:
+    """What is in a window, or in the lead-in before one. `source` begins at position `origin` of its series."""
+    starts = _from_zero(starts, origin)
+    ends = _from_zero(ends, origin)
+    opened = np.zeros(len(source) + 1, np.int32)
+    for w in range(len(starts)):
+        opened[max(starts[w] - lead_in, 0)] += 1
+        opened[ends[w]] -= 1
+    kept = np.empty(len(source), np.uint32)
+    kept_before = np.zeros(len(source) + 1, np.int32)
+    gaps = np.empty(len(source))
+    count = depth = 0
+    for i in range(len(source)):
+        depth += opened[i]
+        kept[count] = i
+        gaps[count] = np.nan if np.isnan(source[i]) else 0.0
+        count += depth > 0
+        kept_before[i + 1] = count
+    for w in range(len(starts)):
+        starts[w] = kept_before[starts[w]]
+        ends[w] = kept_before[ends[w]]
+    return Covered(kept[:count], kept_before, gaps[:count], starts, ends, origin)
+
+
+@kernel
+def search_side_by_side(
+    covered: Covered, pairs: Ints, n_log_n: Ints, stream: int, first_copy: int, predictability: Floats
 ) -> None:
-    """`_search` for many random orders around the same gaps. With a column a copy, counts never wait for each other."""
+    """`search_copies` for many random orders. With a column a copy, counts never wait for each other."""
+    kept, _, gaps, starts, ends, origin = covered
     no_keys = np.empty(0, np.int32)
-    complete = [_complete_patterns(gaps, d, tau) for d, tau in rules.pairs]
+    complete = [_complete_patterns(gaps, d, tau) for d, tau in pairs]
+    streams = np.empty(SIDE_BY_SIDE, np.uint64)
     values = np.empty((len(gaps), SIDE_BY_SIDE), np.int32)
     lowest = np.empty((len(starts), SIDE_BY_SIDE))
     for top in range(0, len(predictability), SIDE_BY_SIDE):
-        these = streams[top:]
-        for i in range(len(positions)):
+        for copy in range(SIDE_BY_SIDE):
+            streams[copy] = _mix(uint64(stream) + uint64(first_copy + top + copy))
+        for i in range(len(kept)):
             for copy in range(SIDE_BY_SIDE):
-                values[i, copy] = _order_at(these[copy], positions[i])
+                values[i, copy] = _order_at(streams[copy], kept[i] + origin)
         lowest[:] = np.inf
-        for number in range(len(rules.pairs)):
-            d, tau = rules.pairs[number]
+        for number in range(len(pairs)):
+            d, tau = pairs[number]
             codes = encode(values.ravel(), no_keys, d, tau * SIDE_BY_SIDE, False)
-            _keep_lowest_side_by_side(codes, complete[number], d, (d - 1) * tau, starts, ends, rules.n_log_n, lowest)
+            _keep_lowest_side_by_side(codes, complete[number], d, (d - 1) * tau, starts, ends, n_log_n, lowest)
         for copy in range(min(SIDE_BY_SIDE, len(predictability) - top)):
             out = predictability[top + copy]
             for w in range(len(out)):
                 out[w] = max(1 - lowest[w, copy], 0.0) if lowest[w, copy] < np.inf else np.nan
 
 
-@kernel
-def _covered(length: int, starts: Ints, ends: Ints, lead_in: int) -> Bools:
-    """Which positions are in a window, or in the lead-in before one."""
-    opened = np.zeros(length + 1, np.int32)
-    for w in range(len(starts)):
-        opened[max(starts[w] - lead_in, 0)] += 1
-        opened[ends[w]] -= 1
-    return opened.cumsum()[:-1] > 0
+@inner
+def _to_shuffle(source: Floats, edges: Ints, kept_before: Ints) -> tuple[Ints, Ints]:
+    """The reported positions in the blocks that a window touches, and where each block ends among them."""
+    reported = np.empty(len(source), np.uint32)
+    block_ends = np.empty(max(len(edges) - 1, 0), np.int64)
+    count = 0
+    for block in range(len(block_ends)):
+        if kept_before[edges[block + 1]] > kept_before[edges[block]]:
+            for i in range(edges[block], edges[block + 1]):
+                reported[count] = i
+                count += not np.isnan(source[i])
+        block_ends[block] = count
+    return reported[:count], block_ends
 
 
-@kernel
-def _in_touched_blocks(covered: Bools, edges: Ints) -> Bools:
-    touched = np.zeros(len(covered), np.bool_)
-    for block in range(len(edges) - 1):
-        inside = slice(edges[block], edges[block + 1])
-        touched[inside] = covered[inside].any()
-    return touched
-
-
-@kernel
-def _end_to_end(keys: Ints, starts: Ints, ends: Ints, lead: int, shape: tuple[int, ...]) -> tuple[Ints, Ints, Ints]:
-    """The keys and windows of a table of copies, read as one series. Each row begins with `lead` other values."""
-    copies, width = shape
-    offsets = (lead + width * np.arange(copies)).astype(np.int32).reshape(-1, 1)
-    all_keys = np.zeros((copies, width if len(keys) else 0), np.int32)
-    all_keys[:, lead:] = keys
-    return all_keys.ravel(), (offsets + starts).ravel(), (offsets + ends).ravel()
+@inner
+def _end_to_end(positions: Ints, copies: int, lead: int, width: int) -> Ints:
+    """The same positions in a table of copies that is read as one series. Each row begins with `lead` other values."""
+    repeated = np.empty(copies * len(positions), np.int32)
+    for copy in range(copies):
+        for i in range(len(positions)):
+            repeated[copy * len(positions) + i] = copy * width + lead + positions[i]
+    return repeated
 
 
 @kernel
 def search_copies(
     source: Floats,
     keys: Ints,
-    origin: int,
-    starts: Ints,
-    ends: Ints,
+    covered: Covered,
     rules: Rules,
     blocks: Ints,
     stream: int,
     first_copy: int,
     predictability: Floats,
 ) -> None:
-    """Fill each row of `predictability` from one copy of `source`, which begins at position `origin` of its series.
+    """Fill each row of `predictability` from one copy of `source`.
 
     A copy shuffles the values between each two edges in `blocks`. With no blocks it takes only the gaps from
     `source`, and puts a random order around them.
     """
     copies = len(predictability)
-    starts = _from_zero(starts, origin)
-    ends = _from_zero(ends, origin)
-    edges = blocks - origin
-    covered = _covered(len(source), starts, ends, rules.differences)
-    moving = _in_touched_blocks(covered, edges) & ~np.isnan(source)
-    reported = np.flatnonzero(moving).astype(np.uint32)
-    block_ends = np.searchsorted(reported, edges[1:])
-    # What lies between the windows is left out.
-    kept = np.flatnonzero(covered).astype(np.uint32)
-    kept_before = np.concatenate((np.zeros(1, np.int64), covered.cumsum())).astype(np.int32)
-    starts = kept_before[starts]
-    ends = kept_before[ends]
-    gaps = np.where(np.isnan(source[kept]), np.nan, 0.0)
-    positions = kept + origin
-    # With some to spare: the last copies side by side may not fill their group.
-    streams = np.array([_mix(uint64(stream) + uint64(first_copy + row)) for row in range(copies + SIDE_BY_SIDE)])
-    if not len(blocks) and copies >= _FEWEST_SIDE_BY_SIDE and rules.skip_gaps and not rules.by_observed:
-        _search_side_by_side(gaps, positions, starts, ends, rules, streams, predictability)
-        return
+    kept, kept_before, gaps, starts, ends, origin = covered
     # Short copies are laid end to end, as setting up a search takes longer than theirs would.
     together = min(max(_CHUNK // len(kept), 1), copies)
     lead = int(rules.differences)  # a gap, so that no change runs from one copy into the next
-    values = np.full((together, lead + len(kept)), np.nan)
-    keys, starts, ends = _end_to_end(keys[kept] if len(keys) else keys, starts, ends, lead, values.shape)
+    width = lead + len(kept)
+    values = np.empty(together * width)
+    values[:] = np.nan
+    all_keys = np.zeros(len(values) if len(keys) else 0, np.int32)
+    for row in range(together if len(keys) else 0):
+        for i in range(len(kept)):
+            all_keys[row * width + lead + i] = keys[kept[i]]
+    starts = _end_to_end(starts, together, lead, width)
+    ends = _end_to_end(ends, together, lead, width)
+    reported, block_ends = _to_shuffle(source, _from_zero(blocks, origin), kept_before)
     size = len(starts)
     found = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
     shuffled = source.copy()
     for top in range(0, copies, together):
         rows = predictability[top : top + together]
         for row in range(len(rows)):
-            copy = values[row, lead:]
+            copy = values[row * width + lead :]
+            its_stream = _mix(uint64(stream) + uint64(first_copy + top + row))
             if len(blocks):
                 for position in reported:
                     shuffled[position] = source[position]
-                _shuffle(shuffled, reported, block_ends, blocks, streams[top + row])
+                _shuffle(shuffled, reported, block_ends, blocks, its_stream)
                 for i in range(len(kept)):
                     copy[i] = shuffled[kept[i]]
             else:
                 for i in range(len(kept)):
-                    copy[i] = gaps[i] + _order_at(streams[top + row], positions[i])
-        _search(values.ravel(), keys, starts, ends, rules, found)
+                    copy[i] = gaps[i] + _order_at(its_stream, kept[i] + origin)
+        _search(values, all_keys, starts, ends, rules, found)
         out = rows.ravel()
         entropy = found.entropy
         for w in range(len(out)):

@@ -53,7 +53,7 @@ def rules_for(method: Method, windows: Windows) -> kernels.Rules:
         skip_gaps=method.gaps != "compare",
         by_observed=method.select == "observed",
         reports_selection_score=method.reports_selection_score,
-        weighted=method.weighted,
+        weighted=method.weighted or None,
         differences=method.differences,
         longest=longest,
         n_log_n=_n_log_n(longest.bit_length()),

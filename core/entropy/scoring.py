@@ -145,15 +145,15 @@ def _has_long_gap(values: Floats, starts: Ints, ends: Ints) -> Bools:
     """For windows whose starts and ends never go back."""
     partial = np.zeros((len(values), len(starts)), np.bool_)
     for place in range(len(values)):
-        missing = np.isnan(values[place])
-        end_of_run = 0
-        for run in np.flatnonzero(missing):
-            if run < end_of_run:
+        run = first = 0  # where the present run of gaps began, and the first window that ends after that
+        for i in range(values.shape[1] + 1):
+            if i < values.shape[1] and np.isnan(values[place, i]):
                 continue
-            end_of_run = int(run) + 1
-            while end_of_run < len(missing) and missing[end_of_run]:
-                end_of_run += 1
-            for w in range(np.searchsorted(ends, run), np.searchsorted(starts, end_of_run)):
-                allowed = PARTIAL_SHARE * (ends[w] - starts[w])
-                partial[place, w] |= min(end_of_run, ends[w]) - max(run, starts[w]) > allowed
+            while first < len(ends) and ends[first] < run:
+                first += 1
+            w = first
+            while run < i and w < len(starts) and starts[w] < i:
+                partial[place, w] |= min(i, ends[w]) - max(run, starts[w]) > PARTIAL_SHARE * (ends[w] - starts[w])
+                w += 1
+            run = i + 1
     return partial

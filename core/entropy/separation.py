@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from ..arrays import Bools, Floats, Ints, kernel
+from ..arrays import Bools, Floats, Ints, inner, kernel
 from ..draws import draws_for
 from ..inference.significance import ROUNDING, Tested, by_drawing, p_among
 from ..pool import in_parallel, in_parts
@@ -143,7 +143,7 @@ def _fill_symmetric(matrix: Floats, first: Ints, second: Ints, values: Floats) -
             matrix[first[i], second[i]] = matrix[second[i], first[i]] = values[i]
 
 
-@kernel
+@inner
 def _relabel(orderings: Ints, present: Bools, before: int) -> Floats:
     """Each ordering marks the first `before` years in it that are present with 1."""
     labels = np.zeros((len(present), orderings.shape[1]))

@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from ..arrays import Floats, Ints, kernel
+from ..arrays import Floats, Ints, inner, kernel
 
 RECOVERY = 0.1
 SEEDS = 5
@@ -90,7 +90,7 @@ def _run(
     return incidence, outbreaks
 
 
-@kernel
+@inner
 def _draw_distinct(group: Ints, filled: int, size: int, nodes: int, draws: np.random.Generator) -> None:
     while filled < size:
         group[filled] = int(draws.random() * nodes)

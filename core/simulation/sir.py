@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, kernel
+from ..arrays import Bools, Floats, Ints, inner, kernel
 from ..draws import draws_for
 from ..kinds import Real, Share, Whole
 from ..pool import in_parallel
@@ -44,7 +44,7 @@ class Forces(NamedTuple):
         return cls(disease.r0 / disease.infectious_days, 1 / disease.infectious_days, disease.population)
 
 
-@kernel
+@inner
 def _one_day(
     susceptible: int, infectious: int, contact: float, recovery: float, draws: np.random.Generator
 ) -> tuple[int, int]:
