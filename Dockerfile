@@ -29,6 +29,7 @@ USER 10001
 VOLUME /data
 EXPOSE 8050
 # http.client, unlike urllib, ignores HTTP_PROXY.
-HEALTHCHECK --start-period=90s CMD ["python", "-c", "import http.client, os, sys; app = http.client.HTTPConnection('127.0.0.1', int(os.environ['PORT'])); app.request('GET', '/healthz'); reply = app.getresponse(); print(reply.read().decode()); sys.exit(reply.status != 200)"]
+HEALTHCHECK --start-period=90s CMD ["python", "-c", "import http.client, os, sys; app = http.client.HTTPConnection('127.0.0.1', int(os.environ['PORT'] or 8050)); app.request('GET', '/healthz'); reply = app.getresponse(); print(reply.read().decode()); sys.exit(reply.status != 200)"]
+# gunicorn cannot read an empty WEB_CONCURRENCY.
 # numba reads its cache only from a folder that it can write to, and /dev/shm stays writable under a read-only root.
-CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && export WEB_CONCURRENCY=${WEB_CONCURRENCY:-4} && exec gunicorn --bind 0.0.0.0:$PORT --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]
+CMD ["sh", "-c", "mkdir -p $NUMBA_CACHE_DIR && cp -r /opt/kernels/. $NUMBA_CACHE_DIR && export WEB_CONCURRENCY=${WEB_CONCURRENCY:-4} && exec gunicorn --bind 0.0.0.0:${PORT:-8050} --worker-tmp-dir /dev/shm -c python:epihorizon.components.server.gunicorn_config epihorizon.app:server"]

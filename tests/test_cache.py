@@ -15,7 +15,7 @@ from servers import eventually, free_port, running
 
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import cache, runner, stores
-from epihorizon.components.server.memory import Room
+from epihorizon.components.server.lane import Ticket
 from epihorizon.core.data import uploads
 from epihorizon.core.data.reader import frames
 
@@ -43,7 +43,7 @@ def analysed_upload():
     table = seasonal_counts(places=["Quenby"]).astype(float)
     table.iloc[100] = PLANTED
     upload = uploads.save(frames.to_dataset(table), "Mine", {}, "someone")
-    result = runner.answer(ENTRIES["rolling"], {"data": [upload.id]}, Room())
+    result = runner.answer(ENTRIES["rolling"], {"data": [upload.id]}, Ticket())
     assert PLANTED in result.table("values")["value"].to_numpy()
     return upload
 
@@ -76,7 +76,7 @@ def test_a_results_key_needs_the_data_and_is_not_stored(home, monkeypatch):
     changed = upload.dataset().table.copy()
     changed.iloc[7] += 1
     uploads.save(frames.to_dataset(changed), "Mine", {}, "someone", upload)
-    runner.answer(ENTRIES["rolling"], {"data": [upload.id]}, Room())
+    runner.answer(ENTRIES["rolling"], {"data": [upload.id]}, Ticket())
     assert keys[-1] != first_key
 
     [entry] = (home / "cache").glob(f"{cache._name(first_key)}.*")

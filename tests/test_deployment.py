@@ -15,6 +15,7 @@ from samples import long_csv, seasonal_counts
 from servers import eventually, free_port, name_server, running, running_app
 
 ROOT = Path(__file__).parents[1]
+pytestmark = pytest.mark.slow
 NGINX = """daemon off; master_process off; pid nginx.pid; events {{}}
 http {{ client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .; {} }}"""
 

@@ -17,7 +17,7 @@ from servers import eventually, running_app, stored_bytes
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import runner
-from epihorizon.components.server.memory import Room
+from epihorizon.components.server.lane import Ticket
 
 CONTENT = long_csv(seasonal_counts(places=AWKWARD_NAMES))
 
@@ -97,6 +97,7 @@ def test_a_year_that_an_error_offers_is_taken(app):
     assert all(get(app, "api/vaccine.csv", year=year).ok for year in offer.groups())
 
 
+@pytest.mark.slow
 def test_abandoned_work_is_dropped_and_the_wanted_request_is_answered(app):
     """Each of these takes a minute, and only five may wait."""
     heavy = {"d": "2-5", "tau": "1-8", "weighted": "yes", "starts": 2_000}
@@ -174,6 +175,7 @@ def test_exports_of_an_upload_hold_no_id_no_counts_and_no_markup(app):
     assert get(app, "api/rolling.csv", table="values", **query).status_code == 400
 
 
+@pytest.mark.slow
 def test_uploads_survive_a_restart_and_a_full_store_evicts_nothing(tmp_path):
     with running_app(tmp_path) as first:
         name = upload(visitor(), first)
@@ -229,10 +231,13 @@ def test_identical_requests_are_computed_once(home):
     entry = replace(entry, analysis=replace(entry.analysis, compute=counted))
     queries = [{"seed": ["41"]}] * 5 + [{"seed": ["41"], "show": ["predictability"]}, {"seed": ["42"]}]
     with ThreadPoolExecutor(7) as pool:
-        assert all(len(result.curve) for result in pool.map(lambda query: runner.answer(entry, query, Room()), queries))
+        assert all(
+            len(result.curve) for result in pool.map(lambda query: runner.answer(entry, query, Ticket()), queries)
+        )
     assert sorted(calls) == [41, 42]
 
 
+@pytest.mark.slow
 def test_no_kernel_is_left_to_compile_after_the_warm_up():
     script = """
 import sys, numba, epihorizon as eh, epihorizon.app
@@ -240,6 +245,7 @@ def compiled():
     modules = [module for name, module in list(sys.modules.items()) if name.startswith("epihorizon")]
     members = [member for module in modules for member in vars(module).values()]
     return {(str(member), len(member.signatures)) for member in members if numba.extending.is_jitted(member)}
+epihorizon.app.warm_up.finish()
 before = compiled()
 for name in ("rolling", "length", "vaccine", "compare", "horizon", "briefing", "forecast", "markov"):
     eh.analyse(name, "simulated:regions=2")

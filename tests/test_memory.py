@@ -1,4 +1,4 @@
-"""Estimates cover what work takes, exports take little, and requests wait for memory or are refused."""
+"""Sizes cover what work takes, exports take little, and large requests take turns or are refused."""
 
 import io
 import json
@@ -17,14 +17,15 @@ from samples import long_csv, seasonal_counts
 import epihorizon as eh
 from epihorizon.components import exports
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.components.server import memory, report
-from epihorizon.components.server.memory import LARGE, OPENING, SMALL, Share
+from epihorizon.components.server import lane, report, warm_up
+from epihorizon.components.server.lane import Ticket
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
-from epihorizon.components.server.warm_up import warm_up
+from epihorizon.core import environment
 from epihorizon.core.data import uploads
 from epihorizon.core.data.reader import frames
 from epihorizon.core.errors import UnavailableError
+from epihorizon.core.size import BYTES_A_VALUE
 from epihorizon.pages import shell
 from epihorizon.pages.reading import show_reading
 
@@ -33,13 +34,13 @@ for blueprint in (routes, shell.routes, upload_routes(show_reading)):
     server.register_blueprint(blueprint)
 
 PLACES = [f"County {number}" for number in range(150)]
-LARGE_REQUEST = "/report/rolling"
+LARGE_REQUEST = "/api/rolling.csv?shuffles=1999&d=3&tau=1"
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(scope="module")
 def compiled():
     """Loading kernels takes memory too."""
-    warm_up()
+    warm_up._run_each_analysis()
 
 
 def peak_of(work):
@@ -61,25 +62,27 @@ def get(path):
 
 @pytest.fixture
 def impatient(home, monkeypatch):
-    monkeypatch.setattr(memory, "_PATIENCE", 0)
+    monkeypatch.setattr(lane, "_PATIENCE", 0.1)
 
 
 @contextmanager
-def filled(pool):
-    share = Share(pool)
-    share.grow_to(pool.size)
+def lane_taken():
+    ticket = Ticket()
+    ticket.enter_lane(lambda share: None)
     try:
-        yield share
+        yield ticket
     finally:
-        share.release()
+        ticket.close()
 
 
-def is_free(pool):
-    with suppress(UnavailableError), filled(pool):
+def lane_is_free():
+    with suppress(UnavailableError), lane_taken():
         return True
     return False
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("compiled")
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -101,12 +104,14 @@ def is_free(pool):
         ("scenario", {"regions": 4}),
     ],
 )
-def test_an_estimate_covers_the_work(name, options):
+def test_a_size_covers_the_work(name, options):
     analysis = ENTRIES[name].analysis
     question = analysis.ask([counties()] if analysis.default_data else [], options)
-    assert peak_of(question.answer) <= analysis.memory(question)
+    assert peak_of(question.answer) <= analysis.size(question).held * BYTES_A_VALUE
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("compiled")
 def test_overlapping_forecast_windows_are_not_all_held_at_once():
     question = ENTRIES["forecast"].analysis.ask([counties()], {"window": 1_040, "shuffles": 1})
     assert peak_of(question.answer) < 10 * question.dataset.values.nbytes
@@ -115,7 +120,7 @@ def test_overlapping_forecast_windows_are_not_all_held_at_once():
 @pytest.mark.parametrize("pieces", [exports.csv_pieces, exports.json_pieces])
 def test_a_table_is_written_in_little_memory(pieces):
     table = pd.DataFrame({"location": pd.Categorical(PLACES * 1_000), "js": np.linspace(0, 1, 150_000)})
-    assert peak_of(lambda: sum(map(len, pieces(table)))) <= exports.PIECE_BYTES
+    assert peak_of(lambda: sum(map(len, pieces(table)))) <= 12 * 2**20
 
 
 @pytest.mark.parametrize("rows", [0, 1, 25_000])
@@ -137,58 +142,86 @@ def test_a_report_embeds_its_small_tables_and_names_the_others(monkeypatch):
 
 def test_what_can_never_fit_is_refused_with_a_sentence(home, monkeypatch):
     upload = uploads.save(counties(), "Mine", {}, "someone")
-    monkeypatch.setenv("EPIHORIZON_MEMORY_MB", "50")
-    work = get("/api/rolling.csv?shuffles=9999")
-    assert work.status_code == 400 and "at most 32 MB. Use fewer places" in work.text
-    data = get(f"/api/rolling.csv?data={upload.id}")
-    assert data.status_code == 400 and "fewer or smaller data sets" in data.text
+    monkeypatch.setenv("EPIHORIZON_MEMORY_MB", "10")
+    for path in (LARGE_REQUEST, f"/api/rolling.csv?data={upload.id}", f"/switch/rolling?data={upload.id}"):
+        refusal = get(path)
+        assert refusal.status_code == 400 and "more than the 7 MB of memory" in refusal.text
 
 
-def test_a_request_waits_for_memory_and_small_ones_pass_it(home):
-    with ThreadPoolExecutor(5) as pool, filled(LARGE) as taken:
-        waiting = [pool.submit(get, LARGE_REQUEST) for _ in range(5)]
+def test_the_limit_on_work_is_apart_from_that_on_memory(home, monkeypatch):
+    monkeypatch.setenv("EPIHORIZON_MAX_COST", "0.01")
+    assert "times the work" in get("/api/rolling.csv").text
+    assert get("/api/rolling.csv?shuffles=0").status_code == 200
+
+
+@pytest.mark.parametrize("name", [name for name in ENTRIES if name != "study"])
+def test_a_page_as_it_first_opens_is_ordinary(name, impatient):
+    question = ENTRIES[name].ask({})
+    with lane_taken():
+        ticket = Ticket()
+        ticket.admit(question.analysis.size(question))
+    assert not ticket.is_in_lane
+
+
+def test_ten_years_of_every_county_are_admitted_on_every_page():
+    data = frames.to_dataset(seasonal_counts(520, [f"County {number}" for number in range(3_200)]))
+    sizes = [
+        entry.analysis.size(entry.analysis.draft([data], {}))
+        for name, entry in ENTRIES.items()
+        if entry.analysis.default_data and name != "study"
+    ]
+    assert max(size.held for size in sizes) < lane.most_values()
+    assert max(size.seconds for size in sizes) < environment.max_cost()
+
+
+def test_large_requests_queue_and_ordinary_ones_pass_them(home):
+    with ThreadPoolExecutor(6) as pool, lane_taken() as taken:
+        waiting = [pool.submit(get, LARGE_REQUEST) for _ in range(6)]
         turned_away = next(as_completed(waiting)).result()
         assert turned_away.status_code == 503 and "Try again in a moment" in turned_away.text
-        assert get("/api/length.csv").status_code == 200
-        taken.release()
-        assert sorted(one.result().status_code for one in waiting) == [200, 200, 200, 200, 503]
+        assert get("/report/length").status_code == 200
+        taken.close()
+        assert sorted(one.result().status_code for one in waiting) == [200] * 5 + [503]
 
 
-def test_a_cached_result_needs_room_too(impatient):
-    assert get("/api/vaccine.json?table=pairs").status_code == 200
-    with filled(SMALL), filled(LARGE):
-        assert get("/api/vaccine.json?table=pairs").status_code == 503
-        assert "Try again in a moment" in get("/results/vaccine").text
+def test_a_cached_result_queues_for_its_memory_but_not_for_its_work(impatient, monkeypatch):
+    monkeypatch.setattr(lane, "_ORDINARY_SECONDS", 0)
+    with lane_taken():
+        assert "Try again in a moment" in get("/results/rolling").text
+    assert get(LARGE_REQUEST).status_code == get("/api/rolling.csv").status_code == 200
+    with lane_taken():
+        assert (get(LARGE_REQUEST).status_code, get("/api/rolling.csv").status_code) == (503, 200)
 
 
-def test_memory_is_held_until_the_response_has_been_sent(impatient):
+def test_the_lane_is_held_until_the_response_has_been_sent(impatient):
     response = server.test_client().get(LARGE_REQUEST)
-    assert not is_free(LARGE)
+    assert not lane_is_free()
     response.close()
-    assert is_free(LARGE)
+    assert lane_is_free()
 
 
-def test_opening_and_reading_uploads_share_the_memory(impatient):
+def test_large_uploads_are_opened_and_read_in_the_lane(impatient, monkeypatch):
+    monkeypatch.setenv("EPIHORIZON_MEMORY_MB", "100")
     upload = uploads.save(counties(), "Mine", {}, "someone")
-    content = long_csv(seasonal_counts(2_600, PLACES))
-    with filled(OPENING):
+    content = long_csv(seasonal_counts(300, PLACES))
+    with lane_taken():
         assert get(f"/api/rolling.csv?data={upload.id}").status_code == 503
         assert get(f"/switch/rolling?data={upload.id}").status_code == 503
-    with filled(LARGE):
         preview = server.test_client().post("/uploads/preview", data=content, headers={"X-EpiHorizon": "1"})
         assert preview.status_code == 503
 
 
-def test_workers_share_the_memory_and_a_killed_one_gives_its_back(impatient):
+@pytest.mark.slow
+def test_workers_share_the_lane_and_a_killed_one_leaves_it(impatient):
     script = """
-from epihorizon.components.server.memory import LARGE, Share
-share = Share(LARGE)
-share.grow_to(LARGE.size)
+from epihorizon.components.server.lane import Ticket
+ticket = Ticket()
+ticket.enter_lane(lambda share: None)
 print(flush=True)
 input()
 """
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
         worker.stdout.readline()
-        assert not is_free(LARGE)
+        assert not lane_is_free()
         worker.kill()
-    assert is_free(LARGE)
+    assert lane_is_free()

@@ -24,7 +24,7 @@ from servers import eventually, free_port, running
 
 import epihorizon as eh
 from epihorizon.cli import main
-from epihorizon.components.server import reading_room, runner
+from epihorizon.components.server import lane
 from epihorizon.components.server.routes import routes
 from epihorizon.components.server.upload_routes import upload_routes
 from epihorizon.core import environment
@@ -38,6 +38,7 @@ from epihorizon.pages.reading import show_reading
 
 COUNTS = seasonal_counts(156)
 CONTENT = long_csv(COUNTS)
+LANE = f"{socket.gethostname()}-lane"
 FIRST_RELEASE = next((Path(__file__).parent / "stored").glob("*.npz"))
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -218,25 +219,25 @@ def small_parquet(rows):
 
 def test_a_small_file_that_unpacks_to_too_much_is_refused_at_once():
     content = small_parquet(14_000_000)
-    response = visitor().post("/uploads/preview", data=content)
-    assert len(content) < 500_000 and "912 MB of memory" in response.text
+    response = visitor().post("/uploads/preview", data=content, buffered=True)
+    assert len(content) < 500_000 and "910 MB of memory" in response.text
 
 
 def test_the_memory_for_a_file_follows_the_servers(monkeypatch):
-    monkeypatch.setenv("EPIHORIZON_MEMORY_MB", "2600")
-    with reading_room.reading_room() as make_room:
-        make_room(1_500 * 2**20)
-        with pytest.raises(eh.InputError, match="1,840 MB of memory"):
-            make_room(1_900 * 2**20)
+    def preview(megabytes):
+        monkeypatch.setenv("EPIHORIZON_MEMORY_MB", megabytes)
+        return visitor().post("/uploads/preview", data=small_parquet(100_000), buffered=True).text
+
+    assert "7 MB of memory" in preview("10") and "100,000 were counted" in preview("30")
 
 
 def test_large_readings_take_turns_with_other_workers(monkeypatch):
     content = small_parquet(500_000)
     waiting = threading.Event()
-    monkeypatch.setattr(runner, "FileLock", lambda path: waiting.set() or FileLock(path))
+    monkeypatch.setattr(lane, "FileLock", lambda path, **options: waiting.set() or FileLock(path, **options))
     with ThreadPoolExecutor(1) as pool:
-        with FileLock(environment.folder("locks") / "reading"):  # as another worker would hold it
-            large = pool.submit(visitor().post, "/uploads/preview", data=content)
+        with FileLock(environment.folder("locks") / LANE):  # as another worker would hold it
+            large = pool.submit(visitor().post, "/uploads/preview", data=content, buffered=True)
             eventually(waiting.is_set)
             assert "156 weeks" in visitor().post("/uploads/preview", data=CONTENT).text
             assert len(content) < 100_000 and not large.done()
@@ -248,11 +249,11 @@ def test_a_file_that_is_still_arriving_holds_up_no_other_work():
 
     class Arriving(io.BytesIO):
         def readinto(self, buffer):
-            turn_is_free.append(not runner._heavy_turn.locked())
+            turn_is_free.append(not lane.this_ticket().is_in_lane)
             return super().readinto(buffer)
 
     content = long_csv(seasonal_counts(2_600, [f"County {number}" for number in range(150)]))
-    response = visitor().post("/uploads/preview", input_stream=Arriving(content))
+    response = visitor().post("/uploads/preview", input_stream=Arriving(content), buffered=True)
     assert len(content) > 8 * 2**20 and "150 places" in response.text
     assert set(turn_is_free) == {True}
 
@@ -277,6 +278,7 @@ def gunicorn(tmp_path_factory):
 
 
 @pytest.mark.parametrize("hangs_up", [True, False], ids=["hangs up", "falls silent"])
+@pytest.mark.slow
 def test_half_a_file_replaces_nothing(gunicorn, hangs_up):
     headers = {"Host": "localhost", "X-EpiHorizon": "1", "Cookie": "epihorizon_owner=someone"}
     name = requests.post(f"{gunicorn.url}uploads", CONTENT, headers=headers).json()["id"]
@@ -292,16 +294,18 @@ def test_half_a_file_replaces_nothing(gunicorn, hangs_up):
     assert before.ok and requests.get(values).text == before.text
 
 
+@pytest.mark.slow
 def test_a_download_that_nobody_takes_is_given_up(gunicorn):
     content = long_csv(seasonal_counts(2_080, [f"County {number}" for number in range(400)]))
     name = requests.post(f"{gunicorn.url}uploads", content, headers={"X-EpiHorizon": "1"}).json()["id"]
     pairs = f"{gunicorn.url}api/vaccine.json?table=pairs&year=2010&data={name}"
     with requests.get(pairs, headers={"Accept-Encoding": "identity"}, stream=True) as paused:
-        eventually(lambda: "'/api/vaccine.json' 200" in gunicorn.log.read_text())  # logged as its memory is freed
+        eventually(lambda: "'/api/vaccine.json' 200" in gunicorn.log.read_text())  # logged as it leaves the lane
         with pytest.raises(requests.exceptions.ChunkedEncodingError):
             paused.json()
 
 
+@pytest.mark.slow
 def test_a_file_of_unannounced_length_is_read_whole_or_refused(gunicorn):
     def preview(pieces):
         return requests.post(f"{gunicorn.url}uploads/preview", iter(pieces), headers={"X-EpiHorizon": "1"}).text
@@ -311,14 +315,15 @@ def test_a_file_of_unannounced_length_is_read_whole_or_refused(gunicorn):
 
 
 @pytest.mark.parametrize("serving", ["gunicorn", "app"])
+@pytest.mark.slow
 def test_a_superseded_preview_is_dropped(serving, request):
     served = request.getfixturevalue(serving)
     logged = len(served.log.read_text())
     locks = served.home / "locks"
     shutil.rmtree(locks, ignore_errors=True)
-    with FileLock(locks / "reading"):  # as another worker would hold it
+    with FileLock(locks / LANE):  # as another worker would hold it
         sender = HTTPConnection(served.host, served.port)
         sender.request("POST", "/uploads/preview", CONTENT + b"\n" * 9 * 2**20, {"X-EpiHorizon": "1"})
-        eventually(lambda: any(locks.glob("*-opening-*")))  # the app has taken the request up
+        eventually(lambda: any(locks.glob("*-arrival")))  # the app has taken the request up
         sender.close()
         eventually(lambda: "'/uploads/preview' 400" in served.log.read_text()[logged:], seconds=30)

@@ -21,12 +21,12 @@ from ...core.size import BYTES_A_VALUE, Size
 
 Watcher = Callable[[float], object]  # is told the share done, and stops the work by raising
 
-# Shares of the memory. With four workers, what the largest request leaves holds all the ordinary ones at work.
+# Shares of the memory. What the largest request leaves is for the ordinary ones.
 _LARGEST = 0.7
-_ORDINARY = 0.03
+_ORDINARY = 0.045
 ordinary_work = threading.BoundedSemaphore(3)  # in each worker
 
-_ORDINARY_SECONDS = 5
+_ORDINARY_SECONDS = 3
 _PATIENCE = 300  # seconds
 _LOOK_EVERY = 0.02  # seconds
 _queue = threading.BoundedSemaphore(5)  # in each worker, which keeps its other threads for ordinary requests

@@ -62,11 +62,11 @@ def size(question: Question[Length]) -> Size:
     settings = question.settings
     data = size_of_data(question, 23 * settings.passes)
     windows = (1 + settings.walk) * sum(map(settings.windows_in, question.datasets))
-    # The test of the peak and the simulated outbreaks draw windows of their own.
-    others = 60_000 * (1 + settings.sir) * len(settings.measured)
-    scanned = (2 * windows + others) * settings.measured[-1] / len(settings.measured) * settings.passes
-    held = (1 + settings.walk) * data.held + windows / 4 + (4_000 + 40_000 * settings.sir) * settings.measured[-1]
-    return Size(held, data.scanned + scanned)
+    longest = settings.measured[-1]
+    # The test of the peak and the simulated outbreaks draw series of their own.
+    series = 35 * min(sum(len(dataset.places) for dataset in question.datasets), 150) + 40_000 * settings.sir
+    scanned = (2 * windows / len(settings.measured) + 60_000 + series) * longest * settings.passes
+    return Size((1 + settings.walk) * data.held + windows / 4 + series * longest, data.scanned + scanned)
 
 
 LENGTH = Analysis(

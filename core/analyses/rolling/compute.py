@@ -221,7 +221,7 @@ def size(question: Question[Rolling]) -> Size:
     cells = sum(12 + len(place.encode()) / 6 for place in places) + 3 * _WALKS * settings.walk
     series = 2 * (settings.copies + 3) * (len(places) + settings.references)
     series += settings.walk * min(len(places), MOST_DRAWN) * _WALKS * FEWEST_SHUFFLES
-    return Size(length * (cells + settings.copies / 4), length * series * settings.passes)
+    return Size(length * (cells + settings.copies / 4.5), length * series * settings.passes)
 
 
 ROLLING = Analysis(
