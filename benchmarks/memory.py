@@ -1,4 +1,5 @@
-"""Does a server with two workers stay within 2 GB? Thirty clients send it the largest requests of every kind.
+"""Does a server with two workers stay within 2 GB? Thirty clients send it the largest requests of every kind,
+and the largest that pass beside the lane.
 
 Memory is that of all its processes, with shared pages counted once, and is looked at twenty times a second.
 """
@@ -44,7 +45,8 @@ REQUESTS = [
     "results/vaccine?seed={seed}",
     "results/length?seed={seed}",
     "results/briefing",
-    "results/compare/diseases",
+    "report/rolling?shuffles=1299&expanding=yes&seed={seed}",
+    "results/compare/diseases?seed={seed}",
     "switch/rolling?data={counties}",
     "uploads/preview",
 ]

@@ -9,7 +9,7 @@ from werkzeug.exceptions import ClientDisconnected, RequestEntityTooLarge
 
 from ...core.data.reader.limits import MAX_FILE_BYTES, check_file
 from ...core.errors import InputError
-from .lane import this_ticket
+from .lane import this_ticket, unwatched
 
 _LARGE_FILE_BYTES = 8 * 2**20
 _BROKE_OFF = "The file did not arrive whole, so nothing was changed. Check the connection, and send it again."
@@ -20,7 +20,7 @@ def arrived_file() -> bytes:
     length = request.content_length or MAX_FILE_BYTES
     check_file(length)
     if length > _LARGE_FILE_BYTES:
-        this_ticket().queue_for("arrival", lambda share: None)
+        this_ticket().queue_for("arrival", unwatched)
     return _body()
 
 

@@ -35,13 +35,6 @@ def get(key: str) -> Any:
     return None
 
 
-def has(key: str) -> bool:
-    """Without the memory that reading it takes. `get` may still miss."""
-    with _as_a_miss():
-        return bool(_store().has(_name(key)))
-    return False
-
-
 def put(key: str, value: Any, seconds: int = _KEPT_FOR) -> None:
     with _as_a_miss():
         nonce = secrets.token_bytes(_NONCE_BYTES)

@@ -33,6 +33,10 @@ _queue = threading.BoundedSemaphore(5)  # in each worker, which keeps its other 
 _NO_LIMIT = "The command line and Python have no such limit."
 
 
+def unwatched(share: float) -> None:
+    pass
+
+
 def most_values() -> float:
     return _LARGEST * environment.memory_bytes() / BYTES_A_VALUE
 
@@ -67,13 +71,13 @@ class Ticket:
         self._held = ExitStack()
         self.close = self._held.close
 
-    def admit(self, size: Size, watch: Watcher = lambda share: None) -> None:
+    def admit(self, size: Size, watch: Watcher = unwatched) -> None:
         """Refuse what is too large, and wait for the lane with what is not ordinary."""
         check(size)
         if size.held > ordinary_values() or size.seconds > _ORDINARY_SECONDS:
             self.enter_lane(watch)
 
-    def admit_data(self, names: Sequence[str], watch: Watcher = lambda share: None) -> None:
+    def admit_data(self, names: Sequence[str], watch: Watcher = unwatched) -> None:
         """Before they are opened. Published data stay in every worker, and a bare table takes half a value's memory."""
         self.admit(Size(sum(map(_values_in, names)) / 2), watch)
 

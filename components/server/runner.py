@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import replace
@@ -28,12 +28,24 @@ from .lane import Ticket, Watcher
 _TELL_EVERY = 0.1  # seconds
 
 
-def _unwatched(share: float) -> None:
-    pass
-
-
-def answer(entry: Entry, query: Query, ticket: Ticket) -> Result[Any]:
-    return _answer(_ask(entry, query, ticket, _unwatched), ticket, _unwatched)
+def answer(
+    entry: Entry,
+    query: Query,
+    ticket: Ticket,
+    watch: Watcher = lane.unwatched,
+    show_unfinished: Callable[[Result[Any]], object] = lambda result: None,
+) -> Result[Any]:
+    ticket.admit_data(data_names(query), watch)
+    question = replace(entry.ask(query), show_unfinished=show_unfinished)
+    size = question.analysis.size(question)
+    lane.check(size)
+    key = _key(question)
+    ticket.admit(Size(size.held), watch)  # a cached result takes memory, but no work
+    computed = cache.get(key)
+    if computed is None:
+        ticket.admit(size, watch)
+        computed = _computed_once(question, key, ticket, watch)
+    return question.recall(computed)
 
 
 def follow(entry: Entry, query: Query, ticket: Ticket) -> Iterator[float | Result[Any]]:
@@ -51,35 +63,15 @@ def follow(entry: Entry, query: Query, ticket: Ticket) -> Iterator[float | Resul
         if abandoned.is_set():
             raise CancelledError
 
-    def ask_and_answer() -> Result[Any]:
-        question = _ask(entry, query, ticket, watch)
-        return _answer(replace(question, show_unfinished=unfinished.append), ticket, watch)
-
     # Leaving waits for the work to stop, so that the lane is not given up while in use.
     with ThreadPoolExecutor(1, "request") as thread:
-        work = thread.submit(ask_and_answer)
+        work = thread.submit(answer, entry, query, ticket, watch, unfinished.append)
         try:
             while wait([work], _TELL_EVERY).not_done:
                 yield unfinished.pop() if unfinished else done
             yield work.result()
         finally:
             abandoned.set()
-
-
-def _ask(entry: Entry, query: Query, ticket: Ticket, watch: Watcher) -> Question[Any]:
-    ticket.admit_data(data_names(query), watch)
-    return entry.ask(query)
-
-
-def _answer(question: Question[Any], ticket: Ticket, watch: Watcher) -> Result[Any]:
-    size = question.analysis.size(question)
-    lane.check(size)
-    key = _key(question)
-    ticket.admit(Size(size.held) if cache.has(key) else size, watch)
-    computed = cache.get(key)
-    if computed is None:
-        computed = _computed_once(question, key, ticket, watch)
-    return question.recall(computed)
 
 
 def _computed_once(question: Question[Any], key: str, ticket: Ticket, watch: Watcher) -> Any:

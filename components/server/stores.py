@@ -3,10 +3,10 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from flask_caching.backends.base import BaseCache
 from flask_caching.backends.rediscache import RedisCache
@@ -40,15 +40,10 @@ class DiskStore(BaseCache):
 
     def get(self, key: str) -> bytes | None:
         with suppress(FileNotFoundError), self._path(key).open("rb") as file:
-            if _is_fresh(file):
+            if int.from_bytes(file.read(_EXPIRY_BYTES)) > time.time():
                 os.utime(file.name)
                 return file.read()
         return None
-
-    def has(self, key: str) -> bool:
-        with suppress(FileNotFoundError), self._path(key).open("rb") as file:
-            return _is_fresh(file)
-        return False
 
     def set(self, key: str, value: bytes, timeout: Any = None) -> bool:
         if len(value) > self._limit * _PRUNE_TO:
@@ -85,45 +80,26 @@ class DiskStore(BaseCache):
                     path.unlink()
 
 
-def _is_fresh(file: BinaryIO) -> bool:
-    return int.from_bytes(file.read(_EXPIRY_BYTES)) > time.time()
-
-
 class RedisStore(RedisCache):
     """Bounded by Redis's own `maxmemory`. After a failure it is left alone a while: each try would cost a time-out."""
 
     _resting_until = 0.0
 
     def get(self, key: str) -> Any:
-        if self._is_resting():
-            return None
-        with self._resting_after_failure():
-            return super().get(key)
-
-    def has(self, key: str) -> bool:
-        if self._is_resting():
-            return False
-        with self._resting_after_failure():
-            return bool(super().has(key))
+        return self._unless_resting(super().get, key)
 
     def set(self, key: str, value: Any, timeout: Any = None) -> Any:
-        if self._is_resting():
-            return False
-        with self._resting_after_failure():
-            return super().set(key, value, timeout)
+        return self._unless_resting(super().set, key, value, timeout)
 
     def forget(self, label: str) -> None:
-        with self._resting_after_failure():
-            for key in self._write_client.scan_iter(f"{self.key_prefix}*{label}*", 1_000):
-                self._write_client.delete(key)
+        for key in self._write_client.scan_iter(f"{self.key_prefix}*{label}*", 1_000):
+            self._write_client.delete(key)
 
-    def _is_resting(self) -> bool:
-        return time.monotonic() < self._resting_until
-
-    @contextmanager
-    def _resting_after_failure(self) -> Iterator[None]:
+    def _unless_resting(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        if time.monotonic() < self._resting_until:
+            return None
         try:
-            yield
+            return action(*arguments)
         except RedisError:
             self._resting_until = time.monotonic() + _REST_SECONDS
             raise

@@ -78,7 +78,7 @@ def _forbid(reason: str) -> None:
     abort(Response(f"{reason}\n", 403, mimetype="text/plain"))
 
 
-def _reading(watch: lane.Watcher = lambda share: None) -> tuple[reader.Reading, str, uploads.Upload | None]:
+def _reading(watch: lane.Watcher = lane.unwatched) -> tuple[reader.Reading, str, uploads.Upload | None]:
     """The request's file as it was read, its title, and the upload that it replaces."""
     replacing = _owned(request.args["replacing"]) if "replacing" in request.args else None
     earlier: dict[str, Any] = replacing.header if replacing and replacing.is_readable else {"choices": {}, "title": ""}

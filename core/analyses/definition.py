@@ -166,7 +166,7 @@ def _only(value: Any, allowed: list[str]) -> Any:
     return replace(value, **{item.name: None for item in fields(value) if item.name not in allowed})
 
 
-def size_of_data(question: Question[Any], passes: float) -> Size:
+def size_of_data(question: Question[Any], passes: float = 100) -> Size:
     """For an analysis that holds little besides its data, and goes over them so many times."""
     values = sum(dataset.table.size for dataset in question.datasets)
     return Size(values, values * passes)
@@ -179,7 +179,7 @@ class Analysis(Generic[S, R]):
     settings: type[S]
     result: type[R]
     compute: Callable[[Question[S]], R]
-    size: Callable[[Question[S]], Size]
+    size: Callable[[Question[S]], Size] = size_of_data  # by which a server caps and queues it
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none

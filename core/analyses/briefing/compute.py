@@ -9,7 +9,7 @@ import pandas as pd
 from ...data.dataset import Dataset
 from ...errors import InputError
 from ...pool import in_parallel
-from ..definition import Analysis, Question, size_of_data
+from ..definition import Analysis, Question
 from ..horizon import compute as horizon
 from ..horizon.compute import HOW_FAR_AHEAD
 from ..horizon.words import no_record
@@ -126,7 +126,6 @@ BRIEFING = Analysis(
     settings=Briefing,
     result=BriefingResult,
     compute=compute,
-    size=lambda question: size_of_data(question, 100),
     findings=words.findings,
     methods=words.methods,
     default_data=SIGNALS,

@@ -168,7 +168,7 @@ def size(question: Question[Forecast]) -> Size:
     """The windows start a year apart, so long ones overlap."""
     settings = question.settings
     years = sum(dataset.table.size / dataset.period.per_year for dataset in question.datasets)
-    data = size_of_data(question, 100)
+    data = size_of_data(question)
     copies = years * settings.window * (settings.shuffles * settings.passes + 30)
     return Size(data.held + 40 * years + _VALUES_AT_ONCE, data.scanned + copies)
 

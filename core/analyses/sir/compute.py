@@ -55,7 +55,7 @@ def compute(question: Question[Outbreaks]) -> OutbreaksResult:
 def size(question: Question[Outbreaks]) -> Size:
     settings = question.settings
     weeks = settings.runs * settings.weeks
-    return Size(1.8 * weeks, weeks * (100 + 3 * settings.passes))
+    return Size(1.6 * weeks + 40 * settings.runs, weeks * (100 + 3 * settings.passes))
 
 
 SIR = Analysis(
