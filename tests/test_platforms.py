@@ -18,7 +18,7 @@ import requests
 import waitress
 from flask import Flask
 from samples import seasonal_counts
-from servers import free_port, running, running_app
+from servers import eventually, free_port, running, running_app
 
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.server import local, platforms, runner, security
