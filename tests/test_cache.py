@@ -85,6 +85,7 @@ def test_a_results_key_needs_the_data_and_is_not_stored(home, monkeypatch):
     assert cache.get(keys[-1]) is None
 
 
+@pytest.mark.slow
 def test_a_worker_keeps_no_upload_in_memory():
     script = f"""
 import gc

@@ -118,6 +118,7 @@ def test_overlapping_forecast_windows_are_not_all_held_at_once():
 
 
 @pytest.mark.parametrize("pieces", [exports.csv_pieces, exports.json_pieces])
+@pytest.mark.slow
 def test_a_table_is_written_in_little_memory(pieces):
     table = pd.DataFrame({"location": pd.Categorical(PLACES * 1_000), "js": np.linspace(0, 1, 150_000)})
     assert peak_of(lambda: sum(map(len, pieces(table)))) <= 12 * 2**20

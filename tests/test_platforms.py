@@ -140,6 +140,7 @@ def test_another_users_uploads_are_not_called_damaged_or_deleted(used_home):
         uploads.find(used_home.id)
 
 
+@pytest.mark.slow
 def test_an_upload_that_windows_holds_open_is_replaced_and_deleted_once_it_closes(home, monkeypatch):
     dataset = frames.to_dataset(seasonal_counts())
     upload = uploads.save(dataset, "Old", {}, "someone")

@@ -138,6 +138,7 @@ uploads.save(upload.dataset(), "New", {}, "someone", upload)
 """
 
 
+@pytest.mark.slow
 def test_a_kill_during_a_write_leaves_no_draft(home):
     upload = stored()
     assert subprocess.run([sys.executable, "-c", KILLED_WHILE_REPLACING, upload.id]).returncode == 9
@@ -244,6 +245,7 @@ def test_large_readings_take_turns_with_other_workers(monkeypatch):
         assert "500,000 were counted" in large.result().text
 
 
+@pytest.mark.slow
 def test_a_file_that_is_still_arriving_holds_up_no_other_work():
     turn_is_free = []
 

@@ -92,6 +92,7 @@ def _reading(watch: lane.Watcher = lane.unwatched) -> tuple[reader.Reading, str,
 
 def _read(content: bytes, choices: reader.Choices, watch: lane.Watcher) -> reader.Reading:
     """A file's length says little about its size, so one that proves large is begun again in the lane."""
+    watch(0)
     with suppress(TooLargeError), lane.ordinary_work:
         return reader.read(content, choices, lane.ordinary_values())
     lane.this_ticket().enter_lane(watch)

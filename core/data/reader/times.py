@@ -215,7 +215,7 @@ def _crowds_a_period(times: Times) -> bool:
 def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
     if len(columns) > 1:
         columns = sorted(columns, key=lambda column: holds_time(sheet, column) != "year")
-    limits.check_size(15 * sheet.variety(columns[0]), reading)  # each becomes several Python objects
+    limits.check_size(20 * sheet.variety(columns[0]), reading)  # each becomes several Python objects
     groups, parts = sheet.joined(columns)
     if len(columns) > 1:
         parts = [[as_plain_number(text) for text in texts] for texts in parts]
