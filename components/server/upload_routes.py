@@ -87,7 +87,9 @@ def _reading(watch: lane.Watcher = lane.unwatched) -> tuple[reader.Reading, str,
     content = arrived_file()
     if replacing:
         lane.this_ticket().admit_data([replacing.id], watch)  # it is opened, to say what would be lost
-    return _read(content, choices, watch), request.args.get("title") or earlier["title"], replacing
+    reading = _read(content, choices, watch)
+    watch(1)
+    return reading, request.args.get("title") or earlier["title"], replacing
 
 
 def _read(content: bytes, choices: reader.Choices, watch: lane.Watcher) -> reader.Reading:
