@@ -118,17 +118,12 @@ def _curves(dataset: Dataset, settings: Briefing) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def cost(question: Question[Briefing]) -> float:
-    return sum(0.03 + 2e-5 * len(dataset.table) + horizon.replay_cost(dataset) for dataset in question.datasets)
-
-
 BRIEFING = Analysis(
     name="briefing",
     title="Where does each signal stand?",
     settings=Briefing,
     result=BriefingResult,
     compute=compute,
-    cost=cost,
     findings=words.findings,
     methods=words.methods,
     default_data=signals_for(),
