@@ -57,7 +57,11 @@ def score_for_eras(dataset: Dataset, panel: Panel, settings: Selection) -> YearS
     if len(set(year_of_window.tolist())) < 2 * FEWEST_YEARS:
         return None
     run = ceil((year_of_window[-1] + 1 - year_of_window[0]) / _MOST_YEARS)
-    yearly = Yearly(score(panel, laid_out.take(kept), 0), year_of_window // run, settings.keep_partial)
+    yearly = Yearly(
+        score(panel.for_mean_of(FEWEST_YEARS * WINDOWS_A_YEAR), laid_out.take(kept), 0),
+        year_of_window // run,
+        settings.keep_partial,
+    )
     yearly = yearly.with_chance(_COPIES)
     counted = np.add.reduceat(yearly.counted.astype(int), yearly.first_windows, axis=1)
     has_half = 2 * counted >= run * min(WINDOWS_A_YEAR, years.per_year)

@@ -173,17 +173,14 @@ def method_paragraph(settings: Method, period: Period, with_chance: bool = True)
         "zero": "Missing values inside a series were taken as zero",
         "compare": "Every comparison with a missing value was taken as false",
     }
-    ties = {"random": "at random", "order": "by position"}
+    ties = {"random": "at random, with scores averaged over tie-breaks", "order": "by position"}
     sentences.append(f"{gaps[settings.gaps]}, and ties were broken {ties[settings.ties]} (seed {settings.seed}).")
     if not with_chance:
         sentences.append("What chance would give was not estimated.")
     elif settings.depends_on_values:
         sentences.append("Chance was estimated from copies in which the values were shuffled and gaps kept in place.")
     else:
-        sentences.append(
-            "Chance was estimated from random orders around the same gaps or, in windows that were mostly zeros, from "
-            "copies in which the values were shuffled."
-        )
+        sentences.append("Chance was estimated from random orders around the same gaps.")
     return " ".join(sentences)
 
 

@@ -17,6 +17,8 @@ from .selection import Selection, years_of
 
 LENDERS_COPIES = 32
 _MOST_LENDERS = 30
+_MOST_QUOTED = 5  # years
+_MANY_YEARS = 8
 
 
 def score_years(
@@ -43,6 +45,8 @@ def score_years(
     kept = inside[laid_out.ends - 1]
     if not kept.any():
         return None
+    # The same for any long range, so that a place's years score alike on every page. A few may be quoted singly.
+    panel = panel if len(set(groups[kept].tolist())) <= _MOST_QUOTED else panel.for_mean_of(_MANY_YEARS)
     observed = Yearly(score(panel, laid_out.take(kept), 0), groups[kept], settings.keep_partial)
     return observed.with_chance(shuffles, shared)
 

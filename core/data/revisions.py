@@ -30,7 +30,7 @@ def known_on(dataset: Dataset, day: Any) -> Dataset:
         revised = ("table", "provisional_from", "archive", "version", "disputed")
         dataset = replace(dataset, **{name: getattr(then, name) for name in revised})
     was_known = day.date() >= date.today() or (dataset.version is not None and pd.Timestamp(dataset.version) <= day)
-    ended = dataset.table[dataset.period.last_day(dataset.table.index) <= day]
+    ended = dataset.table[dataset.ended_by(str(day))]
     if np.isnan(ended.to_numpy()).all():
         raise InputError(f"Nothing is reported in {dataset.title} by {day.date()}. Choose a later date.")
     if was_known:

@@ -30,14 +30,10 @@ COMPLETE = 0
 GAPS = 1
 VALUES = 2
 
-# Ties decide most patterns of a window that is mostly zeros. Its own shuffles share the data's tie-breaks, and so
-# cancel their noise.
-_MOSTLY = 0.5
 _REMEMBERED_BYTES = 64 * 2**20
 _COPY_OVERHEAD = 200  # a copy of any length costs as much as this many values more
 _FEWEST_SIDE_BY_SIDE = 8  # fewer are quicker one by one
 _NO_BLOCKS = np.empty(0, np.int64)
-_NO_KEYS = np.empty(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -73,14 +69,13 @@ class _Original(NamedTuple):
     """All that copies depend on, but for their numbers."""
 
     values: Floats  # from `origin` on. For random orders, only their gaps
-    keys: Ints
     origin: int
     windows: Windows  # with no blocks, for random orders
     method: Method
     stream: int
 
     def identity(self, numbers: range) -> tuple[object, ...]:
-        arrays = self.values, self.keys, self.windows.starts, self.windows.ends, self.windows.blocks
+        arrays = self.values, self.windows.starts, self.windows.ends, self.windows.blocks
         digest = sha256(b"".join(array.tobytes() for array in arrays)).digest()
         rules = *self.method.method_keywords.values(), self.method.reports_selection_score
         return digest, *map(len, arrays), self.origin, rules, self.stream, numbers
@@ -91,7 +86,7 @@ def of_place(panel: Panel, place: int, windows: Windows, source: int, numbers: r
     values = panel.values[place]
     stream = int(panel.streams[place])
     if source == VALUES:
-        original = _to_shuffle(values, panel.keys[place], windows, panel.method, stream)
+        original = _to_shuffle(values, windows, panel.method, stream)
     else:
         gaps = np.isnan(values[windows.starts.min() : windows.ends.max()])
         original = _to_order(gaps, windows, panel.method, None if shared else stream)
@@ -107,27 +102,28 @@ def of_complete(windows: Windows, method: Method, numbers: range) -> Copies:
 def _to_order(gaps: Bools, windows: Windows, method: Method, stream: int | None) -> _Original:
     values = read_only(np.where(gaps, np.nan, 0.0))
     stream = stream_of(method.seed, "orders") if stream is None else stream
-    return _Original(values, _NO_KEYS, int(windows.starts.min()), replace(windows, blocks=_NO_BLOCKS), method, stream)
+    return _Original(values, int(windows.starts.min()), replace(windows, blocks=_NO_BLOCKS), method, stream)
 
 
-def _to_shuffle(values: Floats, keys: Ints, windows: Windows, method: Method, stream: int) -> _Original:
+def _to_shuffle(values: Floats, windows: Windows, method: Method, stream: int) -> _Original:
     # Only the blocks that the windows touch are read, so any part of a long series can be copied alone.
     low = max(windows.starts.min() - method.differences, 0)
     first = np.searchsorted(windows.blocks, low, side="right") - 1
     last = np.searchsorted(windows.blocks, windows.ends.max())
     blocks = windows.blocks[first : last + 1]
     touched = slice(blocks[0], blocks[-1])
-    return _Original(values[touched], keys[touched], int(blocks[0]), replace(windows, blocks=blocks), method, stream)
+    return _Original(values[touched], int(blocks[0]), replace(windows, blocks=blocks), method, stream)
 
 
 def _copy(original: _Original, numbers: range) -> Copies:
-    values, keys, origin, windows, method, stream = original
+    values, origin, windows, method, stream = original
     table = np.empty((len(numbers), len(windows)), np.float32)
     rules = rules_for(method, windows)
     height = max(WORTH_A_THREAD // (max(len(windows), len(values)) + _COPY_OVERHEAD), 1)
     if not len(windows.blocks):  # random orders take a quarter of the time
         height = SIDE_BY_SIDE * ceil(4 * height / SIDE_BY_SIDE)
     covered = kernels.cover(values, origin, windows.starts, windows.ends, int(rules.differences))
+    random_ties = method.ties == "random" and len(windows.blocks) > 0
     are_plain_orders = not len(windows.blocks) and rules.skip_gaps and not rules.by_observed
 
     def fill(top: int) -> None:
@@ -135,7 +131,7 @@ def _copy(original: _Original, numbers: range) -> Copies:
         if are_plain_orders and len(rows) >= _FEWEST_SIDE_BY_SIDE:
             kernels.search_side_by_side(covered, rules.pairs, rules.n_log_n, stream, numbers[top], rows)
         else:
-            kernels.search_copies(values, keys, covered, rules, windows.blocks, stream, numbers[top], rows)
+            kernels.search_copies(values, random_ties, covered, rules, windows.blocks, stream, numbers[top], rows)
 
     in_parallel(fill, range(0, len(numbers), height))
     return Copies(table)
@@ -155,21 +151,16 @@ _remembered = cached(LRUCache(_REMEMBERED_BYTES, _bytes_held), _Original.identit
 def _sources(values: Floats, starts: Ints, ends: Ints) -> Ints:
     found = np.zeros((len(values), starts.shape[1]), np.int8)
     gaps_before = np.zeros(values.shape[1] + 1, np.int32)
-    zeros_before = np.zeros(values.shape[1] + 1, np.int32)
     for place in range(len(values)):
         for i in range(values.shape[1]):
             gaps_before[i + 1] = gaps_before[i] + np.isnan(values[place, i])
-            zeros_before[i + 1] = zeros_before[i] + (values[place, i] == 0)
-        if gaps_before[-1] + zeros_before[-1] == 0:
+        if gaps_before[-1] == 0:
             continue
         place_starts = starts[place % len(starts)]
         place_ends = ends[place % len(ends)]
         for w in range(len(place_starts)):
-            start = np.uint32(place_starts[w])
-            end = np.uint32(place_ends[w])
-            gaps = gaps_before[end] - gaps_before[start]
-            sparse = zeros_before[end] - zeros_before[start] > _MOSTLY * (end - start - gaps)
-            found[place, w] = VALUES if sparse else GAPS if gaps else COMPLETE
+            has_gaps = gaps_before[np.uint32(place_ends[w])] > gaps_before[np.uint32(place_starts[w])]
+            found[place, w] = GAPS if has_gaps else COMPLETE
     return found
 
 

@@ -48,6 +48,7 @@ class Sample:
         edges = np.arange(count + 1) * np.maximum(choices, count)[:, None] // count
         offsets = kernels.tie_keys(~panel.streams, np.arange(count)) % np.diff(edges)
         blocks = years.blocks(max(block, int(lengths[-1])))
+        panel = panel.for_mean_of(max(choices.sum() / lengths[-1], 1))
         return cls(panel, first[:, None] + edges[:, :-1] + offsets, limits, lengths, blocks, years.per_year)
 
     @property
@@ -207,7 +208,7 @@ def of_outbreaks(outbreaks: Floats, lengths: Ints, method: Method) -> pd.DataFra
     # Laid end to end, each outbreak is one block and so is shuffled within itself.
     values = outbreaks[:, : lengths[-1]].ravel()
     edges = np.arange(0, len(values) + 1, lengths[-1])
-    panel = Panel.prepare(values, ["outbreaks"], None, method)
+    panel = Panel.prepare(values, ["outbreaks"], None, method).for_mean_of(len(outbreaks))
     return curve(Sample(panel, edges[None, :-1], edges[-1:], lengths, edges, len(values) + 1))
 
 

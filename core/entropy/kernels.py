@@ -23,6 +23,7 @@ _EQUAL = 1e-13  # scores this close differ by rounding alone
 _CHUNK = 2048  # values encoded at a time, to stay in the first-level cache
 _SHORTEST_RUN = 16  # of sliding windows, on average, for their own kernels to pay
 _GOLDEN = uint64(0x9E3779B97F4A7C15)
+NEXT_TIE_BREAK = np.int32(741_103_597)  # a multiplier that scatters 32-bit keys well (L'Ecuyer 1999)
 # Six counts of ten bits fit in one number.
 _PACKED_BINS = 6
 _PACKED_BITS = 10
@@ -576,6 +577,54 @@ def _from_zero(positions: Ints, origin: int) -> Ints:
     return shifted
 
 
+@inner
+def _has_ties(values: Floats, pairs: Ints) -> bool:
+    """Whether any pattern holds two equal values."""
+    for d, tau in pairs:
+        for step in range(1, d):
+            later = values[step * tau :]
+            equal = 0
+            for i in range(len(later)):
+                equal += values[i] == later[i]
+            if equal:
+                return True
+    return False
+
+
+@inner
+def _search_over_ties(
+    source: Floats, keys: Ints, starts: Ints, ends: Ints, rules: Rules, tie_breaks: int, found: Entropies
+) -> None:
+    """The mean of `_search` over tie-breaks. A window's pair is the one that most of them choose."""
+    values = source.copy()
+    _search(values, keys, starts, ends, rules, found)
+    if tie_breaks == 1 or not len(keys) or not _has_ties(values, rules.pairs):
+        return
+    size = len(starts)
+    entropy, selection_score, pair, patterns = found
+    again = Entropies(np.empty(size), np.empty(size), np.empty(size, np.int32), np.empty(size, np.int32))
+    # Departures from the first are summed, so that a window with no ties keeps its score exactly.
+    moved = np.zeros((2, size))
+    votes = np.zeros((len(rules.pairs), size), np.int32)
+    keys = keys.copy()
+    for _ in range(1, tie_breaks):
+        for i in range(len(keys)):
+            keys[i] *= NEXT_TIE_BREAK
+        _search(source.copy(), keys, starts, ends, rules, again)
+        for w in range(size):
+            chosen = again.pair[w]
+            if min(chosen, pair[w]) >= 0:
+                moved[0, w] += again.entropy[w] - entropy[w]
+                moved[1, w] += again.selection_score[w] - selection_score[w] if rules.by_observed else 0.0
+                votes[chosen, w] += 1
+                if votes[chosen, w] > votes[pair[w], w]:
+                    pair[w] = chosen
+                    patterns[w] = again.patterns[w]
+    for w in range(size):
+        entropy[w] += moved[0, w] / tie_breaks
+        selection_score[w] += moved[1, w] / tie_breaks
+
+
 @kernel
 def search_places(
     values: Floats,
@@ -583,6 +632,7 @@ def search_places(
     starts: Ints,
     ends: Ints,
     rules: Rules,
+    tie_breaks: int,
     part: tuple[int, int, int, int],
     found: Entropies,
 ) -> None:
@@ -606,13 +656,10 @@ def search_places(
             found.pair[place, left:right],
             found.patterns[place, left:right],
         )
-        _search(
-            values[place, origin:high].copy(),
-            keys[place, origin:high],
-            _from_zero(place_starts, origin),
-            _from_zero(place_ends, origin),
-            rules,
-            row,
+        its_starts = _from_zero(place_starts, origin)
+        its_ends = _from_zero(place_ends, origin)
+        _search_over_ties(
+            values[place, origin:high], keys[place, origin:high], its_starts, its_ends, rules, tie_breaks, row
         )
 
 
@@ -789,7 +836,7 @@ def _end_to_end(positions: Ints, copies: int, lead: int, width: int) -> Ints:
 @kernel
 def search_copies(
     source: Floats,
-    keys: Ints,
+    random_ties: bool,
     covered: Covered,
     rules: Rules,
     blocks: Ints,
@@ -799,8 +846,8 @@ def search_copies(
 ) -> None:
     """Fill each row of `predictability` from one copy of `source`.
 
-    A copy shuffles the values between each two edges in `blocks`. With no blocks it takes only the gaps from
-    `source`, and puts a random order around them.
+    A copy shuffles the values between each two edges in `blocks`, and has a tie-break of its own. With no blocks it
+    takes only the gaps from `source`, and puts a random order around them.
     """
     copies = len(predictability)
     kept, kept_before, gaps, starts, ends, origin = covered
@@ -810,10 +857,7 @@ def search_copies(
     width = lead + len(kept)
     values = np.empty(together * width)
     values[:] = np.nan
-    all_keys = np.zeros(len(values) if len(keys) else 0, np.int32)
-    for row in range(together if len(keys) else 0):
-        for i in range(len(kept)):
-            all_keys[row * width + lead + i] = keys[kept[i]]
+    keys = np.zeros(len(values) if random_ties else 0, np.int32)
     starts = _end_to_end(starts, together, lead, width)
     ends = _end_to_end(ends, together, lead, width)
     reported, block_ends = _to_shuffle(source, _from_zero(blocks, origin), kept_before)
@@ -831,10 +875,12 @@ def search_copies(
                 _shuffle(shuffled, reported, block_ends, blocks, its_stream)
                 for i in range(len(kept)):
                     copy[i] = shuffled[kept[i]]
+                for i in range(len(kept) if random_ties else 0):
+                    keys[row * width + lead + i] = _order_at(its_stream, kept[i] + origin)
             else:
                 for i in range(len(kept)):
                     copy[i] = gaps[i] + _order_at(its_stream, kept[i] + origin)
-        _search(values, all_keys, starts, ends, rules, found)
+        _search(values, keys, starts, ends, rules, found)
         out = rows.ravel()
         entropy = found.entropy
         for w in range(len(out)):

@@ -19,7 +19,10 @@ _PART = 25_000  # windows or values at a time. Their scratch memory is reused, w
 
 
 def measure(panel: Panel, windows: Windows) -> Entropies:
-    """Search the (d, τ) range in every window (columns) of every place (rows)."""
+    """Search the (d, τ) range in every window (columns) of every place (rows).
+
+    Where values tie, the entropy is the mean over the panel's tie-breaks.
+    """
     shape = len(panel), len(windows)
     entropy = np.empty(shape)
     selection_score = np.empty(shape) if panel.method.select == "observed" else entropy
@@ -29,7 +32,9 @@ def measure(panel: Panel, windows: Windows) -> Entropies:
         ends = np.atleast_2d(windows.ends)
         rules = rules_for(panel.method, windows)
         in_parallel(
-            lambda part: kernels.search_places(panel.values, panel.keys, starts, ends, rules, part, found),
+            lambda part: kernels.search_places(
+                panel.values, panel.keys, starts, ends, rules, panel.tie_breaks, part, found
+            ),
             _parts(panel, windows),
         )
     return found

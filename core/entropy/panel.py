@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from ..arrays import Bools, Floats, Ints
 from ..draws import draws_for, stream_of
 from . import kernels
 from .method import Method
+
+ALONE = 64  # tie-breaks for a window that is shown alone, which keep its score within about 0.01
 
 
 def read_only(values: Floats) -> Floats:
@@ -34,6 +37,7 @@ class Panel:
     keys: Ints  # settle ties, and stay in place when values are shuffled; no columns if the earlier value is smaller
     streams: Ints
     method: Method
+    tie_breaks: int = ALONE  # that a score is the mean of
 
     @classmethod
     def prepare(cls, values: Floats, names: Sequence[str], days: Ints | None, method: Method) -> "Panel":
@@ -55,7 +59,13 @@ class Panel:
         return len(self.values)
 
     def take(self, places: slice | Ints | Bools | list[int]) -> "Panel":
-        return Panel(read_only(self.values[places]), self.keys[places], self.streams[places], self.method)
+        return replace(
+            self, values=read_only(self.values[places]), keys=self.keys[places], streams=self.streams[places]
+        )
+
+    def for_mean_of(self, windows: float) -> "Panel":
+        """A mean over so many separate windows averages their ties too, and so needs fewer tie-breaks for each."""
+        return replace(self, tie_breaks=min(ceil(ALONE / windows), self.tie_breaks))
 
     def with_values(self, values: Floats) -> "Panel":
         return replace(self, values=read_only(values))

@@ -106,7 +106,7 @@ def _periods(dataset: Dataset, settings: Compare, yearly: Yearly, is_part: Bools
     windows = {dataset.period.name: yearly.counted[is_part].sum()}
 
     def add(coarser: Dataset) -> None:
-        panel = settings.panel(coarser, dataset.parts)
+        panel = settings.panel(coarser, dataset.parts).for_mean_of(len(dataset.parts))
         scored = score_years(coarser, panel, settings, _COARSER_SHUFFLES, shared=False)
         if scored is not None and scored.counted.any():
             estimates[coarser.period.name] = summarise(pooled(scored.above_chance))

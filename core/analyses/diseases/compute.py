@@ -144,6 +144,7 @@ def _whole_series(dataset: Dataset, settings: Diseases) -> list[dict[str, Any]]:
     places = settings.places(dataset)
     panel = settings.panel(dataset, places)
     panel = panel.with_values(np.where(settings.in_range(dataset), panel.values, np.nan))
+    panel = panel.for_mean_of(settings.in_range(dataset).sum() / settings.window)
     rows = in_parallel(lambda row: _whole(panel.take([row]), settings), range(len(places)))
     described = {"data": dataset.title, "r0": dataset.r0 or np.nan}
     return [described | {"location": place} | row for place, row in zip(places, rows, strict=True) if row]

@@ -39,7 +39,7 @@ def compute(question: Question[Networks]) -> NetworksResult:
         simulated = in_parallel(lambda run: _simulate(*run, settings), plan)
     cases = np.array([cases for cases, _ in simulated])
     transmission = np.array([transmission for _, transmission in simulated])
-    panel = Panel.prepare(cases, [" ".join(map(str, run)) for run in plan], None, settings)
+    panel = Panel.prepare(cases, [" ".join(map(str, run)) for run in plan], None, settings).for_mean_of(settings.runs)
     scores = score(panel, windows.whole(settings.size), _COPIES)
     if not scores.known.any():
         raise InputError("No run had enough infections to form patterns. Run more steps, or lengthen the time step.")

@@ -197,6 +197,7 @@ def _thinned(dataset: Dataset, yearly: Yearly, before: Bools, rows: np.ndarray, 
     seen[:, : windows.ends[-1]] = draws_for(method.seed, "thinning").binomial(cases, shares[rows, None])
     names = [dataset.places[row] for row in rows]
     panel = Panel.prepare(np.where(np.isnan(values), np.nan, seen), names, dataset.days, method)
+    panel = panel.for_mean_of(4 * len(windows))  # thinning is noisier than ties are
     return replace(yearly, scores=score(panel, windows, _THINNED_SHUFFLES), groups=yearly.groups[earlier]).above_chance
 
 

@@ -30,7 +30,7 @@ def compare_patterns(yearly: Yearly, split: Sides, tested: Bools, to_test: Bools
     """Compare the years' patterns. That needs one pair for all, so the most often chosen is taken."""
     scores = yearly.scores
     d, tau = settings.pairs[np.bincount(scores.found.pair[yearly.counted]).argmax()]
-    at_pair = replace(yearly, scores=score(scores.panel.at_pair(d, tau), scores.windows, 0))
+    at_pair = replace(yearly, scores=score(replace(scores.panel.at_pair(d, tau), tie_breaks=1), scores.windows, 0))
     present = ~np.isnan(at_pair.by_year(at_pair.scores.predictability)) & (split.before | split.after) & tested[:, None]
     divergences = separation.between_years(at_pair, present)
     enough = np.minimum(*(present[:, era].sum(axis=1) for era in split)) >= FEWEST_YEARS
