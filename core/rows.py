@@ -43,4 +43,4 @@ class Row:
 
     @classmethod
     def table(cls, rows: list[Self]) -> pd.DataFrame:
-        return pd.DataFrame([vars(row) for row in rows], columns=cls.columns())
+        return pd.DataFrame({name: [getattr(row, name) for row in rows] for name in cls.columns()})

@@ -29,3 +29,17 @@ def drifting(phi, weeks=520, places=1, seed=0):
 def long_csv(frame):
     rows = frame.rename_axis("date").melt(var_name="region", value_name="cases", ignore_index=False)
     return rows.to_csv(float_format="%g").encode()
+
+
+def varying_seasons(draws, weeks, places, shared=0.0):
+    """Expected cases: one epidemic a year, of its own size and onset. `shared` of their variance is national."""
+    years = weeks // 52 + 2
+
+    def varying():
+        return np.sqrt(shared) * draws.normal(size=(years, 1)) + np.sqrt(1 - shared) * draws.normal(
+            size=(years, places)
+        )
+
+    sizes = 200 * np.exp(0.6 * varying())
+    peaks = 52.18 * np.arange(years)[:, None] + 4 * varying()
+    return 5 + (sizes * np.exp(-0.5 * ((np.arange(weeks)[:, None, None] - peaks) / 5) ** 2)).sum(axis=1)

@@ -13,7 +13,9 @@ from samples import seasonal_counts, weekly
 from scipy.stats import chisquare
 
 import epihorizon as eh
+from epihorizon.core.data.published.sources import SOURCES
 from epihorizon.core.entropy import copies, windows
+from epihorizon.core.entropy.kernels import NEXT_TIE_BREAK
 from epihorizon.core.entropy.measuring import measure
 from epihorizon.core.entropy.method import Method
 from epihorizon.core.entropy.panel import Panel
@@ -55,7 +57,7 @@ def windows_of(kind, size, window):
 
 @given(values, methods, st.sampled_from(["rolling", "expanding", "scattered"]), st.integers(4, 30))
 def test_every_window_matches_the_oracle(raw, method, kind, window):
-    panel = panel_of(raw, method)
+    panel = replace(panel_of(raw, method), tie_breaks=1)
     laid_out = windows_of(kind, len(raw), window)
     found = measure(panel, laid_out)
     analysed = np.diff(panel.values[0], prepend=np.nan) if method.differences else panel.values[0]
@@ -66,6 +68,25 @@ def test_every_window_matches_the_oracle(raw, method, kind, window):
         assert entropy == pytest.approx(expected, abs=1e-11, nan_ok=True)
         assert math.isnan(entropy) or (0 <= entropy <= 1 and math.copysign(1, entropy) == 1)
         assert (method.pairs[pair] if pair >= 0 else None) == chosen
+
+
+@given(values, st.booleans(), st.booleans(), st.sampled_from(["rolling", "scattered"]))
+def test_a_score_is_the_mean_over_tie_breaks(raw, weighted, differences, kind):
+    panel = replace(panel_of(raw, Method(weighted=weighted, differences=differences)), tie_breaks=4)
+    laid_out = windows_of(kind, len(raw), 25)
+    keys = [panel.keys]
+    for _ in range(3):
+        keys.append(keys[-1] * NEXT_TIE_BREAK)
+    each = [measure(replace(panel, keys=one, tie_breaks=1), laid_out).entropy for one in keys]
+    np.testing.assert_allclose(measure(panel, laid_out).entropy, np.mean(each, axis=0), atol=1e-12)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in SOURCES if name.startswith("cdc-")])
+def test_the_seed_hardly_moves_a_window(mirror, name):
+    frame = eh.load(name)
+    latest = [eh.rolling(frame, seed=seed).groupby("location")["above_chance"].last() for seed in range(12)]
+    assert (np.std(latest, axis=0, ddof=1) <= 0.01).mean() >= 0.95
 
 
 @given(values, st.integers(2, 7), st.integers(1, 12), st.sampled_from(["skip", "compare"]), st.booleans())
@@ -158,7 +179,7 @@ def test_copies_score_the_same_together_as_one_by_one(source, raw, method, kind,
 @pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:All-NaN slice")
 def test_chance_summarises_the_copies():
     raw = np.random.default_rng(0).poisson(0.03, 2_500).astype(float)  # some copies have no estimate
-    panel = panel_of(raw, Method())
+    panel = panel_of(raw, Method(ties="order"))
     laid_out = rolling_windows(len(raw), 52)
     found = score(panel, laid_out, 39, tested=True)
     known = found.known[0]
@@ -178,7 +199,7 @@ def test_chance_for_a_complete_year_is_the_same_whatever_the_values():
         assert found.to_numpy().tolist() == [pytest.approx([0.0395, 0.015, 0.079], abs=0.002)]
 
 
-def test_very_sparse_series_scatter_no_more_than_with_their_own_shuffles():
+def test_very_sparse_series_scatter_little():
     sparse = np.random.default_rng(0).poisson(0.03, 40_000).astype(float)
     assert eh.rolling(sparse, shuffles=39)["above_chance"].std() < 0.015
 

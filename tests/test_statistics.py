@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import stats
-from scipy.linalg import toeplitz
 
-from epihorizon.core.entropy import separation as eras
+from epihorizon.core.entropy import separation
 from epihorizon.core.entropy.divergence import multinomial_test
-from epihorizon.core.inference import changes
+from epihorizon.core.inference import eras
 from epihorizon.core.inference.correlation import rank_correlation
-from epihorizon.core.inference.estimates import compare_paired, pooled, summarise
+from epihorizon.core.inference.estimates import compare_paired, difference, moderated, of_overlapping, pooled, summarise
 from epihorizon.core.inference.significance import by_drawing
 
 seeds = st.integers(0, 40)
@@ -37,34 +37,46 @@ def test_a_place_that_joins_late_is_no_change():
 
 
 @given(seeds)
-def test_explained_variation_matches_the_oracle(seed):
+def test_the_best_splits_match_trying_them_all(seed):
     scores = np.random.default_rng(seed).normal(size=14)
-    expected = [oracle.explained(scores, split) for split in range(3, 12)]
-    assert changes.explained(scores[None])[0, 3:12] == pytest.approx(expected)
-    assert changes._most_explained(scores[:, None].copy(), 3, 11)[0] == pytest.approx(max(expected))
-    assert changes.dates(scores[None]).best[0] == 3 + np.argmax(expected)
+    scores -= scores.mean()
+    gains, cuts = eras.best_splits(scores[:, None].copy())
+    for steps in (1, 2, 3):
+        allowed = [split for split in combinations(range(14), steps) if np.diff([0, *split, 14]).min() >= 3]
+        explained = [sum(part.sum() ** 2 / len(part) for part in np.split(scores, split)) for split in allowed]
+        assert gains[steps - 1, 0] == pytest.approx(max(explained))
+        assert tuple(cuts[0, steps - 1, :steps]) == allowed[np.argmax(explained)]
+    assert eras.explained(scores)[3:12] == pytest.approx([oracle.explained(scores, split) for split in range(3, 12)])
 
 
-def test_drawn_series_follow_the_fitted_model():
-    draws = np.random.default_rng(0)
-    scores = draws.normal(size=40).cumsum()
-    centred = scores - scores.mean()
-    shocks = draws.normal(size=(40, 20_000))
-    drawn = changes._draw_series(centred, shocks)
-    correlations = np.correlate(centred, centred, "full")[39:42] / (centred @ centred)
-    coefficients = np.linalg.solve(toeplitz(correlations[:2]), correlations[1:])
-    noise = np.sqrt(1 - coefficients @ correlations[1:])
-    np.testing.assert_allclose(
-        drawn[2:], coefficients[0] * drawn[1:-1] + coefficients[1] * drawn[:-2] + noise * shocks[2:]
-    )
-    assert drawn.std(axis=1) == pytest.approx(1, abs=0.03)
+def test_eras_pass_over_missing_years_and_small_steps():
+    scores = np.repeat([[0.1, 0.3, 0.02], [0.1, 0.104, 0.108]], 10, axis=1)
+    scores += np.random.default_rng(0).normal(0, 0.001, scores.shape)
+    scores[:, 19:22] = np.nan
+    found = eras.find(scores, 1, 0)
+    assert found.clear.tolist() == [True, False] and found.p_value[1] == 1
+    assert found.starts[0].tolist() == [10, 22, 30] and found.largest[0] == 1
 
 
 @given(seeds)
-def test_a_changes_interval_holds_zero_just_when_its_test_finds_nothing(seed):
-    draws = np.random.default_rng(seed)
-    found = changes.between(draws.normal(0.2, 0.05, (1, 12)), draws.normal(0.15, 0.05, (1, 12)), False, seed)
-    assert (found.low <= 0 <= found.high) == (found.p_value > 0.05)
+def test_a_difference_has_welchs_interval(seed):
+    first, second = np.random.default_rng(seed).normal(0.1, [[0.02], [0.05]], (2, 12))
+    found = difference(summarise(first[:7]), summarise(second))
+    expected = stats.ttest_ind(first[:7], second, equal_var=False).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(expected, abs=5e-4)  # its degrees of freedom are rounded down
+
+
+def test_few_years_borrow_their_spread_or_have_no_interval():
+    years = np.array([[0.1, 0.2, np.nan, np.nan], [0.1, 0.2, 0.1, 0.2]])
+    margin = stats.t.ppf(0.975, 9) * np.sqrt((0.005 + 8 * 0.0016) / 9 / 2)
+    assert moderated(years, 0.0016).high[0] == pytest.approx(0.15 + margin)
+    assert np.isnan(moderated(years, np.nan).low).tolist() == [True, False]
+
+
+def test_the_interval_of_overlapping_years_holds_their_mean():
+    contributions = np.random.default_rng(0).normal(0, 0.1, (2_000, 22))
+    found = of_overlapping(sliding_window_view(contributions, 3, axis=1).mean(axis=2), 3)
+    assert 0.93 < ((found.low < 0) & (found.high > 0)).mean() < 0.98
 
 
 def test_the_separation_of_eras_matches_its_definition():
@@ -78,7 +90,7 @@ def test_the_separation_of_eras_matches_its_definition():
         before, after = np.split(ordering[present[ordering]], [3])
         within = [np.mean([matrix[pair] for pair in combinations(era, 2)]) for era in (before, after)]
         expected.append(matrix[before][:, after].mean() - np.mean(within))
-    found = eras._separations(matrix[None], present[None], np.arange(8) < 4, orderings.T.copy())
+    found = separation._separations(matrix[None], present[None], np.arange(8) < 4, orderings.T.copy())
     assert found[0] == pytest.approx(expected)
 
 

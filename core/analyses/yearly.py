@@ -51,13 +51,14 @@ def score_years(
     return observed.with_chance(shuffles, shared)
 
 
-def lenders(dataset: Dataset) -> list[str]:
+def lenders(dataset: Dataset, settings: Selection) -> Panel:
     """The places whose spread between years stands in where a place has too few years to know its own."""
-    return dataset.parts[:: ceil(len(dataset.parts) / _MOST_LENDERS)]
+    places = dataset.parts[:: ceil(len(dataset.parts) / _MOST_LENDERS)]
+    return settings.panel(dataset, places).for_mean_of(min(len(places), _MANY_YEARS))
 
 
 def _usual_variance(dataset: Dataset, settings: Selection) -> float:
-    yearly = score_years(dataset, settings.panel(dataset, lenders(dataset)), settings, LENDERS_COPIES)
+    yearly = score_years(dataset, lenders(dataset, settings), settings, LENDERS_COPIES)
     return np.nan if yearly is None else variance_between_years(yearly.above_chance)
 
 

@@ -11,7 +11,7 @@ from ..draws import draws_for, stream_of
 from . import kernels
 from .method import Method
 
-ALONE = 64  # tie-breaks for a window that is shown alone, which keep its score within about 0.01
+ALONE = 48  # tie-breaks for a window that is shown alone, which keep its score within about 0.01
 
 
 def read_only(values: Floats) -> Floats:

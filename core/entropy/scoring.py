@@ -53,7 +53,7 @@ class Scores:
     @cached_property
     def partial(self) -> Bools:
         """One long gap removes a part of the season, and chance does not correct for that."""
-        return _has_long_gap(self.panel.values, self.windows.starts, self.windows.ends)
+        return has_long_gap(self.panel.values, self.windows.starts, self.windows.ends)
 
 
 def score(panel: Panel, windows: Windows, shuffles: int, *, tested: bool = False, shared: bool = True) -> Scores:
@@ -141,8 +141,8 @@ def _look_up(by_length: Floats, starts: Ints, ends: Ints, chosen: Bools, out: Fl
 
 
 @kernel
-def _has_long_gap(values: Floats, starts: Ints, ends: Ints) -> Bools:
-    """For windows whose starts and ends never go back."""
+def has_long_gap(values: Floats, starts: Ints, ends: Ints) -> Bools:
+    """By place (a row of `values`) and window, for windows whose starts and ends never go back."""
     partial = np.zeros((len(values), len(starts)), np.bool_)
     for place in range(len(values)):
         run = first = 0  # where the present run of gaps began, and the first window that ends after that

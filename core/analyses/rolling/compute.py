@@ -22,7 +22,7 @@ from ..definition import Analysis, Question
 from ..selection import values_of
 from ..yearly import place_columns, score_years
 from . import one_window, story, words
-from .result import FEWEST_SHUFFLES, MOST_DRAWN, Rolling, RollingResult
+from .result import FEWEST_SHUFFLES, MOST_DRAWN, Era, Rolling, RollingResult
 
 _WALKS = 39
 _REASONS = pd.CategoricalDtype(["too few complete patterns", "all reported values are equal"])
@@ -92,16 +92,15 @@ def compute(question: Question[Rolling]) -> RollingResult:
         overview["walk_verdict"] = np.select(
             [overview["low"] > walk, overview["high"] < walk], ["higher", "lower"], "unclear"
         )
-    table = pd.DataFrame(overview)
-    table, eras = story.with_eras(dataset, panel, settings, table) if settings.shuffles else (table, None)
+    overview, eras = story.with_eras(dataset, panel, settings, overview) if settings.shuffles else (overview, [])
     closing = values_of(dataset, places)[:, settings.window - 1 :][:, settings.rows_in_range(dataset)]
     place, period = _inspected(dataset, tables, yearly, settings)
     looked_at = one_window.look_inside(dataset, place, tables[place].loc[period], settings)
     return RollingResult(
         question=question,
         windows=_stacked(tables, "location").assign(value=closing.ravel()),
-        places=table,
-        eras=eras,
+        places=pd.DataFrame(overview),
+        eras=Era.table(eras) if settings.shuffles else None,
         values=_value_table(dataset, places, settings.in_range(dataset)),
         years=_year_table(dataset, yearly, places),
         references=_stacked(references, "reference") if references else None,
@@ -159,7 +158,8 @@ def _window_counts(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
     counts: dict[str, Any] = {"windows": [table["entropy"].count() for table in tables.values()]}
     if "beats_chance" in next(iter(tables.values())):
         counts["share_significant"] = [
-            table["beats_chance"][table["p_value"].notna()].mean() for table in tables.values()
+            table["beats_chance"].sum() / max(scored, 1)
+            for table, scored in zip(tables.values(), counts["windows"], strict=True)
         ]
     return counts
 

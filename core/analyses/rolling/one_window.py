@@ -13,8 +13,8 @@ from ...data.dataset import Dataset
 from ...entropy import windows
 from ...entropy.divergence import block_test, multinomial_test, row_divergences
 from ...entropy.measuring import histograms, measure
-from ...entropy.panel import Panel
-from ...entropy.scoring import score
+from ...entropy.panel import Panel, read_only
+from ...entropy.scoring import has_long_gap, score
 from ...entropy.windows import Windows
 from ...inference.estimates import BORROWED_YEARS, compare_latest, variance_between_years
 from ...inference.significance import is_clear
@@ -119,7 +119,7 @@ def _against_last_year(
     earlier_years = int(np.isfinite(above[:-1]).sum())
     usual_variance = np.nan
     if earlier_years < BORROWED_YEARS and len(dataset.parts) > 1:
-        others = _on_shared_periods(settings.panel(dataset, lenders(dataset)), seasons, lacking, LENDERS_COPIES)
+        others = _on_shared_periods(lenders(dataset, settings), seasons, lacking, LENDERS_COPIES)
         # Places move together, so a year or two before the latest would understate how much years differ.
         usual_variance = variance_between_years(others[:, :-1] if earlier_years >= _FEWEST_WITHOUT_LATEST else others)
     comparison = compare_latest(above, usual_variance)
@@ -140,8 +140,8 @@ def _on_shared_periods(panel: Panel, seasons: Windows, lacking: Bools, copies: i
     """Each place's scores without the `lacking` periods of every season. NaN where another long gap is left."""
     cut = seasons.positions()[:, lacking]
     values = panel.values.copy()
-    values[:, cut] = 0
-    partial = score(panel.with_values(values), seasons, 0).partial
+    values[:, cut] = 0  # for now, so that only other gaps count
+    partial = has_long_gap(read_only(values), seasons.starts, seasons.ends)
     values[:, cut] = np.nan
     return np.where(partial, np.nan, score(panel.with_values(values), seasons, copies).above_chance)
 

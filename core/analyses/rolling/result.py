@@ -116,14 +116,9 @@ class InspectedWindow(Window):
     patterns_differ: bool = False
 
 
-class PlaceStory(PlaceScore, Circumstances):
-    first_period: Start
-    last_period: Start
-    windows: int
-    share_significant: float
-    random_walk: float
-    walk_verdict: Verdict
-    # Its largest step or, where there are no clear eras, the likeliest. Only a clear one has a `change_date`.
+class LargestStep(Circumstances):
+    """A place's largest step or, where there are no clear eras, the likeliest. Only a clear one has a `change_date`."""
+
     change_verdict: Verdict
     likeliest_date: Start
     change_date: Start
@@ -136,6 +131,15 @@ class PlaceStory(PlaceScore, Circumstances):
     after: float
     after_low: float
     after_high: float
+
+
+class PlaceStory(LargestStep, PlaceScore):
+    first_period: Start
+    last_period: Start
+    windows: int
+    share_significant: float
+    random_walk: float
+    walk_verdict: Verdict
 
 
 class Era(Row):

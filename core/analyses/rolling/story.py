@@ -11,20 +11,20 @@ from ...inference import eras
 from ...inference.eras import Eras
 from ...inference.estimates import Estimate, of_overlapping
 from ..eras import YearScores, circumstances, score_for_eras
-from ..tables import Circumstances
-from .result import Era, PlaceStory, Rolling
+from .result import Era, LargestStep, Rolling
 
-_STEP_COLUMNS = PlaceStory.columns()[PlaceStory.columns().index("change_verdict") :]
+_STEP_COLUMNS = LargestStep.columns()
 _DATES = ("likeliest_date", "change_date", "change_earliest", "change_latest")
 
 
 def with_eras(
-    dataset: Dataset, panel: Panel, settings: Rolling, places: pd.DataFrame
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """`places` with the columns of each one's step, and the table of eras. A place with no clear step has one era."""
+    dataset: Dataset, panel: Panel, settings: Rolling, places: dict[str, Any]
+) -> tuple[dict[str, Any], list[Era]]:
+    """The columns of `places` with those of each one's step, and the eras. A place with no clear step has one era."""
     scores = score_for_eras(dataset, panel, settings)
-    steps: list[dict[str, Any]] = [{"change_verdict": "unclear"}] * len(places)
-    by_place = [[era] if np.isfinite(era.above_chance) else [] for era in Era.of(places[Era.columns()])]
+    steps: list[dict[str, Any]] = [{"change_verdict": "unclear"}] * len(panel)
+    whole = [Era(**{name: places[name][row] for name in Era.columns()}) for row in range(len(panel))]
+    by_place = [[era] if np.isfinite(era.above_chance) else [] for era in whole]
     if scores is not None:
         found = scores.eras()
         by_era = eras.by_era(scores.above_chance, found.starts)
@@ -35,10 +35,10 @@ def with_eras(
             if found.clear[row]:
                 spans = [scores.span(era) for era in by_era[row] if not np.isnan(era).all()]
                 by_place[row] = [_era(dataset, place, span, levels.at(era)) for era, span in enumerate(spans)]
-    table = pd.DataFrame(steps, columns=[*_STEP_COLUMNS, *Circumstances.columns()])
+    columns: dict[str, Any] = {name: [step.get(name, np.nan) for step in steps] for name in _STEP_COLUMNS}
     if dataset.period.dated:
-        table = table.astype(dict.fromkeys(_DATES, dataset.table.index.dtype))
-    return places.join(table), Era.table([era for found_in in by_place for era in found_in])
+        columns |= {name: pd.DatetimeIndex(columns[name]) for name in _DATES}
+    return places | columns, [era for found_in in by_place for era in found_in]
 
 
 def _era(dataset: Dataset, place: str, span: slice, level: Estimate) -> Era:
