@@ -120,8 +120,8 @@ def test_a_worker_keeps_neither_the_file_nor_the_table():
         assert owner.post(f"/uploads/preview?replacing={name}", data=long_csv(COUNTS[:9])).status_code == 200
         assert owner.post("/uploads/preview?value=nothing", data=CONTENT).status_code == 200
         assert owner.post("/uploads?value=nothing", data=CONTENT).status_code == 400
-        for steps in range(7):
-            hangs_up = {"waitress.client_disconnected": chain([False], repeat(True)).__next__}
+        for steps in range(2):  # before the file is read, and after
+            hangs_up = {"waitress.client_disconnected": chain([False] * steps, repeat(True)).__next__}
             assert owner.post("/uploads/preview", data=CONTENT, environ_overrides=hangs_up).status_code == 400
         assert owner.delete(f"/uploads?id={name}").status_code == 204
         assert held() <= before

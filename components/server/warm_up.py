@@ -1,5 +1,7 @@
 """What the first requests would otherwise wait for, in every worker: kernels, imports and the built-in data."""
 
+import atexit
+import gc
 import logging
 import os
 import subprocess
@@ -39,7 +41,7 @@ def begin() -> None:
     """Wait for the engine to load. If it has to be compiled, that goes on behind the server."""
     _thread.start()
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(before=finish)  # a thread would not survive in gunicorn's workers
+        os.register_at_fork(before=_before_forking)
     _thread.join(_USUAL_SECONDS)
 
 
@@ -49,6 +51,12 @@ def is_under_way() -> bool:
 
 def finish() -> None:
     _thread.join()
+
+
+def _before_forking() -> None:
+    """The thread would not survive in gunicorn's workers, which share what it loads."""
+    finish()
+    gc.freeze()
 
 
 def _warm_up() -> None:
@@ -71,7 +79,10 @@ def _second_compiler() -> AbstractContextManager[object]:
     if cache.cache_misses:
         _log.info("compiling the engine, which takes a minute on the first start; the front page comes first")
     if environment.cores() > 1 and cache.cache_misses and cache.cache_path:
-        return subprocess.Popen([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL)
+        # What it fails to compile is compiled here, and any fault is then logged.
+        process = subprocess.Popen([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL)
+        atexit.register(process.kill)
+        return process
     return nullcontext()
 
 
