@@ -158,7 +158,7 @@ def by_length(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -225,7 +225,7 @@ def compare(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -300,7 +300,7 @@ def forecast_check(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -423,7 +423,7 @@ def markov_surrogates(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -584,7 +584,7 @@ def rolling(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -602,7 +602,7 @@ def rolling(
     shuffles : a whole number from 0 to 9999
         The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them.
     at : a year or a date such as 1963-03-21
-        The date on which the window to look inside ends. On the page, click the chart.
+        The window to look inside is the last that had ended by this date. On the page, click the chart.
     at_location : text
         Which of several places that window belongs to.
     test : one of blocks, multinomial
@@ -802,16 +802,16 @@ def vaccine_shift(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
         Add the chosen places, or all, into one region.
     keep_partial : yes or no
         Let windows with one long gap count in a place’s mean. Such a gap tends to raise the score.
-    year : a whole number from 0 to 9999
-        When the vaccine, or any other intervention, began. With no year known, the likeliest one is
-        searched for.
+    year : a year, or search
+        When the vaccine, or any other intervention, began. With none known, or “search”, the likeliest is
+        found.
     rollout : a whole number from 0 to 50
         Years after the intervention’s that count as neither before nor after.
     shuffles : a whole number from 1 to 9999
