@@ -13,6 +13,8 @@ from .errors import InputError, UnavailableError
 from .phrases import counted
 from .simulation import simulated
 
+REMEDY = "To get the missing data, run “epihorizon fetch”, or set EPIHORIZON_MIRROR to a copy."
+
 # Requests that overlap share an upload's table. It goes with the last of them, so a deleted one cannot linger.
 _uploads_in_use: WeakValueDictionary[tuple[str, int, int], Dataset] = WeakValueDictionary()
 
@@ -58,7 +60,7 @@ def remedy(missing: Mapping[str, str]) -> list[str]:
     """How to get those of the `missing` data sets, by title and cause, that have not been downloaded."""
     if not any(source.url and missing.get(source.title) == _why_missing(source) for source in SOURCES.values()):
         return []
-    return ["To get the missing data, run “epihorizon fetch”, or set EPIHORIZON_MIRROR to a copy."]
+    return [REMEDY]
 
 
 def notices(datasets: Sequence[Dataset]) -> list[str]:

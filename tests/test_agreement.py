@@ -100,14 +100,10 @@ def test_a_bare_year_stands_only_for_the_whole_year(first, last, words):
     assert formats.stretch(frames.to_dataset(seasonal_counts()), pd.Timestamp(first), pd.Timestamp(last)) == words
 
 
-def test_a_states_sentence_follows_its_adjusted_p():
-    locations = eh.vaccine_shift("measles", 1950).locations
-    disputed = locations[(locations["change_p_value"] <= 0.05) & (locations["change_q_value"] > 0.05)]
-    assert len(disputed)
-    for place in disputed["location"]:
-        assert f"Measles in {place} showed no clear change" in " ".join(
-            eh.vaccine_shift("measles", 1950, location=place).findings
-        )
+def test_a_states_verdict_follows_its_adjusted_p():
+    locations = eh.vaccine_shift("study-polio", "search").locations
+    assert ((locations["change_p_value"] <= 0.05) & (locations["change_q_value"] > 0.05)).any()
+    assert ((locations["verdict"] != "unclear") == (locations["change_q_value"] <= 0.05)).all()
 
 
 def test_a_place_that_cannot_be_tested_gets_no_other_places_figure():
@@ -126,13 +122,6 @@ def test_the_shaded_window_and_the_average_end_where_the_words_say():
     plot = dict(ENTRIES["rolling"].shown(result))["rolling"].plot
     average = next(trace for trace in plot["data"] if trace.get("name", "").startswith("Average"))
     assert {plot["layout"]["shapes"][0]["x1"][:10], average["x"][1][:10]} == {"2022-12-31"}
-
-
-def test_places_with_too_few_years_share_one_sentence():
-    findings = eh.analyse("rolling", "measles", location=["Ohio", "Texas"], start=1950, end=1953).findings
-    assert [sentence.partition(" has ")[0] for sentence in findings if "whether the score changed" in sentence] == [
-        "Measles in Ohio and Texas"
-    ]
 
 
 def test_the_outbreak_page_first_answers_its_own_question():

@@ -71,8 +71,20 @@ def test_by_length_matches_the_oracle(group):
 def test_a_date_range_selects_windows_and_changes_none():
     texas = eh.load("measles")["Texas"]
     pd.testing.assert_frame_equal(
-        eh.rolling(texas, start=1950, end="1970-06-01"), eh.rolling(texas)["1950":"1970-06-01"]
+        eh.rolling(texas, start=1950, end="1970-06-06"), eh.rolling(texas)["1950":"1970-05-31"]
     )
+
+
+@pytest.mark.parametrize(("day", "last_period"), [("1999-12-15", "1999-12-05"), ("1999-12-18", "1999-12-12")])
+def test_a_period_counts_once_it_has_ended(day, last_period):
+    frame = seasonal_counts()
+    found = [
+        eh.rolling(frame, end=day).index[-1],
+        eh.analyse("rolling", frame, at=day).inspected.period,
+        eh.compare(frame, end=day).ranking.last_period,
+        eh.horizon(frame, end=day).places["period"][0],
+    ]
+    assert found == [pd.Timestamp(last_period)] * 4
 
 
 def test_a_series_a_frame_and_a_name_agree():
@@ -106,7 +118,7 @@ def test_seasons_are_compared_on_the_periods_that_both_report():
     assert window["this_year"] == pytest.approx(window["previous_year"], abs=0.015)
     assert result.seasons["above_chance"].tolist() == [window["previous_year"], window["this_year"]]
     assert window["verdict"] == "unclear"
-    assert re.search("too few years to tell.* on the 37 .* that both report.* That takes 3", result.findings[-1])
+    assert "on the 37 steps that both report" in result.findings[1] and "misleads" in result.findings[2]
 
 
 def test_thinning_shows_what_fewer_cases_alone_do():
@@ -278,7 +290,9 @@ def test_compares_years_and_periods_are_those_of_rolling_windows():
     closing = eh.analyse("rolling", frame).years["period"]
     assert closing.iloc[-1] == frame.index[-1] and closing.diff().dropna().dt.days.isin([364, 371]).all()
     assert result.years["year"].tolist() == closing.dt.year.tolist()
-    np.testing.assert_allclose(result.years["above_chance"], every[closing])
+    # Among many years each has fewer tie-breaks. A few may be quoted singly, and are the drawn ones.
+    np.testing.assert_allclose(result.years["above_chance"], every[closing], atol=0.02)
+    np.testing.assert_allclose(eh.compare(frame, start=2006).years["above_chance"], every[closing[-4:]])
     periods = result.periods.set_index("period")["above_chance"]
     for period in ("week", "2-week", "4-week"):
         assert periods[period] == pytest.approx(

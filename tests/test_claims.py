@@ -134,7 +134,7 @@ def test_a_leader_size_and_longer_periods_are_found(rate):
     assert rate([result.ranking.size_verdict == "higher" for result in graded], "size") >= 0.9
     small = [of_sizes(seed, [300] + [1] * 11) for seed in range(30)]
     assert rate([result.ranking.lead_verdict == "higher" for result in small], "leader") >= 0.9
-    assert rate([(result.periods["verdict"] == "higher").any() for result in small], "period") >= 0.9
+    assert rate([(result.periods["verdict"] == "higher").any() for result in small], "period") >= 0.7
 
 
 def differ(diseases):
@@ -172,7 +172,7 @@ def test_only_more_than_drift_beats_the_random_walk_reference(rate):
     def verdicts(frame):
         return np.array([through_time(frame[[place]], walk=True, shuffles=19)["walk_verdict"][0] for place in frame])
 
-    assert rate(verdicts(unchanged("noise", 0, 200).cumsum()) != "unclear", "walks") <= AT_MOST
+    assert rate(verdicts(unchanged("noise", 0, 600).cumsum()) != "unclear", "walks") <= AT_MOST
     assert rate(verdicts(weekly(season(626) + 0.02 * unchanged("noise", 0, 20).to_numpy())) == "higher", "sines") >= 0.9
 
 

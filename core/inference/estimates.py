@@ -141,9 +141,9 @@ def compare_paired(first: Floats, second: Floats) -> Comparison:
 
 
 def compare_means(first: Estimate, second: Estimate) -> Comparison:
-    """The first against the second, with the fewer of their years as the degrees of freedom."""
-    freedom = int(np.minimum(first.years, second.years)) - 1
-    return _compared(float(first.mean - second.mean), float(np.hypot(first.error, second.error)), freedom)
+    """The first against the second, by Welch's test."""
+    error, freedom = _welch(first, second)
+    return _compared(float(first.mean - second.mean), float(error), float(freedom))
 
 
 def compare_latest(yearly: Floats, usual_variance: float) -> Comparison:
@@ -156,10 +156,15 @@ def compare_latest(yearly: Floats, usual_variance: float) -> Comparison:
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
     """The first mean minus the second, with Welch's interval. Each is a number, or one a place."""
+    return _with_interval(first.mean - second.mean, *_welch(first, second), first.years + second.years)
+
+
+def _welch(first: Estimate, second: Estimate) -> tuple[Floats, Floats]:
+    """The error of their difference, and its degrees of freedom, rounded down so that few distinct ones occur."""
     error = np.hypot(first.error, second.error)
-    freedom = ratio(error**4, ratio(first.error**4, first.years - 1) + ratio(second.error**4, second.years - 1))
-    return _with_interval(first.mean - second.mean, error, np.floor(freedom), first.years + second.years)
+    spread = ratio(first.error**4, first.years - 1) + ratio(second.error**4, second.years - 1)
+    return error, np.floor(ratio(error**4, spread))
 
 
-def _compared(difference: float, error: float, freedom: int) -> Comparison:
+def _compared(difference: float, error: float, freedom: float) -> Comparison:
     return Comparison(difference, float(t_test(difference, error, freedom)), error * float(t_margin(np.array(freedom))))

@@ -134,7 +134,7 @@ def _ranking(estimates: list[Estimate], shared: pd.Index | None) -> DiseaseRanki
         shared_to=None if shared is None else shared[-1],
         lead_p_value=lead,
         range_p_value=float(np.minimum(widest, 1)),
-        lead_verdict=verdict(1, lead),
+        lead_verdict=verdict(1, max(lead, widest)),  # the first two were picked from among all
         range_verdict=verdict(1, widest),
     )
 

@@ -88,10 +88,7 @@ def compute(question: Question[Rolling]) -> RollingResult:
         walks = [_random_walk(dataset, place, settings, yearly) for place in places[:MOST_DRAWN]]
         references["Random walk"] = walks[0][0]
         overview["random_walk"] = [mean for _, mean in walks] + [np.nan] * len(places[MOST_DRAWN:])
-        walk = np.array(overview["random_walk"])
-        overview["walk_verdict"] = np.select(
-            [overview["low"] > walk, overview["high"] < walk], ["higher", "lower"], "unclear"
-        )
+        overview["walk_verdict"] = _against_walks(overview, "above_chance" if settings.shuffles else "predictability")
     overview, eras = story.with_eras(dataset, panel, settings, overview) if settings.shuffles else (overview, [])
     closing = values_of(dataset, places)[:, settings.window - 1 :][:, settings.rows_in_range(dataset)]
     place, period = _inspected(dataset, tables, yearly, settings)
@@ -196,6 +193,12 @@ def _random_walk(dataset: Dataset, place: str, settings: Rolling, yearly: Yearly
     by_year = replace(yearly, scores=score(walks, yearly.scores.windows, copies))
     quoted = by_year.above_chance if copies else by_year.by_year(by_year.scores.predictability)
     return _reference_table(dataset, settings, settings.score(dataset, walks, copies)), float(mean_of(quoted))
+
+
+def _against_walks(overview: dict[str, Any], quoted: str) -> np.ndarray:
+    gap = overview[quoted] - np.array(overview["random_walk"])
+    margin = (overview["high"] - overview["low"]) / 2 * np.sqrt(1 + 1 / _WALKS)  # the walks' mean is an estimate too
+    return np.select([gap > margin, gap < -margin], ["higher", "lower"], "unclear")
 
 
 def _reference_table(dataset: Dataset, settings: Rolling, scores: Scores) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def _outbreaks_against_theory(result: OutbreaksResult) -> str:
     settings = result.settings
     sentences = [
         f"{outcomes.died_out * settings.runs:,.0f} of {settings.runs:,} simulated outbreaks died out early "
-        f"({outcomes.died_out:.1%}; theory: {outcomes.died_out_theory:.1%})."
+        f"(theory: {outcomes.died_out_theory * settings.runs:,.0f})."
     ]
     if not np.isnan(outcomes.final_share):
         sentences.append(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ... import library
 from ...data.published.sources import SOURCES, STUDY
 from ...entropy.curves import mean_between
 from ...phrases import listed
@@ -45,6 +46,7 @@ def _absent_data(result: StudyResult) -> list[str]:
     sentences = [
         f"{len(absent)} of the study’s {len(STUDY)} data sets are not here, so this will differ from the paper."
     ]
+    sentences += [] if result.question.left_out else [library.REMEDY]  # otherwise it follows their causes
     if result.measles is None and result.settings.part == "main":
         sentences.append("Figs. 1 and 4 are about measles, and so are left out.")
     return sentences
