@@ -249,6 +249,7 @@ def _eras_in_words(result: RollingResult, table: pd.DataFrame) -> pd.DataFrame:
         return table[:0]
     firsts = [formats.month(result.dataset, period) for period in table["first_period"]]
     lasts = [formats.month(result.dataset, period, closing=True) for period in table["last_period"]]
+    table = table.drop(columns="location") if len(result.places) == 1 else table
     return table.assign(first_period=firsts, last_period=lasts)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...data.periods import PERIODS
-from ...phrases import counted, listed
+from ...phrases import counted
 from ...rows import Start
 from .. import formats
 from ..formats import p_text, score
@@ -118,7 +118,6 @@ def _periods(result: CompareResult) -> str:
     if not longer:
         return ""
     disease = formats.inside_sentence(result.dataset.title)
-    sums = [f"{score(row.above_chance)} as {PERIODS[row.period].adjective} sums" for row in longer]
     clear = [row for row in longer if row.verdict != "unclear"]
     best = max(clear or longer, key=lambda row: abs(row.above_chance - own.above_chance))
     direction = "more" if best.above_chance > own.above_chance else "less"
@@ -129,8 +128,8 @@ def _periods(result: CompareResult) -> str:
         else f"may be {direction} predictable, though that is uncertain"
     )
     return (
-        f"Summed to {PERIODS[best.period].nouns}, {disease} {claim}: {listed(sums)}, against "
-        f"{score(own.above_chance)} above chance as reported{tested}."
+        f"Summed to {PERIODS[best.period].nouns}, {disease} {claim}: {score(best.above_chance)} above chance against "
+        f"{score(own.above_chance)} for {PERIODS[own.period].adjective} data{tested}."
     )
 
 

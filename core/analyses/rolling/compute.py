@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools
+from ...arrays import Bools, Floats
 from ...data.dataset import Dataset
 from ...draws import draws_for
 from ...entropy.kernels import CONSTANT
@@ -24,7 +24,7 @@ from ..yearly import place_columns, score_years
 from . import one_window, story, words
 from .result import FEWEST_SHUFFLES, MOST_DRAWN, Era, Rolling, RollingResult
 
-_WALKS = 39
+_WALKS = 39  # one more walk lies beyond all of these one time in twenty
 _REASONS = pd.CategoricalDtype(["too few complete patterns", "all reported values are equal"])
 
 
@@ -87,8 +87,13 @@ def compute(question: Question[Rolling]) -> RollingResult:
     if settings.walk:
         walks = [_random_walk(dataset, place, settings, yearly) for place in places[:MOST_DRAWN]]
         references["Random walk"] = walks[0][0]
-        overview["random_walk"] = [mean for _, mean in walks] + [np.nan] * len(places[MOST_DRAWN:])
-        overview["walk_verdict"] = _against_walks(overview, "above_chance" if settings.shuffles else "predictability")
+        means = np.full((len(places), _WALKS), np.nan)
+        means[:MOST_DRAWN] = [each for _, each in walks]
+        own = overview["above_chance" if settings.shuffles else "predictability"]
+        overview["random_walk"] = means.mean(axis=1)
+        overview["walk_verdict"] = np.select(
+            [own > means.max(axis=1), own < means.min(axis=1)], ["higher", "lower"], "unclear"
+        )
     overview, eras = story.with_eras(dataset, panel, settings, overview) if settings.shuffles else (overview, [])
     closing = values_of(dataset, places)[:, settings.window - 1 :][:, settings.rows_in_range(dataset)]
     place, period = _inspected(dataset, tables, yearly, settings)
@@ -186,19 +191,13 @@ def _noise_and_sine(dataset: Dataset, settings: Rolling) -> dict[str, pd.DataFra
     return tables
 
 
-def _random_walk(dataset: Dataset, place: str, settings: Rolling, yearly: Yearly) -> tuple[pd.DataFrame, float]:
-    """The mean of random walks with the place's gaps: in each window, and over the years that the place counts."""
+def _random_walk(dataset: Dataset, place: str, settings: Rolling, yearly: Yearly) -> tuple[pd.DataFrame, Floats]:
+    """Random walks with the place's gaps: their mean in each window, and each one's over the years that count."""
     walks = settings.panel(dataset, [place]).take([0] * _WALKS).random_walks()
     copies = min(settings.copies, FEWEST_SHUFFLES)
     by_year = replace(yearly, scores=score(walks, yearly.scores.windows, copies))
     quoted = by_year.above_chance if copies else by_year.by_year(by_year.scores.predictability)
-    return _reference_table(dataset, settings, settings.score(dataset, walks, copies)), float(mean_of(quoted))
-
-
-def _against_walks(overview: dict[str, Any], quoted: str) -> np.ndarray:
-    gap = overview[quoted] - np.array(overview["random_walk"])
-    margin = (overview["high"] - overview["low"]) / 2 * np.sqrt(1 + 1 / _WALKS)  # the walks' mean is an estimate too
-    return np.select([gap > margin, gap < -margin], ["higher", "lower"], "unclear")
+    return _reference_table(dataset, settings, settings.score(dataset, walks, copies)), mean_of(quoted, axis=1)
 
 
 def _reference_table(dataset: Dataset, settings: Rolling, scores: Scores) -> pd.DataFrame:

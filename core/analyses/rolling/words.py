@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from ...inference.eras import SMALLEST_STEP
 from ...phrases import counted, listed
@@ -22,9 +23,9 @@ def findings(result: RollingResult) -> list[str]:
     if result.settings.expanding:
         return sentences
     steps = [sentence for row in places for sentence in _step(result, row)]
-    # With a clear step, the story is of the years. Otherwise the latest year is the news.
-    has_eras = any(row.change_verdict in ("higher", "lower") for row in places)
-    sentences += [*steps, *against_last_year(result)] if has_eras else [*against_last_year(result), *steps]
+    # A step that the chart shows comes next, even if it is uncertain. Otherwise the latest year is the news.
+    has_step = any(abs(row.after - row.before) >= _NEAR_CHANCE or pd.notna(row.change_date) for row in places)
+    sentences += [*steps, *against_last_year(result)] if has_step else [*against_last_year(result), *steps]
     sentences += [_against_walk(result, row) for row in places]
     return [sentence for sentence in sentences if sentence]
 
@@ -75,10 +76,10 @@ def _one_level(result: RollingResult, row: PlaceStory) -> str:
     years = YearlyWindow.of(result.years[result.years["location"] == row.location])
     if 1 < row.years == len(years) <= formats.MOST_YEARS_NAMED:
         when = f"in {formats.years_to(dataset, [year.period for year in years], result.settings.window)}"
-        if np.isnan(row.low):
-            scored = f"{listed([score(year.above_chance) for year in years])} above chance"
+        scored = f"{listed([score(year.above_chance) for year in years])} above chance"
+    more = "slightly more" if row.above_chance < _NEAR_CHANCE else "more"
     verdict = (
-        f"{formats.was(dataset)} more predictable than chance" if row.beats_chance else "cannot be told from noise"
+        f"{formats.was(dataset)} {more} predictable than chance" if row.beats_chance else "cannot be told from noise"
     )
     caveat = " Long gaps cut into every year, which tends to raise the score." if row.partial else ""
     return f"{subject} {verdict} {when}: {scored}, {p_text(row.p_value)}.{caveat}"
@@ -127,9 +128,7 @@ def _step(result: RollingResult, row: PlaceStory) -> list[str]:
 def _against_walk(result: RollingResult, row: PlaceStory) -> str:
     if not result.settings.walk or not row.years:
         return ""
-    if np.isnan(row.low):
-        verdict = f"{formats.has(result.dataset)} too few years to compare with"
-    elif row.walk_verdict == "higher":
+    if row.walk_verdict == "higher":
         verdict = "scored clearly above"
     elif row.walk_verdict == "lower":
         verdict = "scored clearly below"

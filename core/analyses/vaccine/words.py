@@ -19,13 +19,15 @@ _TIMINGS = {"at": "at about that time", "earlier": "earlier", "later": "later"}
 def findings(result: VaccineResult) -> list[str]:
     pooled = result.pooled
     locations = PlaceChange.of(result.locations)
+    focus = _focus(result, locations)  # it comes sooner where the place was asked for
     is_dated = pooled.best_year_verdict != "unclear"
     sentences = [
         _answer(result, subject(result), pooled),
         _date(result),
+        *(focus if result.settings.location else []),
         _places(result, locations),
         formats.coincidence(result.dataset, pooled).replace("It ", "The change ", 1) if is_dated else "",
-        *_focus(result, locations),
+        *([] if result.settings.location else focus),
         _patterns(result),
         "A change at a date does not prove its cause." if is_dated else "",
     ]
