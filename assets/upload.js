@@ -55,7 +55,7 @@ function take(file, replacing) {
 }
 
 // What a control means when it is emptied.
-const CLEARED = { location: ["none"], cumulative: ["no"] };
+const CLEARED = { location: ["none"], rare_places: ["none"], cumulative: ["no"] };
 
 epihorizon.correctReading = () => {
   const [name, texts] = changedControl();

@@ -14,6 +14,7 @@ from ..core.analyses import formats
 from ..core.data.dataset import Dataset
 from ..core.data.periods import DAY
 from ..core.data.reader import Choices, Reading, UnclearError, filters
+from ..core.data.reader.choices import NONE
 from ..core.data.reader.questions import Answer
 from ..core.data.uploads import Upload
 from ..core.data.uploads.losses import losses
@@ -167,7 +168,9 @@ def _choices(reading: Reading) -> list[Any]:
         del fields["sheet"]
     asked = reading.outcome.choice if isinstance(reading.outcome, UnclearError) else ""
     answered = "absent" if reading.choices.absent else ""
-    in_view = dict.fromkeys([asked, "sheet", *_COLUMN_CHOICES, "where", answered])
+    if not reading.rare_places:
+        del fields["rare_places"]
+    in_view = dict.fromkeys([asked, "sheet", *_COLUMN_CHOICES, "rare_places", "where", answered])
     shown = [fields.pop(name) for name in in_view if name in fields]
     return [html.Div(shown, className="fields"), folded("More about this file", list(fields.values()), False)]
 
@@ -178,9 +181,13 @@ def _control(name: str, reading: Reading) -> Any:
     value = getattr(reading.choices, name)
     if name == "sheet":
         return controls.dropdown(name, spec.label, reading.sheets, value)
-    if name == "season_start":
-        numbers = list(range(1, 54))
-        return controls.dropdown(name, spec.label, numbers, value, help=spec.help, placeholder="Automatic")
+    if name in ("season_start", "header", "version"):
+        names = reading.sheet.names if reading.sheet else []
+        among: dict[str, Any] = {"season_start": range(1, 54), "header": range(101), "version": [NONE, *names]}
+        return controls.dropdown(name, spec.label, list(among[name]), value, help=spec.help, placeholder="Automatic")
+    if name == "rare_places":
+        kept = [text for text in value if text in reading.rare_places]
+        return controls.dropdown(name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None")
     if name not in (*_COLUMN_CHOICES, "where"):
         return controls.of(spec, value, folded=True, placeholder="Automatic")
     chosen = [] if name == "location" and reading.one_series else spec.kind.text(value)

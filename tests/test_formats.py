@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import epihorizon as eh
+from epihorizon.cli import main
 from epihorizon.core.data import reader
 from epihorizon.core.data.reader import filters, frames
 
@@ -99,11 +102,40 @@ def test_made_up_line_lists(flaw):
         ("rows_only_on_days_with_cases.csv", {"absent": "zero"}, "Ashwick", 420, "2023-01-01", 180),
         ("wide_with_numeric_code.csv", {"where": {"condition": "011"}}, "NOR", 12, "2005-01-01", 488),
         ("code_preferred_to_name.csv", {}, "Aldoria", 12, "2005-01-01", 535),
+        ("one_series_called_value.csv", {}, "value", 30, "2023-01-01", 1_103),
+        ("rare_disease_by_county.csv", {"absent": "missing"}, "Alderton, Ohio", 25, "2025-03-13", 165),
+        ("side_calculation_hides_header.csv", {}, "Positives", 110, "2020-05-24", 5_665),
+        ("year_month_day_with_decimals.csv", {}, "Admissions a day", 80, "2023-01-01", 2_545.4),
+        ("one_value_a_row_under_week_numbers.csv", {}, "Value", 104, "2022-10-02", 7_932),
+        ("long_list_beside_county.csv", {}, "Alderton, Ohio", 22, "2023-01-01", 93),
+        ("reporting_triangle.csv", {}, "confirm", 30, "2023-01-01", 5_489),
+        ("week_53_under_next_year.csv", {"add_rows": True}, "cases", 105, "2019-12-29", 5_303),
+        ("local_midnight_in_utc.csv", {}, "cases", 90, "2024-03-01", 2_665),
+        ("line_list_ends_midweek.csv", {}, "Cases", 12, "2024-01-07", 252),
+        ("forecast_truth.csv", {}, "NA", 150, "2022-01-02", 17_284),
     ],
 )
 def test_made_up_tables(file, choices, place, periods, first, total):
     series = by_answering(MADE_UP / file, choices)[place].dropna()
     assert (len(series), str(series.index[0].date()), series.sum()) == (periods, first, pytest.approx(total))
+
+
+@pytest.mark.parametrize("file", sorted({path.name for path in MADE_UP.glob("*.csv")} - {"blank_means_zero.csv"}))
+def test_a_frame_reads_as_its_file_does(file):
+    def outcome(read):
+        try:
+            return read().table.to_dict("split")
+        except eh.InputError as error:
+            return str(error)[:30]
+
+    as_file = outcome(lambda: reader.read_file(MADE_UP / file, reader.Choices())[0])
+    frame = pd.read_csv(MADE_UP / file, dtype={"condition": str})
+    assert str(outcome(lambda: frames.to_dataset(frame))) == str(as_file)
+
+
+def test_the_command_prints_a_series_called_value():
+    printed = CliRunner().invoke(main, ["read", str(MADE_UP / "one_series_called_value.csv")]).stdout
+    assert printed.splitlines()[:2] == ["period,location,value", "2023-01-01,value,14"]
 
 
 def test_what_else_the_made_up_files_show():

@@ -83,3 +83,38 @@ def test_estimates_that_were_declared_counts_stay_counts():
 def test_every_column_of_an_array_is_analysed():
     windows = eh.rolling(seasonal_counts(200, list("abc")).to_numpy())
     assert windows["location"].value_counts().to_dict() == {"0": 149, "1": 149, "2": 149}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("heading", ["week_ending", "date"])
+def test_dates_under_a_heading_are_read_as_in_a_file(heading):
+    saturdays = COUNTS.set_axis(COUNTS.index + pd.Timedelta(days=6)).rename_axis(heading)
+    for data in (saturdays, saturdays.reset_index(), saturdays["Ohio"]):
+        assert frames.to_dataset(data).table["Ohio"].dropna().to_dict() == COUNTS["Ohio"].to_dict()
+
+
+@pytest.mark.parametrize("shape", ["frame", "series", "handed out", "a small place handed out"])
+def test_running_totals_in_a_frame_become_increases(shape):
+    counts = seasonal_counts(200, ["Ohio", "Texas"]) * [1, 1_000]
+    handed_out = frames.to_frame(frames.to_dataset(counts))
+    data = {"frame": counts, "series": counts["Ohio"], "handed out": handed_out}.get(shape, handed_out["Ohio"])
+    with pytest.warns(UserWarning, match="running totals"):
+        assert frames.to_dataset(data.cumsum()).table["Ohio"].tolist() == counts["Ohio"][1:].tolist()
+
+
+def test_a_rise_that_may_be_running_totals_is_asked_about():
+    with pytest.raises(eh.InputError, match="cumulative=True"):
+        eh.rolling(COUNTS[:20].cumsum(), window=15)
+    with pytest.raises(eh.InputError, match="running totals"):
+        eh.rolling(COUNTS["Ohio"].cumsum().reset_index(drop=True))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_what_is_no_running_total_or_is_settled_stays_as_it_is():
+    totals = seasonal_counts(200).cumsum()
+    walk = totals * 0 + np.random.default_rng(0).normal(0.3, 1, totals.shape).cumsum(axis=0)
+    settled = eh.read(totals, cumulative=False)
+    for data in (totals.to_numpy(), walk, walk.reset_index(drop=True), settled, settled[50:], settled["North"]):
+        assert np.array_equal(frames.to_dataset(data).table.squeeze(), np.squeeze(np.asarray(data)))
+    assert np.array_equal(frames.to_dataset(settled.reset_index()).table, totals)
+    assert eh.permutation_entropy(totals["North"]) == 0

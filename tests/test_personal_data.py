@@ -68,6 +68,7 @@ def stored_text(home):
     return json.dumps(headers).lower()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("detail", DETAILS)
 def test_planted_details_are_never_stored(detail, home):
     for column in COLUMNS:
@@ -113,11 +114,11 @@ def test_the_county_beats_other_columns(column):
 
 def test_areas_with_few_cases_can_be_confirmed():
     rows = line_list(County=[f"Wold{LETTERS[number % 70]}" for number in range(CASES)])
-    assert [answer.choices for answer in reading(rows).outcome.answers] == [
-        {"location": "County"},
-        {"location": "none"},
-    ]
-    assert len(reading(rows, location="County").dataset().places) == 70
+    for choices in ({}, {"location": "County"}):
+        offered = [answer.choices for answer in reading(rows, **choices).outcome.answers]
+        assert offered == [{"rare_places": "all"}, {"rare_places": "none"}, {"location": "none"}]
+    assert len(reading(rows, rare_places="all").dataset().places) == 70
+    assert reading(rows, rare_places="none").dataset().places == ["Unknown"]
     assert reading(rows, location="none").dataset().table.sum().to_dict() == {"Cases": CASES}
 
 
@@ -134,11 +135,57 @@ def test_groups_that_many_share_can_be_places_and_filters():
     assert reading(rows, where={"Strain": "H3N2"}).dataset().values.sum() == CASES / 2
 
 
-@pytest.mark.parametrize("typed", ["Ada Quill", "Ashwick (lives with Ada Quill)"])
-def test_a_name_typed_among_counties_is_counted_as_unknown(typed):
+@pytest.mark.parametrize("choices", [{}, {"location": "County"}, {"where": {"Sex": "F"}}])
+@pytest.mark.parametrize("typed", ["Ada Quill", "Quill", "Ada Quill Ward", "Ashwick (lives with Ada Quill)"])
+def test_a_name_typed_among_counties_is_counted_as_unknown(typed, choices):
+    rows = line_list(County=np.resize(["Ashwick", "Birchley", "Van Corven"], CASES), Sex="F")
+    rows.loc[[0, 1, 2, 3], "County"] = [typed, typed, "Lake County", "ASHWICK"]
+    found = reading(rows, **choices)
+    assert found.dataset().places == ["ASHWICK", "Birchley", "Lake County", "Unknown", "Van Corven"]
+    assert "Quill" not in str([found.notes, found.choices])
+
+
+def test_a_rare_place_is_confirmed_by_name_and_next_weeks_slip_is_not():
     rows = line_list()
-    rows.loc[[0, 1], "County"] = [typed, "Dunmow"]
-    assert reading(rows).dataset().places == [*COUNTIES, "Dunmow", "Unknown"]
+    rows.loc[[0, 1], "County"] = ["Dunmow", "Ada Quill"]
+    assert reading(rows, rare_places="Dunmow").dataset().places == [*COUNTIES, "Dunmow", "Unknown"]
+    stored = reading(rows.drop(1), rare_places="all").choices
+    assert reader.read(rows.to_csv(index=False).encode(), stored).dataset().places == [*COUNTIES, "Dunmow", "Unknown"]
+
+
+def test_rows_are_counted_before_any_filter():
+    rows = line_list(Result="Positive")
+    rows.loc[:5, ["County", "Result"]] = ["Dunmow", "Negative"]
+    rows.loc[0, "Result"] = "Positive"
+    assert reading(rows, where={"Result": "Positive"}).dataset().table["Dunmow"].sum() == 1
+
+
+@pytest.mark.parametrize("typed", ["Quill, Georgia", "Georgia"])
+@pytest.mark.parametrize("columns", [["First name", "Last name"], ["Prénom", "Nom"]])
+def test_a_label_that_repeats_a_detail_of_its_row_cannot_be_confirmed(columns, typed, home):
+    rows = line_list(**{column: [f"{column[0]}{letters}" for letters in LETTERS[:CASES]] for column in columns})
+    rows.loc[[0, 1, 2], ["County", *columns]] = [typed, "Georgia", "Quill"]
+    for confirmed in ("all", typed):
+        found = reading(rows, rare_places=confirmed)
+        uploads.save(found.dataset(), "Cases", found.choices.query(), "someone")
+        assert found.dataset().places == [*COUNTIES, "Unknown"] and "georgia" not in stored_text(home)
+
+
+@pytest.mark.parametrize(("place", "value"), [("location_name", "value"), ("County", "confirmed"), ("City", "cases")])
+def test_counts_of_a_rare_disease_by_place_are_not_personal(place, value):
+    days = pd.date_range("2024-01-07", periods=CASES)
+    names = [f"Wold{LETTERS[number % 100]}" for number in range(CASES)]
+    rows = pd.DataFrame({"date": days, place: names, value: np.arange(CASES) % 4 + 1})
+    assert len(reading(rows, absent="zero").dataset().places) == 100
+    with_ages = reading(rows.assign(age=np.arange(CASES) % 80), absent="zero", location=place, value=value)
+    assert isinstance(with_ages.outcome, eh.InputError) or "Woldig" not in with_ages.outcome.places
+
+
+def test_a_question_offers_places_under_a_heading_in_any_language():
+    rows = line_list(Powiat=np.resize(["Wola", "Ochota", "Praga", "Ursus"], CASES), Sex=np.resize(["F", "M"], CASES))
+    asked = reading(rows.assign(Region=np.resize(["North", "South"], CASES))).outcome
+    assert [answer.choices["location"] for answer in asked.answers] == ["County", "Region", "Powiat", "none"]
+    assert "“Powiat”" in " ".join(reading(rows.drop(columns="County")).notes)
 
 
 @pytest.mark.parametrize("codes", [["K1A 0B1", "K1A 0B2"], ["1011 AB", "1011 AC"], [432151234, 432151235]])

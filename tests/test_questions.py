@@ -92,6 +92,7 @@ def decoys(rows, place):
     }
 
 
+@pytest.mark.slow
 @quick
 @given(
     data=st.data(),
@@ -107,6 +108,7 @@ def test_decoys_totals_and_order_in_a_long_table(data, place, value, total):
     assert_right_or_asked(rows[columns], is_truth)
 
 
+@pytest.mark.slow
 @quick
 @given(data=st.data(), total=st.sampled_from([None, "Total", "Aldo"]))
 def test_decoys_totals_and_order_in_a_wide_table(data, total):
@@ -117,6 +119,7 @@ def test_decoys_totals_and_order_in_a_wide_table(data, total):
     assert_right_or_asked(rows[columns], is_truth)
 
 
+@pytest.mark.slow
 @quick
 @given(data=st.data(), has_id=st.booleans(), time=st.sampled_from(["onset date", "date"]))
 def test_decoys_and_order_in_a_line_list(data, has_id, time):
@@ -437,3 +440,139 @@ def test_sheets_that_each_hold_a_table_are_asked_about(tmp_path):
 def test_a_heading_that_comes_twice_has_no_lead():
     rows = TRUTH[PLACES[:2]].set_axis(["Cases", "Cases"], axis=1).reset_index(names="week")
     assert answers(rows)[:2] == [{"value": "Cases"}, {"value": "Cases (3)"}]
+
+
+def test_a_question_offers_a_place_under_a_heading_in_any_language():
+    rows = pd.concat([long_rows(place="Powiat").assign(Wiek=age) for age in ("0-4", "5-17")])
+    assert {"location": "Powiat"} in answers(rows)
+    assert is_truth(outcome(rows, location="Powiat", where={"Wiek": "0-4"}))
+
+
+YOUNG = TRUTH // 3
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        {"0-4": YOUNG, "5-17": YOUNG + 1, "0-17": 3 * TRUTH, "18+": TRUTH},
+        {"65+": TRUTH, "75+": YOUNG},
+        {"Kinder": YOUNG, "Alle": TRUTH},
+        {"Dzieci": YOUNG, "Dorośli": TRUTH - YOUNG, "Ogółem": TRUTH * 11 // 10},
+        {"Confirmed": TRUTH, "Hospitalised": YOUNG},
+        {"provisional": TRUTH - 2, "final": TRUTH},
+    ],
+    ids=lambda groups: list(groups)[-1],
+)
+def test_groups_that_overlap_are_never_added(groups):
+    rows = pd.concat([long_rows(table).assign(group=group) for group, table in groups.items()])
+    assert not any("add_rows" in answer for answer in answers(rows))
+    assert "twice" in str(outcome(rows, add_rows=True))
+
+
+@pytest.mark.parametrize("groups", [["0-4", "5-17", "18+"], ["0-5", "5-18", "18+"], ["A", "B", "All other"]])
+def test_groups_that_do_not_overlap_can_be_added(groups):
+    tables = [YOUNG, YOUNG + 1, 4 * TRUTH]
+    rows = pd.concat([long_rows(table).assign(group=group) for group, table in zip(groups, tables, strict=True)])
+    assert {"add_rows": True} in answers(rows)
+    assert np.array_equal(read(rows, add_rows=True), sum(tables))
+
+
+def reported(tables, name="report_date"):
+    """One table for each week of delay. The date of the report comes first."""
+    rows = pd.concat([long_rows(table).assign(weeks=weeks) for weeks, table in enumerate(tables)])
+    rows.insert(0, name, rows["date"] + pd.to_timedelta(7 * rows.pop("weeks"), "D"))
+    return rows
+
+
+def test_a_report_date_that_restates_values_is_a_version():
+    rows = reported([YOUNG, TRUTH - 1, TRUTH])
+    assert is_truth(outcome(rows)) and is_truth(outcome(rows, add_rows=True))
+    assert is_truth(outcome(rows.assign(delay=(rows["report_date"] - rows["date"]).dt.days)))
+    assert is_truth(outcome(long_rows().rename(columns={"date": "report_date"})))
+
+
+def test_versions_under_another_heading_are_asked_about_and_never_added():
+    rows = reported([YOUNG, TRUTH - 1, TRUTH], "Datenstand").iloc[:, ::-1]
+    assert answers(rows) == answers(rows, add_rows=True) == [{"version": "Datenstand"}]
+    assert is_truth(outcome(rows, version="Datenstand"))
+
+
+def test_reports_that_could_be_increments_are_asked_about():
+    rows = reported([TRUTH - YOUNG - 1, YOUNG, TRUTH * 0 + 1])
+    latest, added = answers(rows)
+    assert is_truth(outcome(rows, **added)) and (read(rows, **latest) == 1).all(axis=None)
+
+
+def test_a_report_date_is_no_version_in_a_line_list():
+    rows = cases(onset=ONSETS[np.arange(90) // 2].to_numpy(), report_date=ONSETS + pd.Timedelta(days=140))
+    for table in (rows, rows.drop(columns="case id")):
+        assert read(table)["Cases"].sum() == 90
+
+
+def swabs():
+    """Positive for ten weeks, then negative for ten more. Corven has only negatives."""
+    rows = cases(onset=ONSETS, county=np.resize(PLACES, 90), state=np.resize(["Ohio", "Utah", "Ohio"], 90))
+    is_positive = (ONSETS < "2024-03-17") & (rows["county"] != "Corven")
+    return rows.assign(result=np.where(is_positive, "Positive", "Negative"))
+
+
+def test_a_filter_on_results_keeps_the_files_weeks_and_places():
+    rows = swabs()
+    frame = read(rows, location="county", where={"result": "Positive"})
+    assert frame.shape == (20, 3) and frame.to_numpy().sum() == (rows["result"] == "Positive").sum()
+    assert not frame["Corven"].any() and not frame[10:].any(axis=None)
+
+
+def test_a_filter_on_place_or_time_narrows_them():
+    rows = swabs().rename(columns={"state": "Kraj"}).assign(season=np.where(ONSETS < "2024-03-17", "Winter", "Spring"))
+    frame = read(rows, where={"result": "Positive", "Kraj": "Ohio", "season": "Winter"})
+    assert list(frame) == ["All Saints", "Corven"] and len(frame) == 10
+
+
+def test_absent_rows_are_zeros_for_the_whole_span_of_a_filtered_table():
+    rows = pd.concat([long_rows().assign(disease="flu"), long_rows(TRUTH[5:20]).assign(disease="mumps")])
+    assert len(read(rows, where={"disease": "mumps"}, absent="zero")) == 30
+    assert len(read(rows, where={"disease": "mumps"})) == 15
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("Result", ["Positive", "Negative", "Pending"]),
+        ("SARS-CoV-2", ["Detected", "Not detected", ""]),
+        ("Status", ["Confirmed", "Probable", "Not a case"]),
+        ("Befund", ["positiv", "negativ", "negativ"]),
+        ("Resultado", ["1", "0", "0"]),
+    ],
+)
+def test_a_line_list_with_results_asks_which_count(name, labels):
+    rows = cases(onset=ONSETS, **{name: np.resize(labels, 90)})
+    first, *_, every = answers(rows, rows="cases")
+    assert [read(rows, rows="cases", **answer)["Cases"].sum() for answer in (first, every)] == [30, 90]
+
+
+def test_statuses_that_are_all_cases_are_counted_aloud():
+    rows = cases(onset=ONSETS, status=np.resize(["Confirmed", "Probable"], 90), vaccinated="Not vaccinated")
+    assert read(rows)["Cases"].sum() == 90 and "every status" in notes(read(rows))
+
+
+def test_stages_of_a_disease_are_places_only_on_request():
+    stages = TRUTH.set_axis(["Confirmed", "Probable", "Hospitalised"], axis=1)
+    offered = answers(stages.reset_index(names="date"))
+    assert {"value": "Confirmed"} in offered and {"value": list(stages)} in offered
+    assert {"where": [("kind", "Confirmed")]} in answers(long_rows(stages, place="kind"))
+
+
+@pytest.mark.parametrize(
+    ("days", "each", "weeks"),
+    [
+        (pd.date_range("2024-01-07", periods=7 * 8 + 5), 1, 8),
+        (pd.date_range("2024-01-07", periods=7 * 8), 3, 8),
+        (pd.bdate_range("2024-01-08", periods=5 * 8), 9, 8),
+        (pd.bdate_range("2024-01-08", periods=5 * 8 + 2), 9, 8),
+        (pd.date_range("2024-01-07", periods=15, freq="4D"), 1, 9),
+    ],
+    ids=["daily", "to a Saturday", "on weekdays", "on weekdays to a Tuesday", "too few to tell"],
+)
+def test_a_last_week_is_left_out_only_if_plainly_unfinished(days, each, weeks):
+    assert len(read(pd.DataFrame({"onset": days.repeat(each)}), rows="cases")) == weeks

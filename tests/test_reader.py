@@ -43,6 +43,7 @@ def laid_out(layout, spell):
     return [["Date" if layout == "wide" else "Region", *table], *table.reset_index().to_numpy().tolist()]
 
 
+@pytest.mark.slow
 @given(
     layout=st.sampled_from(["long", "wide", "dates as columns"]),
     spell=st.sampled_from(
@@ -117,6 +118,7 @@ CELLS += [
 ]
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.lists(st.sampled_from(CELLS), max_size=5), max_size=8),
     st.sampled_from([[], ["date,state,cases"], ["year,week,a,b"], ["start date,end date,value"], ["state,2020,2021"]]),
@@ -313,6 +315,7 @@ def test_oversized_files_are_refused_before_they_are_unpacked(monkeypatch):
         read(bytes(reader.limits.MAX_FILE_BYTES + 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", ["1500-01-07", "1665-01-04", "2188-01-06"])
 @pytest.mark.parametrize("step", [1, 7])
 def test_dates_from_1500_to_2200_work_everywhere(first, step, home):
@@ -427,3 +430,81 @@ def test_a_number_split_by_an_unquoted_comma_is_refused(row):
 def test_a_remark_beside_the_table_is_no_split_number(ending, aside):
     text = f"date,cases{ending}\n2024-01-07,5{ending}\n2024-01-14,100{aside}\n2024-01-21,8{ending}\n"
     assert read(text)["cases"].tolist() == [5, 100, 8]
+
+
+@pytest.mark.parametrize(
+    ("months", "first"),
+    [
+        (["NİSAN 2025", "MAYIS 2025", "HAZİRAN 2025"], "2025-04-01"),
+        (["Jänner 2025", "Feber 2025", "Mrz 25"], "2025-01-01"),
+        (["agosto 2025", "setiembre 2025", "octubre 2025"], "2025-08-01"),
+        (["21-Dec", "22-Jan", "22-Feb"], "2021-12-01"),
+    ],
+)
+def test_months_as_they_are_written(months, first):
+    rows = pd.DataFrame({"Ashwick": [5, 3, 4], "Corven": [1, 7, 2]}, months)
+    for table in (rows, rows.T):
+        assert read(table.to_csv()).index.tolist() == pd.date_range(first, periods=3, freq="MS").tolist()
+
+
+@pytest.mark.parametrize("step", ["D", "7D"])
+def test_days_with_no_year_are_no_months(step):
+    days = pd.date_range("2022-01-10", "2022-12-20", freq=step).strftime("%d-%b")
+    with pytest.raises(eh.InputError, match="No dates"):
+        read(pd.DataFrame({"date": days, "cases": 5}).to_csv(index=False))
+
+
+@pytest.mark.parametrize("time", [["2024-01-07", "2024-01-14", "2024-01-21", "2024-01-28"], [2020, 2021, 2022, 2023]])
+@pytest.mark.parametrize("aside", ["mean,4.5", "mean,4.5,least,3,most,6,sum,18"])
+def test_a_calculation_beside_the_table_hides_no_header(time, aside):
+    text = f"Weekly report\nwhen,flu\n{time[0]},5\n{time[1]},3,,{aside}\n{time[2]},4\n{time[3]},6"
+    assert read(text).to_dict("list") == {"flu": [5, 3, 4, 6]}
+
+
+@pytest.mark.parametrize("above", ["# date,flu", "Weekly report"])
+def test_a_row_above_columns_with_no_names_is_asked_about(above):
+    text = f"{above}\n2024-01-07,5\n2024-01-14,3\n2024-01-21,4"
+    with pytest.raises(eh.InputError, match="header=1 or header=0"):
+        read(text)
+    assert read(text, header=0).to_dict("list") == {"Column 2": [5, 3, 4]}
+    assert read(text, header=1).to_dict("list") == {"flu" if "flu" in above else "Column 2": [5, 3, 4]}
+
+
+def test_numbered_districts_with_one_value_a_row_stay_apart():
+    districts = np.random.default_rng(0).integers(0, 14, 200)
+    cells = pd.DataFrame(np.where(np.eye(14)[districts], 2, np.nan), pd.date_range("2024-01-01", periods=200))
+    assert read(cells.set_axis(range(1, 15), axis=1).to_csv(), absent="zero").shape == (200, 14)
+
+
+@pytest.mark.parametrize(("zone", "spelling"), [("Europe/Paris", "%Y-%m-%dT%H:%M:%S.000Z"), ("Europe/Kyiv", None)])
+def test_local_midnights_in_utc_keep_their_days(zone, spelling):
+    days = pd.date_range("2024-03-01", periods=300)
+    rows = pd.DataFrame({"date": days.tz_localize(zone).tz_convert("UTC"), "cases": np.arange(300) % 5})
+    for file in (rows.to_csv(index=False, date_format=spelling), rows):
+        assert read(file).index.tolist() == days.tolist()
+
+
+@pytest.mark.parametrize(("closing", "months"), [("-,-,-", 24), ("-,,", 22), (",,", 21)])
+def test_closing_dashes_are_zeros_but_a_grids_blank_end_is_not(closing, months):
+    grid = f"Year,{','.join(map(str, range(1, 13)))}\n2020,{'3,-,1,' * 3}3,-,1\n2021,{'3,-,1,' * 3}{closing}"
+    assert len(read(grid, absent="zero")) == months
+    columns = ",".join(pd.date_range("2020-01-01", periods=24, freq="MS").strftime("%Y-%m"))
+    assert len(read(f"Place,{columns}\nAshwick,{'3,-,1,' * 7}{closing}", absent="zero")) == months
+
+
+def test_dashes_laid_out_for_the_future_are_no_zeros():
+    months = pd.date_range(pd.Timestamp.today().date() - pd.DateOffset(months=8), periods=12, freq="MS")
+    assert len(read(f"Place,{','.join(months.strftime('%Y-%m'))}\nAshwick,3,1,4{',-' * 9}", absent="zero")) == 3
+
+
+@pytest.mark.parametrize("mark", ["<5", "*"])
+def test_suppressed_counts_are_refused_as_such(mark):
+    counts = seasonal_counts(156, ["cases"]).astype(int).astype(str)
+    counts.iloc[np.r_[:60, 75:156]] = mark
+    frame = read(counts.to_csv())
+    assert (len(frame), frame["cases"].count()) == (156, 15)
+    for analysis in ("rolling", "length", "compare", "vaccine", "forecast", "horizon"):
+        with pytest.raises(eh.InputError, match="suppressed"):
+            eh.analyse(analysis, frame)
+    with pytest.raises(eh.InputError, match="suppressed"):
+        read(counts.assign(cases=mark).to_csv())

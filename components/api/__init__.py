@@ -76,7 +76,7 @@ def permutation_entropy(x: Any, d: int = 3, tau: int = 1, **options: Any) -> flo
         method = Method.build(settings)
     if not isinstance(x, pd.Series) or not np.isfinite(values).any():
         return textbook_entropy(values, frames.UNNAMED, None, method)
-    dataset = frames.to_dataset(x)
+    dataset = frames.to_dataset(x) if isinstance(x.index, pd.MultiIndex) else frames.as_given(x)
     return textbook_entropy(dataset.values[0], dataset.places[0], dataset.days, method)
 
 

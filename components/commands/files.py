@@ -42,7 +42,8 @@ def _as_flags(name: str, value: Any) -> str:
 def read(file: str, **values: Any) -> None:
     """Print a file as it is understood: period,location,value."""
     table = read_dataset(file, given(values, values)).table.rename_axis(columns="location")
-    click.echo(exports.to_csv(table.melt(ignore_index=False, value_name="value").reset_index()), nl=False)
+    rows = pd.Series(table.unstack(), name="value").swaplevel().reset_index()
+    click.echo(exports.to_csv(rows), nl=False)
 
 
 @click.group("uploads")

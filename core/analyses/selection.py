@@ -183,6 +183,13 @@ class Selection(Method, AnalysisSettings):
         if np.isnan(values).all():
             remedy = "Widen the date range" if self.start or self.end else "Choose another place"
             return InputError(f"There are no reported values here for {subject}. {remedy}.")
+        reported = np.count_nonzero(~np.isnan(values), axis=1).max()
+        if 2 * reported < values.shape[1]:
+            return InputError(
+                f"{subject} has a value in at most {reported:,} of {dataset.period.count(values.shape[1])}. The rest "
+                "are suppressed or missing, which leaves too few complete patterns. Use counts for larger places or "
+                "longer periods, or count gaps as zero if that is what they mean."
+            )
         if not (np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)).any():
             return InputError(f"The values of {subject} are constant, and so form no pattern. Choose data that vary.")
         return InputError(

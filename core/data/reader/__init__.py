@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ..dataset import Dataset
-from . import filters, layouts, line_lists, tables, times
+from . import filters, layouts, line_lists, tables, times, version_column
 from .choices import Choices, Reading
 from .columns import sort_out
 from .formats import read_cells
@@ -26,7 +26,7 @@ def read(content: bytes, choices: Choices, make_room: Callable[[int], None] = la
     reading = Reading(choices, make_room)
     try:
         reading.sheet = find_table(read_cells(content, reading), reading)
-        reading.outcome = _dataset(reading.sheet, reading)
+        reading.outcome = _dataset(layouts.without_staircase(reading.sheet, reading), reading)
     except InputError as error:
         # A traceback would keep every frame, and so the whole file, in a reference cycle.
         reading.outcome = error.with_traceback(None)
@@ -62,7 +62,10 @@ def _dataset(whole: Sheet, reading: Reading) -> Dataset:
         reading.settle(rows="cases" if line_lists.is_line_list(rows, columns, reading) else "values")
     filters.refuse_personal(whole, reading)
     if reading.counts_rows:
+        line_lists.check_results(rows, reading)
         times.check_date_of_cases(rows, reading)
-        return line_lists.count(rows, reading)
+        return line_lists.count(filters.before_filters(whole, rows, reading), rows.sheet, whole, reading)
     times.check_filled_down(rows)
-    return tables.gather(layouts.dates_as_rows(rows, columns, reading), reading)
+    if columns.version is None:
+        columns = columns._replace(version=version_column.restating(rows, columns.labels, columns.measures, reading))
+    return tables.gather(layouts.dates_as_rows(rows, columns, whole, reading), reading)

@@ -11,7 +11,8 @@ from ..dataset import Dataset
 from ..periods import PERIODS
 from .sheet import Sheet
 
-NO_PLACE = "none"
+NONE = "none"
+ALL = "all"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +20,13 @@ class Choices(Settings):
     """Whatever is left unset is worked out from the file, or asked for."""
 
     time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
-    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NO_PLACE}.")
+    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NONE}.")
+    rare_places: tuple[str, ...] = option(
+        (),
+        Names(),
+        "Rare places to keep",
+        f"Labels on one or two rows of a line list that are places: {ALL}, {NONE} or their names.",
+    )
     value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
     where: tuple[tuple[str, str], ...] = option((), Pairs(), "Keep only rows with", "A filter, as column=value.")
     rows: str | None = option(
@@ -63,6 +70,10 @@ class Choices(Settings):
     )
     cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.")
     add_rows: bool = option(False, Flag(), "Add repeated rows", "Sum the counts that share a place and period.")
+    version: str | None = option(
+        None, Kind(), "Version", f"The column that says when each value was published, or {NONE}."
+    )
+    header: int | None = option(None, Whole(0, 100), "Header row", "The row that names the columns, or 0 for none.")
     sheet: str | None = option(None, Kind(), "Sheet", "The sheet of a workbook.")
     encoding: str | None = option(None, Kind(), "Text encoding", "Such as cp1251, if names look garbled.")
 
@@ -83,6 +94,7 @@ class Reading:
     memory: dict[str, float] = field(default_factory=dict)  # bytes, by what they are for
     sheet: Sheet | None = None  # the table before any filter
     sheets: list[str] = field(default_factory=list)
+    rare_places: list[str] = field(default_factory=list)  # the labels that the user may confirm
     notes: list[str] = field(default_factory=list)
     outcome: Dataset | InputError = field(default_factory=lambda: InputError("The file has not been read."))
 
@@ -94,7 +106,7 @@ class Reading:
     @property
     def one_series(self) -> bool:
         """Whether the user has cleared the place."""
-        return self.choices.location == (NO_PLACE,)
+        return self.choices.location == (NONE,)
 
     def need(self, purpose: str, size: float) -> None:
         self.memory[purpose] = max(size, self.memory.get(purpose, 0))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...arrays import Ints
 from ..states import is_country, state_named
-from . import filters, places, versions, words
+from . import filters, places, version_column, words
 from .choices import Reading
 from .sheet import Sheet
 from .times import DatedRows
@@ -25,7 +25,7 @@ def sort_out(rows: DatedRows, reading: Reading) -> Columns:
     sheet = rows.sheet
     named_values = sheet.columns(reading.choices.value, "value")
     named_labels = {*places.chosen(sheet, reading), *filters.wanted(sheet, reading)}
-    version = versions.column_of(rows)
+    version = version_column.named(rows, reading)
     free = [column for column in rows.free if column != version]
     measures = [
         column
@@ -36,7 +36,9 @@ def sort_out(rows: DatedRows, reading: Reading) -> Columns:
     doubtful = [column for column in sheet.describing if column in measuring and column not in named_values]
     numbering = [column for column in doubtful if sheet.is_case_id(column) or numbers_rows(sheet, column)]
     constant = [column for column in doubtful if _is_constant(sheet, column)]
-    for unlikely in (numbering, constant):
+    unheaded = [column for column in doubtful if sheet.is_named(column, words.UNHEADED)]
+    beside_the_table = [column for column in unheaded if 2 * sheet.filled[column] < len(sheet)]
+    for unlikely in (numbering, constant, beside_the_table):
         measures = [column for column in measures if column not in unlikely] or measures
     measured = {*measures, *numbering, version, *rows.other_times, *rows.time}
     labels = [column for column in sheet.describing if column not in measured]

@@ -14,7 +14,7 @@ from ..calendar import week_starts
 from ..periods import MONTH, QUARTER, WEEK, YEAR, Period
 from . import words
 from .choices import Reading
-from .labels import DAY_KINDS, Label, label
+from .labels import DAY_KINDS, Label, labels_of
 from .questions import Answer, UnclearError
 
 _OTHER_ORDER = {"day-first": "month-first", "month-first": "day-first"}
@@ -44,7 +44,7 @@ class Times:
 
 def parse(texts: Sequence[str], header: str, reading: Reading) -> Times:
     """A date for each text, or NaT where there is none."""
-    labels = [label(text, serial=True) for text in texts]
+    labels = labels_of(texts, serial=True)
     kinds = Counter(found.kind for found in labels if found)
     kinds["day"] += kinds.pop("either-first", 0)
     kind = kinds.most_common(1)[0][0]
@@ -134,15 +134,19 @@ def _first_day(found: Label | None, order: str) -> date | None:
 
 def _weeks(years: Ints, weeks: Ints, looks_iso: bool, reading: Reading) -> pd.DatetimeIndex:
     """Where the two calendars differ on which years have a week 53, the file's own weeks decide."""
-    if reading.choices.weeks:
-        return week_starts(years, weeks, reading.choices.weeks)
-    systems = ["iso", "mmwr"] if looks_iso else ["mmwr", "iso"]
-    starts = {system: week_starts(years, weeks, system) for system in systems}
-    system = min(starts, key=lambda system: np.count_nonzero(starts[system].isna()))
-    first_day = {"mmwr": "Sunday", "iso": "Monday"}[system]
-    reading.notes.append(f"Week numbers were read as {system.upper()} weeks, which start on {first_day}.")
-    reading.settle(weeks=system)
-    return starts[system]
+    system = reading.choices.weeks
+    if not system:
+        systems = ["iso", "mmwr"] if looks_iso else ["mmwr", "iso"]
+        system = min(systems, key=lambda system: np.count_nonzero(week_starts(years, weeks, system).isna()))
+        first_day = {"mmwr": "Sunday", "iso": "Monday"}[system]
+        reading.notes.append(f"Week numbers were read as {system.upper()} weeks, which start on {first_day}.")
+        reading.settle(weeks=system)
+    # Beside the calendar year, the January days of a week 53 stand under a year that has no such week.
+    exists = np.asarray(week_starts(years, weeks, system).notna())
+    in_january = (weeks == 53) & ~exists & np.isin(years - 1, years[(weeks == 53) & exists])
+    if in_january.any():
+        reading.notes.append(f"{years[in_january][0]} has no week 53, so that is the week 53 of the year before.")
+    return week_starts(years - in_january, weeks, system)
 
 
 def _date(year: int, month: int, day: int) -> date | None:

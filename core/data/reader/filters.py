@@ -1,15 +1,19 @@
 """Keeping the rows that a user asks for."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
+from ...arrays import Bools
 from ...phrases import counted, quoted
-from . import personal
+from . import personal, times, words
 from .choices import Reading
 from .questions import Answer, UnclearError
 from .sheet import Sheet
+from .times import DatedRows
 
+ANY = "(any)"
 _MOST_TEXTS_OFFERED = 5_000  # for all columns together
 _MOST_NUMBERS_OFFERED = 60  # in one column; more are measurements, not codes
 _MOST_ANSWERS = 30
@@ -33,7 +37,7 @@ def applied(sheet: Sheet, reading: Reading) -> Sheet:
     """The rows that match every filtered column, in any of the texts given for it."""
     for column, texts in wanted(sheet, reading).items():
         name = sheet.names[column]
-        kept = np.isin(sheet.codes[:, column], _codes_of(sheet, column, texts))
+        kept = passing(sheet, [column], reading)
         if not kept.any():
             labels = sheet.labels(column)
             raise UnclearError(
@@ -47,10 +51,28 @@ def applied(sheet: Sheet, reading: Reading) -> Sheet:
     return sheet
 
 
-def _codes_of(sheet: Sheet, column: int, texts: Iterable[str]) -> list[int]:
-    spellings = {_spelling(text) for text in texts}
-    labelled = zip(sheet.used_codes(column), sheet.labels(column), strict=True)
-    return [code for code, label in labelled if _spelling(label) in spellings]
+def passing(sheet: Sheet, columns: Iterable[int], reading: Reading) -> Bools:
+    """The rows that pass the filters on these columns."""
+    passes = np.ones(len(sheet), bool)
+    for column in columns:
+        spellings = {_spelling(text) for text in wanted(sheet, reading)[column]}
+        labelled = zip(sheet.used_codes(column), sheet.labels(column), strict=True)
+        codes = [code for code, label in labelled if ANY in spellings or _spelling(label) in spellings]
+        passes &= np.isin(sheet.codes[:, column], codes)
+    return passes
+
+
+def before_filters(whole: Sheet, rows: DatedRows, reading: Reading) -> DatedRows:
+    """The dated rows that give the file its span, which only a filter on time or version shortens."""
+    if rows.whole is whole:
+        return rows
+    about_time = f"{words.SEASON}|{words.VERSION}"
+    timed = [
+        column for column in wanted(whole, reading) if column not in rows.free or whole.is_named(column, about_time)
+    ]
+    sheet = whole.keep(passing(whole, timed, reading))
+    found = times.row_times(sheet, rows.time, reading.aside())
+    return replace(rows, sheet=sheet, times=found).keep(~found.undated)
 
 
 def _spelling(text: str) -> str:
@@ -71,7 +93,7 @@ def _without(names: list[str], reading: Reading) -> list[tuple[str, str]]:
 def refuse_personal(sheet: Sheet, reading: Reading) -> None:
     """A filter is saved with an upload, so it must not hold a detail about someone."""
     for column, texts in wanted(sheet, reading).items():
-        if personal.filter_is_personal(sheet, column, texts, reading):
+        if texts != [ANY] and personal.filter_is_personal(sheet, column, texts, reading):
             name = sheet.names[column]
             raise UnclearError(
                 f"“{name}” holds details of single people or households, which are never kept, even in a filter.",

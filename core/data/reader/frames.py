@@ -14,7 +14,7 @@ from ...errors import InputError
 from ..calendar import on_calendar
 from ..dataset import Dataset, measure_of
 from ..periods import STEP
-from . import Choices, Reading, UnclearError, dates, read_file
+from . import Choices, Reading, UnclearError, dates, read_file, running_totals
 
 _DESCRIPTION = ("name", "measure", "title", "unit", "source", "vaccine_year", "r0", "provisional_from", "private")
 UNNAMED = "series"
@@ -22,6 +22,15 @@ _DATES = ("datetime64", "datetime", "date", "period")
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
 _TIME_IN_NUMBERS = r"^(mmwr|epi|iso)?[ _]?(date|year|quarter|month|week|year[ _]?week)$"
 _SPELLED_LIKE_A_DATE = r"\d{4}|\d[-/.]\d"
+_OUR_DATES = "period"  # the name of the index in every frame that is handed out
+_PLACES_JUDGED = 50
+
+
+class _Peaks(dict[str, float]):
+    """Each place's highest value. pandas would copy a plain dict at every step."""
+
+    def __deepcopy__(self, memo: Any) -> "_Peaks":
+        return self
 
 
 def to_frame(dataset: Dataset) -> pd.DataFrame:
@@ -29,6 +38,7 @@ def to_frame(dataset: Dataset) -> pd.DataFrame:
     frame = dataset.table.copy()
     frame.attrs = {key: getattr(dataset, key) for key in _DESCRIPTION}
     frame.attrs["whole_numbers"] = measure_of(dataset.values) == "counts"
+    frame.attrs["peaks"] = _Peaks(zip(dataset.places, np.fmax.reduce(dataset.values, axis=1).tolist(), strict=True))
     return frame
 
 
@@ -47,14 +57,31 @@ def to_floats(data: Any) -> np.ndarray[Any, np.dtype[np.float64]]:
 
 
 def to_dataset(data: Any) -> Dataset:
-    """A list, array, Series or DataFrame as a Dataset. Other libraries' frames must have `to_pandas`."""
+    """A list, array, Series or DataFrame as a Dataset. Other libraries' frames must have `to_pandas`.
+
+    A frame is read as its file would be, unless it is plainly one column for each place and one row for each period.
+    """
     if hasattr(data, "to_pandas"):
         data = data.to_pandas()
-    attrs = getattr(data, "attrs", {})
-    if isinstance(data, pd.DataFrame):
-        data = _with_dates_as_index(data)
-    if isinstance(data, pd.Series | pd.DataFrame) and _needs_the_reader(data):
+    if not isinstance(data, pd.Series | pd.DataFrame):
+        return as_given(data)
+    if isinstance(data, pd.DataFrame) and "peaks" in data.attrs and _OUR_DATES in data and data.index.name is None:
+        data = data.set_index(_OUR_DATES)
+    if _needs_the_reader(data):
         return _read(data)
+    dataset = as_given(data)
+    if not _may_be_running_totals(dataset, data.attrs):
+        return dataset
+    if dataset.period.dated:
+        return _read(data)
+    raise InputError(
+        "The values rise nearly all the time, as running totals do. Analyse their increases, with .diff(), or if "
+        "each value stands alone, pass them as an array."
+    )
+
+
+def as_given(data: Any) -> Dataset:
+    """The values as they are, on a calendar if their index has dates."""
     values = to_floats(data)
     if values.ndim not in (1, 2) or values.size == 0:
         raise InputError("The data are empty or not a table. Give one series, or one column a place.")
@@ -65,13 +92,26 @@ def to_dataset(data: Any) -> Dataset:
     period = STEP
     if dates is not None:
         table, period = on_calendar(table.set_axis(dates))
-    return Dataset(table=table, period=period, **_description(attrs, values))
+    return Dataset(table=table, period=period, **_description(getattr(data, "attrs", {}), values))
+
+
+def _may_be_running_totals(dataset: Dataset, attrs: dict[Any, Any]) -> bool:
+    """What was handed out is settled, and so is any slice of it. But `attrs` also outlive a `cumsum`."""
+    judged = dataset.table.iloc[:, :: 1 + len(dataset.places) // _PLACES_JUDGED]
+    return running_totals.hardly_falls(judged) and not _is_as_handed_out(judged, attrs)
+
+
+def _is_as_handed_out(table: pd.DataFrame, attrs: dict[Any, Any]) -> bool:
+    peaks = attrs.get("peaks", {})
+    highest = max(peaks.values(), default=-np.inf)
+    return not any(peak > peaks.get(place, highest) for place, peak in table.max(numeric_only=True).items())
 
 
 def as_file(data: Any) -> bytes:
     """A frame as a Parquet file, for the reader. An index that says anything becomes columns."""
-    frame = pd.DataFrame(data.to_pandas() if hasattr(data, "to_pandas") else data)
-    frame = frame.set_axis(_places(frame, frame.shape[1]), axis=1)
+    data = data.to_pandas() if hasattr(data, "to_pandas") else data
+    frame = pd.DataFrame(data)
+    frame = frame.set_axis(_places(data if isinstance(data, pd.Series) else frame, frame.shape[1]), axis=1)
     only_counts_rows = frame.index.dtype.kind in "iu" and frame.index.name is None
     frame = frame.reset_index(drop=only_counts_rows, allow_duplicates=True)
     if not frame.columns.is_unique:
@@ -104,48 +144,42 @@ def _description(attrs: dict[str, Any], values: Floats) -> dict[str, Any]:
     return {"measure": apparent} | described
 
 
-def _other_than_numbers(frame: pd.DataFrame) -> list[int]:
-    dtypes = frame.dtypes.tolist()
-    others = {dtype for dtype in set(dtypes) if not is_numeric_dtype(dtype)}
-    return [number for number, dtype in enumerate(dtypes) if dtype in others]
-
-
-def _with_dates_as_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """If one column holds dates and all others numbers, as after `reset_index`."""
-    others = _other_than_numbers(frame)
-    if len(others) != 1 or frame.shape[1] == 1 or isinstance(frame.index, pd.MultiIndex):
-        return frame
-    try:
-        dates = _as_dates(pd.Index(frame.iloc[:, others[0]]))
-    except InputError:  # the reader can say more
-        return frame
-    if dates is None or not dates.is_unique:
-        return frame
-    numbers: pd.DataFrame = frame.iloc[:, np.arange(frame.shape[1]) != others[0]]
-    return numbers.set_axis(dates) if _as_dates(frame.index) is None else numbers
-
-
 def _needs_the_reader(data: "pd.Series[Any] | pd.DataFrame") -> bool:
-    """Whether anything but a column for each place and a row for each period is in it."""
-    if isinstance(data.index, pd.MultiIndex):
+    """Whether it has anything but numbers, or dates under a heading, which may say that they end their weeks."""
+    index = data.index
+    if isinstance(index, pd.MultiIndex):
+        return True
+    is_headed = index.name not in (None, _OUR_DATES) and "peaks" not in data.attrs
+    if is_headed and not isinstance(index, pd.PeriodIndex) and _has_dates(index):
         return True
     if isinstance(data, pd.Series):
         return False
     has_time_columns = any(re.search(_TIME_IN_NUMBERS, str(name), re.I) for name in data.columns[:60])
-    others = _other_than_numbers(data)
-    return has_time_columns or any(infer_dtype(data.iloc[:, number]) not in _NUMBERS for number in others)
+    others = {dtype for dtype in set(data.dtypes) if not is_numeric_dtype(dtype)}
+    unusual = (data.iloc[:, number] for number, dtype in enumerate(data.dtypes) if dtype in others)
+    return has_time_columns or any(infer_dtype(column) not in _NUMBERS for column in unusual)
 
 
-def _read(data: Any) -> Dataset:
+def _read(data: "pd.Series[Any] | pd.DataFrame") -> Dataset:
+    choices = Choices()
+    if "peaks" in data.attrs:  # it has been read before, and its gaps are known to be gaps
+        is_settled = _is_as_handed_out(pd.DataFrame(data), data.attrs)
+        choices = Choices(absent="missing", cumulative=False if is_settled else None)
     try:
-        dataset, notes = read_file(as_file(data), Choices())
+        dataset, notes = read_file(as_file(data), choices)
     except UnclearError as question:
         if not question.choice and not question.answers:
             raise
         raise InputError(f"{question} These are keywords of eh.read(frame, …): analyse what it returns.") from None
     if notes:
         warnings.warn(" ".join(notes), stacklevel=2)
-    return replace(dataset, private=False)
+    return replace(dataset, private=bool(data.attrs.get("private")))
+
+
+def _has_dates(index: pd.Index) -> bool:
+    if index.dtype.kind == "M" or index.inferred_type in _DATES:
+        return True
+    return index.dtype.kind in "OU" and bool(index.astype("str").str.contains(_SPELLED_LIKE_A_DATE).any())
 
 
 def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
@@ -155,13 +189,10 @@ def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
         return index.to_timestamp()
     if index.dtype.kind == "M" or index.inferred_type in _DATES:
         return pd.DatetimeIndex(index)
-    if index.dtype.kind not in "OU":
-        return None
-    texts = index.astype("str").fillna("")
-    if not texts.str.contains(_SPELLED_LIKE_A_DATE).any():
+    if not _has_dates(index):
         return None
     advice = "Turn them into dates with pandas.to_datetime, or pass the values alone."
-    which, spellings = pd.factorize(texts)
+    which, spellings = pd.factorize(index.astype("str").fillna(""))
     try:
         parsed = dates.parse(spellings.tolist(), str(index.name or "").lower(), Reading(Choices())).dates
     except UnclearError as question:

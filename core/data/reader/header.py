@@ -7,35 +7,34 @@ import pandas as pd
 
 from ...arrays import Bools, Ints
 from ...errors import InputError
-from ...phrases import counted
+from ...phrases import counted, quoted
 from . import numbers, words
 from .cells import Cells
 from .choices import Reading
 from .labels import label
+from .questions import Answer, UnclearError
 from .sheet import Sheet
 
 _TOP = 100  # rows in which the header is sought
+_ROWS_OFFERED = 3
 _COMPARED = 50  # columns that are enough to judge a row by
 
 
 def find_table(cells: Cells, reading: Reading) -> Sheet:
     codes, texts, separator, _ = cells
-    rows = _past_comments(np.flatnonzero(codes.any(axis=1)), cells)
+    rows = np.flatnonzero(codes.any(axis=1))
     if len(rows) < 2:
         raise InputError("The file holds no table. It needs a header row and rows of data.")
     number = numbers.is_number(texts)
-    header = _header(codes[rows[:_TOP]], texts, number)
-    if header + 2 < len(rows) and _names_columns_again(codes[rows[header + 1]], texts):
-        header += 1
-    titles = codes[rows[header]]
-    above = codes[rows[header - 1]] if header else np.zeros_like(titles)
-    if header:
-        reading.notes.append(f"Skipped {counted(header, 'title row')}.")
-    rows = rows[header:]
-    _refuse_split_numbers(cells, rows)
-    if _is_data(titles, codes[rows[1:_TOP]], texts):
+    top, has_header = _top_of_table(cells, rows, number, reading)
+    titles = codes[rows[top]] * has_header
+    above = codes[rows[top - 1]] if top else np.zeros_like(titles)
+    if top:
+        reading.notes.append(f"Skipped {counted(top, 'title row')}.")
+    if not has_header:
         reading.notes.append("The file has no header row, so its columns are numbered.")
-        titles = np.zeros_like(titles)
+    rows = rows[top:]
+    _refuse_split_numbers(cells, rows)
 
     in_body = np.zeros(len(codes), bool)
     in_body[rows] = True
@@ -68,24 +67,46 @@ def _refuse_split_numbers(cells: Cells, rows: Ints) -> None:
         )
 
 
-def _past_comments(rows: Ints, cells: Cells) -> Ints:
-    if not len(rows):
-        return rows
-    is_comment = cells.texts.take(cells.codes[rows[:_TOP], 0]).str.startswith("# ").to_numpy(bool)
-    comments = int(np.logical_and.accumulate(is_comment).sum())
-    return rows[comments:] if comments < len(rows) - 1 else rows
+def _top_of_table(cells: Cells, rows: Ints, number: Bools, reading: Reading) -> tuple[int, bool]:
+    """Which of `rows` is the table's first, and whether it names the columns."""
+    texts = cells.texts
+    if named := reading.choices.header:
+        if named - 1 not in rows:
+            raise UnclearError(f"Row {named:,} is empty, so it cannot be the header.", "header")
+        return int(np.searchsorted(rows, named - 1)), True
+    codes = cells.codes[rows[: 2 * _TOP]]
+    top = _header(codes[:_TOP], texts, number)
+    if top + 2 < len(rows) and _names_columns_again(codes[top + 1], texts):
+        top += 1
+    if not _is_data(codes[top:], texts):
+        return top, reading.choices.header is None
+    while top and _is_data(codes[top - 1 :], texts):
+        top -= 1
+    if top and reading.choices.header is None:
+        answers = [
+            Answer(f"Row {row + 1}: {quoted(texts.take(names[names > 0]), 3)}", {"header": int(row) + 1})
+            for row, names in zip(rows[:top], codes, strict=False)
+        ]
+        raise UnclearError(
+            f"The values start in row {rows[top] + 1:,}. Does a row above them name the columns?",
+            "header",
+            [*answers[-_ROWS_OFFERED:], Answer("No: number the columns", {"header": 0})],
+        )
+    return top, False
 
 
 def _header(top: Ints, texts: "pd.Series[str]", number: Bools) -> int:
     """The first fullest row, or the row of labels above it if that leaves some columns unnamed."""
-    filled = (top > 0).sum(axis=1)
+    is_comment = np.logical_and.accumulate(texts.take(top[:, 0]).str.startswith("# ").to_numpy(bool))
+    filled = (top > 0).sum(axis=1) * ~is_comment
     fullest = int(filled.argmax())
+    usual = np.median(filled[fullest:])  # a calculation beside the table makes a few rows fuller
     for row in range(fullest, -1, -1):
         cells = top[row][top[row] > 0]
         dated = sum(label(text) is not None for text in texts.take(cells[:_COMPARED]))
         all_words = not number[cells].any() and not dated
-        mostly_dates = dated > max(min(len(cells), _COMPARED) / 2, 1)
-        if 2 * filled[row] >= filled[fullest] and (all_words or mostly_dates):
+        mostly_dates = dated > max(min(len(cells), _COMPARED) / 2, 1) and not _is_data(top[row:], texts)
+        if 2 * filled[row] >= usual and (all_words or mostly_dates):
             is_title = filled[row] == 1 < filled[fullest] and top[row, 0] > 0
             return fullest if is_title else row
     return fullest
@@ -117,12 +138,12 @@ def _unique_names(titles: list[str], columns: Ints) -> list[str]:
     return list(names)
 
 
-def _is_data(first: Ints, below: Ints, texts: "pd.Series[str]") -> bool:
-    """Whether the supposed header has a date above more dates. As names, a case's details would be stored."""
-    for column, text in enumerate(texts.take(first[:_COMPARED])):
+def _is_data(rows: Ints, texts: "pd.Series[str]") -> bool:
+    """Whether the first row has a date above more dates. As names, a case's details would be stored."""
+    for column, text in enumerate(texts.take(rows[0, :_COMPARED])):
         above = label(text)
-        if above and above.kind != "year":
-            under = [label(text) for text in texts.take(below[:5, column]) if text]
+        if above and (above.kind != "year" or column == 0):  # further right, a year may head counts near 2,000
+            under = [label(text) for text in texts.take(rows[1:6, column]) if text]
             if 2 * sum(found is not None and found.kind == above.kind for found in under) > len(under):
                 return True
     return False

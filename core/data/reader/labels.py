@@ -1,6 +1,7 @@
 """What one text says about time: a date, a range of dates, a week, a month, a quarter or a year."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -63,13 +64,24 @@ def label(text: str, serial: bool = False) -> Label | None:
         return Label("day", day.year, day.month, day.day)
     if re.fullmatch(r"-?\d*[.,]\d+|-\d+", text):
         return None
-    text = _WORDED_NOISE.sub("", without_time_of_day(text).lower())
+    text = _WORDED_NOISE.sub("", without_time_of_day(text).replace("İ", "I").lower())
     for edge, opening in _EDGES.items():
         if opening.match(text):
             found = _spelled(opening.sub("", text))
             return found._replace(edge=found.edge or edge) if found else None
     in_brackets = re.search(r"\((.+)\)", text)
     return _spelled(text) or (_spelled(in_brackets[1]) if in_brackets and "w" in text else None)
+
+
+def labels_of(texts: Sequence[str], serial: bool = False) -> list[Label | None]:
+    """Alone, 22-Jan is a day with no year. Among texts that then make a run of months, it is January 2022."""
+    found = [label(text, serial) for text in texts]
+    turned = (re.fullmatch(r"([0-9]{2})[- /](\w{3,9})\.?", text) for text in texts)
+    months = [label(f"{parts[2]} {parts[1]}") if parts and parts[2].isalpha() else None for parts in turned]
+    run = {12 * month.year + month.part for month in months if month}
+    if len(run) < 3 or 2 * len(run) < max(run) - min(run):
+        return found
+    return [first or month for first, month in zip(found, months, strict=True)]
 
 
 def as_plain_number(text: str) -> str:
@@ -83,7 +95,7 @@ def without_time_of_day(text: str) -> str:
 
 def number_of(text: str) -> int:
     """The number of a week, month or quarter that is written alone; 0 if it is none of them."""
-    found = re.fullmatch(r"(?:w|wk|week|kw|se|semana|q)? ?(\d{1,2})", text.lower())
+    found = re.fullmatch(r"(?:w|wk|week|kw|se|semana|q)? ?(\d{1,2})(?:\.0)?", text.lower())
     return int(found[1]) if found else month_named(text)
 
 

@@ -13,7 +13,7 @@ from ..periods import YEAR
 from . import dates, filters, times, words
 from .choices import Reading
 from .columns import Columns
-from .labels import label, number_of
+from .labels import DAY_KINDS, labels_of, number_of
 from .questions import UnclearError
 from .sheet import Sheet
 from .timeline import Timeline, lay_out
@@ -21,6 +21,7 @@ from .times import DatedRows
 
 _LENGTH_CLASSES = [4, 11, 20, 45, 135]  # days: a day, a week, two weeks, a month, a quarter, longer
 _MOST_KINDS = 30
+_FEWEST_STEPS = 12
 
 
 @dataclass(frozen=True)
@@ -41,18 +42,39 @@ class Layout:
         return replace(self, sheet=self.sheet.keep(rows), slots=self.slots[rows])
 
 
+def without_staircase(sheet: Sheet, reading: Reading) -> Sheet:
+    """A pivot on the week or month moves each dated row's one value a column further. Those columns are one."""
+    steps = [column for column, name in enumerate(sheet.names) if number_of(name)]
+    if len(steps) < _FEWEST_STEPS or {*reading.choices.value} & {*sheet.names}:
+        return sheet
+    is_number = sheet.number[sheet.codes[:, steps]]
+    others = sorted(set(range(len(sheet.names))) - set(steps))
+    if is_number.sum(axis=1).max() != 1 or not any(times.holds_time(sheet, column) in DAY_KINDS for column in others):
+        return sheet
+    rows, step = np.nonzero(is_number)
+    if np.count_nonzero(abs(np.diff(step)) <= 1) < 0.8 * len(step):
+        return sheet
+    values = sheet.codes[:, steps].max(axis=1)  # a mark, in a row with no number
+    values[rows] = sheet.codes[rows, np.take(steps, step)]
+    reading.notes.append(f"Each row has one value in {len(steps)} columns, so they were read as one, “Value”.")
+    codes = np.asfortranarray(np.column_stack([sheet.codes[:, others], values]))
+    return replace(sheet, names=[*sheet.names_of(others), "Value"], codes=codes)
+
+
 def date_columns(sheet: Sheet, reading: Reading) -> list[int]:
     """The columns whose names are dates, if the table is laid out that way."""
     if reading.choices.time:
         return []
-    dated = [column for column, name in enumerate(sheet.names) if label(name)]
+    dated = [column for column, found in enumerate(labels_of(sheet.names)) if found]
     undated_numbers = sheet.numeric.sum() - sheet.numeric[dated].sum()
     return dated if len(dated) >= 2 and len(dated) > undated_numbers else []
 
 
-def dates_as_rows(rows: DatedRows, columns: Columns, reading: Reading) -> Layout:
+def dates_as_rows(rows: DatedRows, columns: Columns, whole: Sheet, reading: Reading) -> Layout:
     _check_one_length(rows, reading)
-    line = lay_out(rows.times, reading)
+    # Where absent rows are zeros, so are those before and after the rows that a filter keeps.
+    spanning = filters.before_filters(whole, rows, reading) if reading.choices.absent == "zero" else rows
+    line = lay_out(rows.times, reading, spanning.times.dates)
     each_period = np.arange(len(line.starts))[:, None]
     return Layout(rows.sheet, line.position, line._replace(position=each_period), columns, True, rows.time)
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...phrases import counted, quoted
+from ...phrases import counted, listed, quoted
 from ..calendar import infer_period
 from ..dataset import Dataset
 from ..periods import DAY
-from . import limits, personal, places, timeline, words
+from . import filters, limits, personal, places, timeline, words
 from .choices import Reading
 from .columns import Columns, numbers_rows
 from .questions import Answer, UnclearError
@@ -23,6 +23,8 @@ ONE_CASE_A_ROW = Answer("Each row is one case", {"rows": "cases"})
 _FEWEST_ROWS = 8  # fewer can fill a calendar by accident
 _MOST_ANSWERS = 12
 _FEWEST_DATES = 10  # among fewer, none stands apart
+_PERIODS_COMPARED = 3
+_CASES_EXPECTED = 5  # none come by chance less than once in a hundred
 _LONG_SILENCE = 5 * 365  # days
 
 
@@ -80,11 +82,12 @@ def _spread(rows: DatedRows, labels: list[int], version: int | None) -> _Spread:
 def _verdict_from_hints(rows: DatedRows, measures: list[int], has_an_id: bool, spread: _Spread) -> bool | None:
     """For irregular rows with numbers: whether they are cases, or None if that cannot be told."""
     sheet = rows.sheet
-    describes_people = any(_describes_a_person(sheet, column) for column in sheet.describing)
+    describes_people = personal.describes_people(sheet)
     if any(sheet.is_named(column, words.MEASURE) or _mostly_ones(sheet, column) for column in measures):
         return None if describes_people or (spread.daily and has_an_id) else False
     hints_at_cases = has_an_id or any(sheet.is_named(column, "onset") for column in rows.time)
-    if describes_people or (hints_at_cases and spread.collides):
+    one_row_each = sheet.told_apart(column for column in sheet.describing if column not in measures) == len(sheet)
+    if describes_people or (hints_at_cases and spread.collides and (has_an_id or not one_row_each)):
         return True
     return None if hints_at_cases or (spread.daily and spread.collides) else False
 
@@ -113,11 +116,6 @@ def _identifies_rows(sheet: Sheet, column: int) -> bool:
     return sheet.is_named(column, words.ID) or (coded and len(sheet) >= _FEWEST_ROWS)
 
 
-def _describes_a_person(sheet: Sheet, column: int) -> bool:
-    is_an_age = sheet.numeric[column] and sheet.is_named(column, words.AGE)
-    return is_an_age or (not sheet.numeric[column] and personal.is_personal(sheet, column, rows_are_people=False))
-
-
 def _counts_up(sheet: Sheet, column: int) -> bool:
     numbers = pd.to_numeric(pd.Series(sheet.distinct(column, 50)), errors="coerce")
     return sheet.is_case_id(column) and bool((numbers.diff().abs() == 1).mean() > 0.5)
@@ -129,19 +127,75 @@ def _mostly_ones(sheet: Sheet, column: int) -> bool:
     return sheet.texts.iloc[commonest] == "1" and "0" not in sheet.labels(column)
 
 
-def count(rows: DatedRows, reading: Reading) -> Dataset:
+def check_results(rows: DatedRows, reading: Reading) -> None:
+    """A negative or pending test is no case. Confirmed, probable and suspected ones all are, unless filtered."""
+    sheet = rows.sheet
+    results = [column for column in sheet.describing if column in rows.free and sheet.holds_results(column)]
+    mixed = [column for column in results if sheet.variety(column) > 1]
+    if not mixed or filters.wanted(sheet, reading).keys() & {*results}:
+        return
+    names = sheet.names_of(mixed)
+    if all(_says_a_case(text) for column in mixed for text in sheet.distinct(column)):
+        statuses = quoted(sheet.distinct(mixed[0]))
+        reading.notes.append(f"Cases of every status under “{names[0]}” were counted: {statuses}. Filter for fewer.")
+        return
+    answers = []
+    for column in mixed:
+        name = sheet.names[column]
+        labels = sorted(sheet.labels(column), key=lambda text: not _says_a_case(text))
+        answers += [filters.keeping([(name, text)], reading) for text in labels[:_MOST_ANSWERS]]
+        if 1 < len(cases := [(name, text) for text in labels if _says_a_case(text)]) < len(labels):
+            answers.append(filters.keeping(cases, reading)._replace(label=listed([text for _, text in cases])))
+    answers.append(filters.keeping([(names[0], filters.ANY)], reading)._replace(label="Every row"))
+    problem = f"The rows differ in their result or status, under {quoted(names)}. Which count as cases?"
+    raise UnclearError(problem, "where", answers, names)
+
+
+def _says_a_case(text: str) -> bool:
+    return bool(re.search(words.A_CASE, text.lower())) and not re.search(words.NO_CASE, text.lower())
+
+
+def count(rows: DatedRows, wanted: Sheet, whole: Sheet, reading: Reading) -> Dataset:
+    """`rows` give the periods and places, since a negative test shows that someone looked. The `wanted` are counted."""
     reading.settle(measure="counts", cumulative=False, value=())
     rows = _without_early_strays(_in_the_past(_without_repeats(rows, reading), reading), reading)
     line = timeline.lay_out(rows.times, reading)
-    described = set(rows.sheet.describing)
-    place = places.of_cases(rows.sheet, [column for column in rows.free if column in described], reading)
-    where, names = places.row_places(personal.without_strays(rows.sheet, place, reading), place, reading)
+    described = [column for column in rows.sheet.describing if column in rows.free]
+    place = places.of_cases(whole, wanted, described, reading)
+    within = filters.passing(rows.sheet, places.narrowing(rows.sheet, place, reading), reading)
+    sheet = rows.sheet.keep(within)
+    is_case = filters.passing(sheet, filters.wanted(sheet, reading), reading)
+    if not is_case.any():
+        raise InputError("No case that the filter keeps is dated like the others. Check their years.")
+    where, names = places.row_places(personal.without_strays(sheet, whole, place, reading), place, reading)
     limits.check_table(len(line.starts), len(names), reading)
-    counts = np.bincount(line.position * len(names) + where, minlength=len(line.starts) * len(names))
+    cells = (line.position[within] * len(names) + where)[is_case]
+    counts = np.bincount(cells, minlength=len(line.starts) * len(names))
     table = pd.DataFrame(counts.reshape(-1, len(names)), line.starts, pd.Index(names if place else ["Cases"]), float)
-    counted_by = quoted([*reading.choices.time, *rows.sheet.names_of(place)])
-    reading.notes.append(f"Each row is one case: {len(where):,} were counted by {counted_by}.")
+    if _ends_unfinished(rows, line):
+        reading.notes.append(
+            f"Left out the last {line.period.noun} and its {counted(table.iloc[-1].sum(), 'case')}: the list ends "
+            f"on {rows.times.dates[-1].date()}, before the {line.period.noun} does."
+        )
+        table = table.iloc[:-1]
+    counted_by = quoted([*reading.choices.time, *sheet.names_of(place)])
+    reading.notes.append(f"Each row is one case: {table.to_numpy().sum():,.0f} were counted by {counted_by}.")
     return Dataset(table=table, period=line.period, measure="counts", unit="Cases", private=True)
+
+
+def _ends_unfinished(rows: DatedRows, line: timeline.Timeline) -> bool:
+    """Whether the last period is still running, or is empty on closing days that the periods before had cases on."""
+    if len(line.starts) <= _PERIODS_COMPARED:
+        return False
+    periods_ago = len(line.starts) - 1 - line.position
+    day_of_period = (rows.times.dates[rows.times.which] - line.starts[line.position]).days.to_numpy()
+    compared = (periods_ago > 0) & (periods_ago <= _PERIODS_COMPARED)
+    later = np.bincount(periods_ago[compared & (day_of_period > day_of_period[periods_ago == 0].max())], minlength=1)
+    days_with_cases = len(np.unique(rows.times.which[compared]))
+    comes_daily = days_with_cases == (line.starts[-1] - line.starts[-1 - _PERIODS_COMPARED]).days
+    last_day = line.period.last_day(line.starts[-1])
+    is_expected = comes_daily or np.count_nonzero(later >= _CASES_EXPECTED) == _PERIODS_COMPARED
+    return bool(last_day.date() > date.today() or (is_expected and rows.times.dates[-1] < last_day))
 
 
 def _without_repeats(rows: DatedRows, reading: Reading) -> DatedRows:

@@ -33,6 +33,10 @@ def is_mark(texts: "pd.Series[str]") -> Bools:
     return matching(texts, f"{_MARK}|{_SUPPRESSED}")
 
 
+def is_suppressed(texts: "pd.Series[str]") -> Bools:
+    return matching(texts, rf"(?i)\*+|suppressed|{_SUPPRESSED}")
+
+
 def is_fraction(texts: "pd.Series[str]") -> Bools:
     """Whether a number is plainly not whole, whichever its decimal mark."""
     return matching(texts, r".*[.,](\d{1,2}|\d{4,}) ?%?|0[.,]\d+") & ~matching(texts, r".*[.,]0+")

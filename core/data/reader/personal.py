@@ -1,20 +1,22 @@
 """Telling places from details about single people or households, which are never kept."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Ints
+from ...arrays import Ints
 from ...phrases import counted
 from ..states import is_country, state_named
 from . import words
 from .cells import as_texts, matching
-from .choices import Reading
+from .choices import ALL, NONE, Reading
 from .sheet import Sheet
 
 MANY_CASES = 10  # more than a household has
+_FEW_ROWS = 2  # a label on no more may be a slip of the keyboard
 _SAMPLE = 300  # different texts by which a column is judged
 
 _STREET_AFTER_NUMBER = (
@@ -45,8 +47,13 @@ def are_mostly_details(texts: list[str]) -> bool:
 def is_geography(sheet: Sheet, column: int) -> bool:
     """Whether the texts themselves are states or countries, or say that they are areas: "Lake County", "Region 4"."""
     texts = sheet.distinct(column, _SAMPLE)
-    known = [state_named(text) or is_country(text) or re.search(words.AREA_IN_A_NAME, text.lower()) for text in texts]
-    return 2 * sum(map(bool, known)) > len(texts)
+    return 2 * sum(map(_is_known_place, texts)) > len(texts) or sheet.mostly(column, words.AREA_IN_A_NAME)
+
+
+def _is_known_place(text: str) -> bool:
+    # Ward and Parish are surnames too.
+    is_called_an_area = re.fullmatch(r"[^\d,(]+ (county|province|district|region|borough)", text.lower())
+    return bool(state_named(text) or is_country(text) or is_called_an_area)
 
 
 def is_area(sheet: Sheet, column: int) -> bool:
@@ -61,11 +68,31 @@ def cases_in_each(sheet: Sheet, column: int) -> "pd.Series[int]":
     return counts[counts.index > 0]
 
 
+def describes_people(sheet: Sheet) -> bool:
+    return any(
+        sheet.is_named(column, words.AGE) if sheet.numeric[column] else _is_plainly_personal(sheet, column, False)
+        for column in sheet.describing
+    )
+
+
 def is_thin(sheet: Sheet, column: int, periods: int) -> bool:
     """Whether a table that is read for its values is like a line list: many dates, but few rows for each text."""
     has_case_id = any(sheet.is_case_id(other) for other in sheet.describing)
     rows_per_text = len(sheet) / sheet.variety(column)
-    return (has_case_id or rows_per_text < MANY_CASES) and rows_per_text < periods / 4
+    if rows_per_text >= periods / 4:
+        return False
+    return has_case_id or (rows_per_text < MANY_CASES and not _counts_by_place(sheet, column))
+
+
+def _counts_by_place(sheet: Sheet, column: int) -> bool:
+    """A rare disease has few rows for each place too. But they hold counts, and nothing about any one person."""
+    numbers = [other for other in sheet.describing if sheet.numeric[other] and sheet.variety(other) > 1]
+    name = words.PLAINLY_A_VALUE + (f"|{words.COUNT}|{words.A_CASE}" if is_area(sheet, column) else "")
+    has_counts = any(sheet.is_named(other, name) for other in numbers)
+    is_a_place = is_area(sheet, column) or (
+        sheet.is_named(column, words.PLACE) and not _is_numbered_like_houses(sheet, column)
+    )
+    return has_counts and is_a_place and not describes_people(sheet)
 
 
 def is_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
@@ -82,7 +109,7 @@ def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Rea
     periods = sheet.told_apart(sheet.columns(reading.choices.time, "time"))
     rows_are_people = reading.counts_rows or is_thin(sheet, column, periods)
     # An age group is written much as a house is, "65 and over", and a version may have a single row.
-    is_harmless = sheet.is_named(column, f"{words.AGES}|{words.VERSION}")
+    is_harmless = sheet.is_named(column, f"{words.AGES}|{words.VERSION}") or sheet.holds_results(column)
     return is_personal(sheet, column, rows_are_people and not is_harmless)
 
 
@@ -120,37 +147,58 @@ def _is_seldom_shared(sheet: Sheet, column: int) -> bool:
     return bool(2 * cases[cases >= MANY_CASES].sum() < cases.sum())
 
 
-def without_strays(sheet: Sheet, columns: list[int], reading: Reading) -> Sheet:
-    """Empty the cells of these place columns that could point to someone, such as an address typed as a county."""
+def without_strays(sheet: Sheet, whole: Sheet, columns: list[int], reading: Reading) -> Sheet:
+    """Empty the cells of these place columns that could point to someone. `whole` is the table before any filter."""
+    confirmed = {text.casefold() for text in reading.choices.rare_places}
+    kept = []
     for column in columns:
-        hidden = np.isin(sheet.codes[:, column], _strays(sheet, column))
+        never, rare = strays(whole, column)
+        is_confirmed = rare.str.casefold().isin(confirmed) | (ALL in confirmed)
+        kept += rare[is_confirmed].tolist()
+        reading.rare_places += rare.tolist()
+        hidden = np.isin(sheet.codes[:, column], [*never, *rare.index[~is_confirmed]])
         if hidden.any():
             codes = sheet.codes.copy(order="F")
             codes[hidden, column] = 0
             sheet = replace(sheet, codes=codes)
-            reading.notes.append(
-                f"The place of {counted(hidden.sum(), 'row')} is given as unknown, because what stands under "
-                f"“{sheet.names[column]}” could point to one person or household."
+            advice = (
+                "" if is_confirmed.all() else " Labels on one or two rows are kept if you confirm them as rare places."
             )
+            reading.notes.append(
+                f"The place of {counted(hidden.sum(), 'row')}, from row {sheet.lines[hidden][0]:,} on, is given as "
+                f"unknown, because what stands under “{sheet.names[column]}” could point to one person.{advice}"
+            )
+    # By name, so that next week's export does not inherit the confirmation for its own slips.
+    reading.settle(rare_places=kept or ([NONE] if NONE in confirmed else []))
     return sheet
 
 
-def _strays(sheet: Sheet, column: int) -> Ints:
-    cases = cases_in_each(sheet, column)
-    texts = sheet.texts.take(cases.index.to_numpy())
-    rare = cases.to_numpy() < MANY_CASES
+def strays(sheet: Sheet, column: int) -> tuple[Ints, "pd.Series[str]"]:
+    """The codes of the labels that are never kept, and by their codes the labels that are kept only if confirmed."""
+    rows = cases_in_each(sheet, column)
+    texts = sheet.texts.take(rows.index.to_numpy())
+    cases = rows.groupby(texts.str.casefold().to_numpy()).transform("sum").to_numpy()
+    never = cases < MANY_CASES
     if is_area(sheet, column):
         numbered = matching(texts, r".*\d.*")
-        rare &= (numbered & (numbered.mean() < 0.5)) | _typed_freely(texts, cases.to_numpy())
-    return np.asarray(cases.index[rare | matching(texts, _DETAIL)])
+        never &= (numbered & (numbered.mean() < 0.5)) | texts.index.isin(_naming_their_row(sheet, column, rows[never]))
+    never |= matching(texts, _DETAIL)
+    rare = texts[~never & (cases <= _FEW_ROWS)]
+    return texts.index[never].to_numpy(), rare[np.array([not _is_known_place(text) for text in rare], bool)]
 
 
-def _typed_freely(texts: "pd.Series[str]", cases: Ints) -> Bools:
-    """Where nearly all cases are in shared areas: a text with one case, and more words than any of those."""
-    alone = cases == 1
-    if alone.sum() > cases.sum() / 20:
-        return np.zeros(len(texts), bool)
-    spaces = texts.str.count(" ").to_numpy()
-    odd = alone & (spaces > spaces[~alone].max(initial=0))
-    odd[odd] = [not (state_named(text) or is_country(text)) for text in texts[odd]]
-    return np.asarray(odd)
+def _naming_their_row(sheet: Sheet, column: int, rows: "pd.Series[int]") -> list[int]:
+    """Of the labels with these codes and numbers of rows, those that repeat a personal detail in half their rows."""
+    if rows.empty:
+        return []
+    details = [
+        other
+        for other in sheet.describing
+        if not is_area(sheet, other)
+        and (_is_plainly_personal(sheet, other, True) or sheet.variety(other) > 0.7 * len(sheet))
+    ]
+    repeats: Counter[int] = Counter()
+    for codes in sheet.codes[np.isin(sheet.codes[:, column], rows.index)][:, [column, *details]]:
+        label, *cells = (set(re.findall(r"\w\w+", text.casefold())) for text in sheet.texts.array[codes])
+        repeats[codes[0]] += any(cell and cell <= label for cell in cells)
+    return [code for code, count in repeats.items() if 2 * count >= rows[code]]

@@ -7,53 +7,95 @@ import numpy as np
 
 from ...arrays import Ints
 from ...errors import InputError
-from ...phrases import quoted
+from ...phrases import counted, quoted
 from . import filters, personal, words
-from .choices import NO_PLACE, Reading
+from .choices import ALL, NONE, Reading
 from .questions import Answer, UnclearError
 from .sheet import Sheet
 
 _LONGEST_NAME = 200
 _SAMPLE = 100  # different texts by which a column is judged
-_CASES_IN_AN_AREA = 5  # an area with fewer is used only when the user confirms it
-_ONE_SERIES = Answer("No place: one series", {"location": NO_PLACE})
+_MANY_RARE = 0.1  # of the rows
+_ONE_SERIES = Answer("No place: one series", {"location": NONE})
 
 
 def chosen(sheet: Sheet, reading: Reading) -> list[int]:
     return [] if reading.one_series else sheet.columns(reading.choices.location, "location")
 
 
-def of_cases(sheet: Sheet, free: list[int], reading: Reading) -> list[int]:
-    """A line list's place columns. They must be shared by many cases, or be areas that the user confirms."""
+def of_cases(sheet: Sheet, wanted: Sheet, free: list[int], reading: Reading) -> list[int]:
+    """A line list's place columns. Whether many cases share them is judged before any filter has left the `wanted`."""
     if reading.one_series:
         return []
     named = [column for column in _likely(sheet, free) if not sheet.numeric[column] or _is_a_code(sheet, column)]
     safe = [column for column in named if not personal.is_personal(sheet, column, rows_are_people=True)]
-    varying = [column for column in safe if sheet.variety(column) > 1]
-    candidates = _one_of_each(sheet, varying) or safe[:1]
-    answers = [*_answers(sheet, candidates), _ONE_SERIES]
+    candidates = _one_of_each(sheet, [column for column in safe if wanted.variety(column) > 1]) or safe[:1]
+    others = could_be_places(sheet, [column for column in free if column not in named], rows_are_people=True)
+    answers = [*_answers(sheet, candidates), *_answers(sheet, others), _ONE_SERIES]
+    names = sheet.names_of(candidates + others)
     if reading.choices.location:
-        columns = chosen(sheet, reading)
-        _refuse_personal(sheet, columns, True, answers)
-        return columns
-    if passed_over := sheet.names_of(column for column in named if column not in safe):
-        reading.notes.append(f"Left out {quoted(passed_over)}, as detail about single people or households.")
-    names = sheet.names_of(candidates)
-    if len(candidates) > 1:
+        candidates = chosen(sheet, reading)
+        _refuse_personal(sheet, candidates, True, answers)
+    elif len(candidates) > 1:
         raise UnclearError("Several columns could name the place. Which does?", "location", answers, names)
-    if candidates and (doubt := _doubt_about(sheet, candidates[0])):
-        question = (
-            "Are these the areas of the cases, such as counties, that hold many people? Their names will be kept."
+    elif candidates and (doubt := _doubt_about(sheet, candidates[0])):
+        raise UnclearError(f"{doubt} Which column has the areas of the cases?", "location", answers, names)
+    elif passed_over := sheet.names_of(column for column in named if column not in safe):
+        reading.notes.append(f"Left out {quoted(passed_over)}, as detail about single people or households.")
+    if others and not reading.choices.location and all(sheet.variety(column) == 1 for column in candidates):
+        reading.notes.append(
+            f"No column plainly tells places apart. If {quoted(sheet.names_of(others))} does, choose it."
         )
-        raise UnclearError(f"{doubt} {question}", "location", answers, names)
+    for column in candidates:
+        _check_rare_places(sheet, column, answers, reading)
     return candidates
+
+
+def _check_rare_places(sheet: Sheet, column: int, other_answers: list[Answer], reading: Reading) -> None:
+    """A few rare labels count as unknown, with a note. Where they hold many of the cases, the user must say."""
+    rare = personal.strays(sheet, column)[1]
+    if reading.choices.rare_places or np.isin(sheet.codes[:, column], rare.index).mean() <= _MANY_RARE:
+        return
+    name = sheet.names[column]
+    reading.rare_places = rare.tolist()
+    raise UnclearError(
+        f"{counted(len(rare), 'label')} under “{name}” stand on only one or two rows: {quoted(rare)}. Are they all "
+        "areas that hold many people, such as counties, and none a person’s name?",
+        "rare_places",
+        [
+            Answer("All are areas: keep their names", {"rare_places": ALL}),
+            Answer("Count them under Unknown", {"rare_places": NONE}),
+            *(answer for answer in other_answers if answer.label != name),
+        ],
+        [name],
+    )
+
+
+def narrowing(sheet: Sheet, place: list[int], reading: Reading) -> list[int]:
+    """The filtered columns that pick places, as a state does its counties. Other filters pick cases within them."""
+    return [
+        column
+        for column in filters.wanted(sheet, reading)
+        if not sheet.holds_results(column)
+        and (_names_places(sheet, column) or sheet.told_apart([*place, column]) == sheet.told_apart(place))
+    ]
+
+
+def could_be_places(sheet: Sheet, columns: list[int], rows_are_people: bool) -> list[int]:
+    """Whatever they are called: the columns of words that many rows share."""
+    return [
+        column
+        for column in columns
+        if not sheet.numeric[column]
+        and 1 < sheet.variety(column) <= len(sheet) / 2
+        and not (_names_kinds(sheet, column) or _holds_lists(sheet, column) or sheet.is_named(column, words.GROUP))
+        and not (holds_measures(sheet, column) or personal.is_personal(sheet, column, rows_are_people))
+    ]
 
 
 def _doubt_about(sheet: Sheet, column: int) -> str:
     """Why a line list's only possible place is not taken unasked, if it is not."""
     name = sheet.names[column]
-    if not _is_shared(sheet, column):
-        return f"Few cases share each place under “{name}”."
     if 2 * np.count_nonzero(sheet.codes[:, column]) < len(sheet):
         return f"Most cases have nothing under “{name}”."
     if not _is_headed_by_a_place(sheet, column) and not personal.is_geography(sheet, column):
@@ -75,11 +117,6 @@ def _is_a_code(sheet: Sheet, column: int) -> bool:
 
 def is_named_place_outright(sheet: Sheet, column: int) -> bool:
     return bool(re.fullmatch(rf"({words.PLACE})\w{{0,3}}", sheet.words[column]))
-
-
-def _is_shared(sheet: Sheet, column: int) -> bool:
-    cases = personal.cases_in_each(sheet, column)
-    return cases[cases >= _CASES_IN_AN_AREA].sum() >= 0.8 * cases.sum() or personal.is_geography(sheet, column)
 
 
 def _answers(sheet: Sheet, candidates: list[int]) -> list[Answer]:
@@ -118,7 +155,7 @@ def of_values(sheet: Sheet, labels: list[int], slots: Ints, reading: Reading) ->
     likely = [column for column in _likely(sheet, labels) if not _is_personal(sheet, column, slots)]
     if reading.choices.location and not reading.one_series:
         columns = chosen(sheet, reading)
-        answers = [*_answers(sheet, likely[:1]), _ONE_SERIES]
+        answers = [*_answers(sheet, could_be_places(sheet, labels, rows_are_people=True) or likely[:1]), _ONE_SERIES]
         for column in columns:
             _refuse_personal(sheet, [column], _is_thin(sheet, column, slots), answers)
         wider = [column for column in likely if len(columns) == 1 and _parts_namesakes(sheet, columns[0], column)]
@@ -153,24 +190,30 @@ def _is_personal(sheet: Sheet, column: int, slots: Ints) -> bool:
 def _likely(sheet: Sheet, columns: list[int]) -> list[int]:
     """The columns that name places, the best first: a name before a code, and a finer place before a wider one."""
 
-    def doubts(column: int) -> tuple[bool, bool, int, bool]:
-        single = sheet.variety(column) == 1
-        return single, _holds_codes(sheet, column), -sheet.variety(column), not sheet.is_named(column, "name")
+    def doubts(column: int) -> tuple[int, ...]:
+        variety = sheet.variety(column)
+        is_wider = personal.is_geography(sheet, column)
+        return variety == 1, _holds_codes(sheet, column), -variety, not sheet.is_named(column, "name"), is_wider
 
     return sorted((column for column in columns if _names_places(sheet, column)), key=doubts)
 
 
 def _names_places(sheet: Sheet, column: int) -> bool:
-    if not sheet.filled[column] or _names_kinds(sheet, column):
+    if not sheet.filled[column] or _names_kinds(sheet, column) or _holds_lists(sheet, column):
         return False
     return sheet.is_named(column, words.PLACE) or (not sheet.numeric[column] and personal.is_geography(sheet, column))
 
 
 def _names_kinds(sheet: Sheet, column: int) -> bool:
     """Such as "region type", or any column that holds "county" and "state"."""
+    are_kinds = sheet.mostly(column, rf"^({words.AREA}|nation)\w*$")
+    return are_kinds or sheet.is_named(column, words.KIND) or sheet.holds_results(column)
+
+
+def _holds_lists(sheet: Sheet, column: int) -> bool:
+    """Such as the counties that share a hospital. A place's own name has at most a county, a state and a country."""
     texts = sheet.distinct(column, _SAMPLE)
-    kinds = [text for text in texts if re.fullmatch(rf"({words.AREA}|nation)\w*", text.lower())]
-    return sheet.is_named(column, words.KIND) or 2 * len(kinds) > len(texts)
+    return 10 * sum(text.count(",") > 3 for text in texts) > len(texts)
 
 
 def _holds_codes(sheet: Sheet, column: int) -> bool:
@@ -223,7 +266,8 @@ def _separating(sheet: Sheet, labels: list[int], slots: Ints, reading: Reading) 
         repeats = dates_are_columns or 1 < sheet.variety(column) < len(sheet)
         if not repeats or sheet.told_apart([column], slots) < different_rows:
             continue
-        if not holds_measures(sheet, column) and not _is_personal(sheet, column, slots):
+        are_stages = sheet.holds_results(column) or sheet.mostly(column, f"{words.A_CASE}|{words.COURSE}")
+        if not (are_stages or holds_measures(sheet, column) or _is_personal(sheet, column, slots)):
             reading.notes.append(f"Each value under “{sheet.names[column]}” is a series of its own.")
             return [column]
     return []
@@ -243,7 +287,8 @@ def row_places(sheet: Sheet, columns: list[int], reading: Reading) -> tuple[Ints
     groups, parts = sheet.joined(columns)
     names = [_name(texts) for texts in parts]
     if max(map(len, names)) > _LONGEST_NAME:
-        raise UnclearError(f"Place names may have {_LONGEST_NAME} characters. Choose another place column.", "location")
+        problem = f"A text under {quoted(sheet.names_of(columns))} is over {_LONGEST_NAME} characters, and so no place."
+        raise UnclearError(f"{problem} Correct it, or choose another place column.", "location")
     spellings = np.array([name.casefold().rstrip(".*†‡") for name in names], object)
     _, first, merged = np.unique(spellings, return_index=True, return_inverse=True)
     return merged[groups], [names[number] for number in first]

@@ -23,7 +23,7 @@ _ANSWERS = [
 def are_running(table: pd.DataFrame, period: Period, reading: Reading) -> bool:
     """Running totals hardly ever fall. Nor does a growing outbreak, so a short or broken rise is asked about."""
     name = " ".join(reading.choices.value).lower()
-    if re.match("new[ _]", name) or not _hardly_falls(table):
+    if re.match("new[ _]", name) or not hardly_falls(table):
         return False
     if re.search(words.CUMULATIVE, name):
         return True
@@ -40,7 +40,7 @@ def are_running(table: pd.DataFrame, period: Period, reading: Reading) -> bool:
     )
 
 
-def _hardly_falls(table: pd.DataFrame) -> bool:
+def hardly_falls(table: pd.DataFrame) -> bool:
     changes = np.diff(table.ffill().to_numpy(), axis=0)
     falls = np.count_nonzero(changes < 0)
     rises = np.count_nonzero(changes > 0)

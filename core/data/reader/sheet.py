@@ -12,6 +12,8 @@ from ...arrays import Bools, Floats, Ints
 from . import words
 from .questions import UnclearError, column_answers
 
+_SAMPLE = 100  # different texts by which a column is judged
+_MOST_RESULTS = 20
 _ENDS = 60  # columns; between these, a table is wide because of its values
 
 
@@ -55,6 +57,20 @@ class Sheet:
 
     def is_case_id(self, column: int) -> bool:
         return self.is_named(column, words.CASE_ID) and 2 * self.variety(column) > self.filled[column] > 0
+
+    def mostly(self, column: int, pattern: str) -> bool:
+        """Whether most of the different texts in a column, in lower case, hold this pattern."""
+        texts = self.distinct(column, _SAMPLE)
+        return 2 * sum(bool(re.search(pattern, text.lower())) for text in texts) > len(texts)
+
+    def holds_results(self, column: int) -> bool:
+        """Such as positive and negative, or confirmed, probable and discarded."""
+        if self.variety(column) > _MOST_RESULTS:
+            return False
+        is_said = any(re.search(f"{words.A_CASE}|negati", text.lower()) for text in self.distinct(column))
+        return self.is_named(column, words.RESULT) or (
+            is_said and self.mostly(column, f"{words.A_CASE}|{words.NO_CASE}")
+        )
 
     def numbers(self, column: int) -> Floats:
         """A rough reading, to judge a column by: whatever is not a plain number is NaN."""

@@ -1,5 +1,6 @@
 """From a table of counts or rates, in any layout, to periods by places."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -42,7 +43,8 @@ def gather(layout: Layout, reading: Reading) -> Dataset:
     withheld = np.zeros(cells.shape, bool)
     cells[periods, columns] = entries.values
     withheld[periods, columns] = entries.withheld
-    table = _finished(pd.DataFrame(cells[:-1], layout.line.starts, pd.Index(series)), withheld[:-1], layout, reading)
+    table = pd.DataFrame(cells[:-1], layout.line.starts, pd.Index(series))
+    table = _finished(table, withheld[:-1], layout, value, reading)
 
     measure: Measure = "rates" if reading.choices.measure == "rates" else "counts"
     unit = reading.choices.value[0] if len(reading.choices.value) == 1 else {"counts": "Cases"}.get(measure, "Rate")
@@ -64,7 +66,7 @@ def _with_places(layout: Layout, reading: Reading) -> tuple[Layout, list[int]]:
         kinds = sheet.telling_apart(sheet.groups(place, slots), labels)
         layout = layout.keep(versions.latest(sheet, version, sheet.groups([*place, *kinds], layout.slots), reading))
     thin = [column for column in place if personal.is_thin(layout.sheet, column, len(pd.unique(layout.slots)))]
-    return replace(layout, sheet=personal.without_strays(layout.sheet, thin, reading)), place
+    return replace(layout, sheet=personal.without_strays(layout.sheet, layout.sheet, thin, reading)), place
 
 
 def _value_columns(layout: Layout, where: Ints, has_place_column: bool, reading: Reading) -> list[int]:
@@ -80,7 +82,7 @@ def _value_columns(layout: Layout, where: Ints, has_place_column: bool, reading:
         if unused := sorted(set(unused) - filters.wanted(sheet, reading).keys()):
             reading.notes.append(f"Left out the columns {quoted(sheet.names_of(unused))}.")
         # They are reported with the other places that have no values.
-        value = value + [column for column in empty if not sheet.is_named(column, rf"^column \d+$|{words.FLAG}")]
+        value = value + [column for column in empty if not sheet.is_named(column, f"{words.UNHEADED}|{words.FLAG}")]
     return value
 
 
@@ -97,18 +99,18 @@ def _entries(layout: Layout, keys: Ints, value: list[int], reading: Reading) -> 
     return Entries(keys, parsed, withheld)
 
 
-def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, reading: Reading) -> pd.DataFrame:
+def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, value: list[int], reading: Reading) -> pd.DataFrame:
     period = layout.line.period
+    suppressed = _periods_with(numbers.is_suppressed, layout, value)
+    if suppressed.any() and table.isna().all(axis=None):
+        raise InputError("Every value is suppressed or missing. Use counts for larger places or longer periods.")
     has_values = np.asarray(_reported(table.to_numpy()).any(axis=0))
     if not has_values.all():
         empty = table.columns[~has_values]
         reading.notes.append(f"Left out {counted(len(empty), 'place')} with no values: {quoted(empty)}.")
         table = table.loc[:, has_values]
     holes = np.isnan(table.to_numpy()) & ~withheld[:, has_values]
-    # Rows and columns are often laid out ahead for periods that have not yet been reported.
-    last = np.flatnonzero(table.notna().any(axis=1))[-1]
-    if not layout.dates_in_rows or period.last_day(table.index[-1]) >= pd.Timestamp.today():
-        holes[last + 1 :] = False
+    holes[_reported_so_far(table, layout, value) :] = False
 
     if reading.choices.cumulative is None:
         reading.settle(cumulative=running_totals.are_running(table, period, reading))
@@ -120,8 +122,29 @@ def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, reading: Rea
         table = running_totals.increases(table, period, reading)
     else:
         gaps.check_holes(table.to_numpy(), holes, period, reading)
-    first, last = np.flatnonzero(_reported(table.to_numpy()).any(axis=1))[[0, -1]]
+    first, last = np.flatnonzero(_reported(table.to_numpy()).any(axis=1) | suppressed)[[0, -1]]
     return table.iloc[first : last + 1]
+
+
+def _reported_so_far(table: pd.DataFrame, layout: Layout, value: list[int]) -> int:
+    """How many periods the publisher has reached. Grids and forms are often laid out ahead of that."""
+    has_values = table.notna().any(axis=1).to_numpy()
+    written = has_values | _periods_with(lambda marks: (marks != "").to_numpy(), layout, value)
+    first, last = np.flatnonzero(written)[[0, -1]]
+    leaves_blanks = layout.dates_in_rows or not written[first:last].all()
+    ends = [len(table) - 1, last] if leaves_blanks else [last]
+    past = (end for end in ends if layout.line.period.last_day(table.index[end]) < pd.Timestamp.today())
+    return int(next(past, np.flatnonzero(has_values)[-1])) + 1
+
+
+def _periods_with(is_wanted: Callable[["pd.Series[str]"], Bools], layout: Layout, value: list[int]) -> Bools:
+    """The periods in which some value is written as one of the wanted marks."""
+    sheet = layout.sheet
+    wanted = sheet.mark.copy()
+    wanted[sheet.mark] = is_wanted(sheet.texts[sheet.mark])
+    cells = wanted[sheet.codes[:, value]]
+    periods = np.broadcast_to(layout.line.position[layout.slots], cells.shape)[cells]
+    return np.isin(np.arange(len(layout.line.starts)), periods)
 
 
 def _reported(cells: Floats) -> Bools:

@@ -19,9 +19,10 @@ class Timeline(NamedTuple):
     period: Period
 
 
-def lay_out(times: Times, reading: Reading) -> Timeline:
-    """`times` has no undated row, and lists each date once and in order."""
-    _refuse_stray_years(times.dates)
+def lay_out(times: Times, reading: Reading, span: pd.DatetimeIndex | None = None) -> Timeline:
+    """`times` has no undated row, and lists each date once and in order. So does `span`, which reaches further."""
+    span = times.dates if span is None else span
+    _refuse_stray_years(span)
     period = PERIODS[reading.choices.per] if reading.choices.per else times.period
     period = period or (_period_of_cases(times.dates) if reading.counts_rows else infer_period(times.dates))
     if times.period and not times.period.fits_into(period):
@@ -30,7 +31,8 @@ def lay_out(times: Times, reading: Reading) -> Timeline:
     if origin is None:
         origin = _calendar_origin(times.dates, period, reading)
     starts = period_starts(times.dates, period, origin)
-    every_start = calendar(starts[0], starts[-1], period)
+    first, last = period_starts(span[[0, -1]], period, origin)
+    every_start = calendar(first, last, period)
     return Timeline(every_start.get_indexer(starts)[times.which], every_start, period)
 
 

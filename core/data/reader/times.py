@@ -15,12 +15,13 @@ from ..calendar import infer_period, period_starts
 from . import dates, limits, words
 from .choices import Reading
 from .dates import Times
-from .labels import DAY_KINDS, as_plain_number, label, number_of, without_time_of_day
+from .labels import DAY_KINDS, as_plain_number, labels_of, number_of, without_time_of_day
 from .questions import Answer, UnclearError
 from .sheet import Sheet
 
 _SAMPLE = 100  # different texts by which a column is judged
 _A_LIFE_EARLIER = 8  # years between the middles of a column of births and a column of events
+_NEAR_MIDNIGHT_IN_UTC = r"\d{4}[-/]\d\d[-/]\d\d[T ](2[123]|00):00[:.0]* ?(Z|UTC|\+00:?(00)?)"
 _LAYOUT = (
     "No dates were found, in a column or in the names of columns. Give each row or column its date or its week, year "
     "included: for example, the header “week,place,cases” above rows such as “2026-W01,North,12”, or the header "
@@ -122,7 +123,7 @@ def holds_time(sheet: Sheet, column: int) -> str | None:
     if bare_numbers and column > 0:
         return None
     texts = sheet.distinct(column, _SAMPLE)
-    kinds = [found.kind for text in texts if (found := label(text, serial=named))]
+    kinds = [found.kind for found in labels_of(texts, serial=named) if found]
     if not kinds or len(kinds) < len(texts) * (0.9 if bare_numbers else 0.5):
         return None
     return max(dict.fromkeys(kinds), key=kinds.count)
@@ -188,7 +189,14 @@ def _ranked(sheet: Sheet, possible: list[list[int]]) -> list[list[int]]:
 
     def is_aside(columns: list[int]) -> bool:
         born = sheet.is_named(columns[0], words.BIRTH) or middles[columns[0]] < latest - _A_LIFE_EARLIER
-        return (born and sizes[tuple(columns)] > len(sheet) / 2) or sheet.is_named(columns[0], words.VERSION)
+        is_version = sheet.is_named(columns[0], words.VERSION) or reports_on_other_dates(columns)
+        return (born and sizes[tuple(columns)] > len(sheet) / 2) or is_version
+
+    def reports_on_other_dates(columns: list[int]) -> bool:
+        if not sheet.is_named(columns[0], words.REPORTED):
+            return False
+        others = [other for other in possible if not sheet.is_named(other[0], words.REPORTED) and not is_aside(other)]
+        return any(sheet.told_apart(columns + other) > 1.2 * sizes[tuple(columns)] for other in others)
 
     finest = max((sizes[tuple(columns)] for columns in possible if not is_aside(columns)), default=0)
 
@@ -202,7 +210,7 @@ def _ranked(sheet: Sheet, possible: list[list[int]]) -> list[list[int]]:
 def _middle_year(sheet: Sheet, column: int) -> float:
     """Of rows spread through the file, so that their order does not matter."""
     codes = sheet.codes[:: max(len(sheet) // _SAMPLE, 1), column]
-    years = [found.year for text in sheet.texts.take(codes) if (found := label(text, serial=True))]
+    years = [found.year for found in labels_of(sheet.texts.take(codes).tolist(), serial=True) if found]
     return median(years) if years else 0
 
 
@@ -225,10 +233,23 @@ def row_times(sheet: Sheet, columns: list[int], reading: Reading) -> Times:
         if len(columns) == 2 and sheet.is_named(columns[1], name):
             parts = [[year, letters + re.sub(r"^\D+", "", number)] for year, number in parts]
             break
+    stamps = _local_midnights([" ".join(texts) for texts in parts], reading)
     # Cutting the time of day first leaves few texts to parse.
-    codes, spellings = pd.factorize(np.array([without_time_of_day(" ".join(texts)) for texts in parts], object))
+    codes, spellings = pd.factorize(np.array([without_time_of_day(stamp) for stamp in stamps], object))
     times = dates.parse(spellings.tolist(), " ".join(sheet.words[column] for column in columns), reading)
     return replace(times, which=codes[groups])
+
+
+def _local_midnights(stamps: list[str], reading: Reading) -> list[str]:
+    """East of Greenwich, a day that a database keeps in UTC starts on the evening before."""
+    if not all(re.fullmatch(_NEAR_MIDNIGHT_IN_UTC, stamp) for stamp in stamps if stamp):
+        return stamps
+    hours = {int(stamp[11:13]) or 24 for stamp in stamps if stamp}
+    if not hours - {24} or max(hours) - min(hours) > 1:  # summer time moves midnight by one hour
+        return stamps
+    reading.notes.append("The times are local midnights written in UTC, so each evening stands for the next day.")
+    moments = pd.to_datetime([stamp[:16] for stamp in stamps], format="ISO8601", errors="coerce")
+    return list(moments.round("D").strftime("%Y-%m-%d").fillna(""))
 
 
 def _turns_mid_year(parts: list[list[str]]) -> bool:

@@ -108,7 +108,10 @@ def _are_known_places(sheet: Sheet, columns: list[int]) -> bool:
 
 def _are_alike(sheet: Sheet, columns: list[int]) -> bool:
     """Whether the columns measure one thing in several places, and not several things."""
-    return not _different_measures(sheet, columns) and not _odd_kind(sheet, columns)
+    # "Ohio confirmed" beside "Utah confirmed" is one stage of the disease.
+    stages = [re.search(f"{words.A_CASE}|{words.COURSE}|negati", sheet.words[column]) for column in columns]
+    are_stages = len({found and found[0] for found in stages}) > 1
+    return not (are_stages or _different_measures(sheet, columns) or _odd_kind(sheet, columns))
 
 
 def _odd_kind(sheet: Sheet, columns: list[int]) -> list[int]:

@@ -5,27 +5,15 @@ import pandas as pd
 
 from ...arrays import Bools, Floats, Ints
 from ...phrases import counted
-from . import times, words
+from . import times
 from .choices import Reading
 from .sheet import Sheet
 
 
-def column_of(rows: times.DatedRows) -> int | None:
-    sheet = rows.sheet
-    named = [
-        column
-        for column in sheet.describing
-        if column not in rows.time
-        and sheet.is_named(column, words.VERSION)
-        and (column in rows.other_times or (sheet.numeric[column] and not sheet.is_named(column, words.MEASURE)))
-    ]
-    return max(named, key=sheet.variety, default=None)
-
-
 def latest(sheet: Sheet, column: int, keys: Ints, reading: Reading) -> Bools:
     """For each row, whether no row with its key was published later."""
-    order = _order(sheet, column, reading)
-    kept = np.asarray(order == pd.Series(order).groupby(keys).transform("max").to_numpy())
+    ranks = order(sheet, column, reading)
+    kept = np.asarray(ranks == pd.Series(ranks).groupby(keys).transform("max").to_numpy())
     if not kept.all():
         reading.notes.append(
             f"Took each period’s latest version under “{sheet.names[column]}”, and left out "
@@ -34,7 +22,7 @@ def latest(sheet: Sheet, column: int, keys: Ints, reading: Reading) -> Bools:
     return kept
 
 
-def _order(sheet: Sheet, column: int, reading: Reading) -> Floats:
+def order(sheet: Sheet, column: int, reading: Reading) -> Floats:
     """Rises with the version. A row with none comes first."""
     if sheet.numeric[column]:
         return np.nan_to_num(sheet.numbers(column), nan=-np.inf)

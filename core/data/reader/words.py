@@ -11,6 +11,8 @@ ONLY_TIME = r"^((mmwr|epi|iso|calendar|season) ?)?(date|year|quarter|month|week|
 START = r"\b(start|begin|commenc)|weekstart|\bweek of\b|\bw/c\b"
 END = r"\bend(s|ed|ing)?\b|weekend|enddate|\bw/e\b"
 VERSION = r"\bas ?of\b|\b(issued?|version|vintage|revision|release|snapshot)\b"
+REPORTED = r"\b(report|publi|updat|extract|download)"  # a version only beside the dates that it restates
+DELAY = r"\b(delay|lag)\b"
 BIRTH = r"(date|day|year) of birth|birth ?(date|day|year)|\bdob\b"
 
 # An area holds many people. Any other place may be one person's home.
@@ -33,10 +35,12 @@ PERSONAL = (
 )
 AGE = r"\b(age|edad|idade|alter|âge)( \(?(in )?years\)?)?$"
 AGES = r"\b(age|edad|idade|alter|âge)"
+UNHEADED = r"^(column|unnamed:) \d+$"
+GROUP = rf"{AGES}|\b(sex[eo]?|gender|geschlecht|race|ethnicity|outcome)\b"
 ROW_NUMBER = r"^(column 1|unnamed: 0|index|v1|x|no|row|#)$"
 DESCRIPTION = (
     rf"^(lat(itude)?|lon(g|gitude)? ?)$|\b(u?id|weight|code|fips|zip)$|{AGE}"
-    rf"|\bpop(ulation)?\b|{ONLY_TIME}"
+    rf"|\bpop(ulation)?\b|{ONLY_TIME}|{DELAY}"
 )
 
 RATE = (
@@ -55,6 +59,14 @@ REPORTERS = r"\b(providers|sites|facilities|practices|reporting)\b"
 PLAINLY_A_VALUE = "|".join([*THE_VALUE, "^n$"])
 MEASURE = rf"{PLAINLY_A_VALUE}|{COUNT}|{RATE}|{EXAMINED}|{REPORTERS}"
 OUTCOME = r"\b(pos|neg)(itive|ative)?\b"  # tests with one result are not all the tests
+# What a test or a review made of a case, and what became of it. Neither is a place.
+NO_CASE = (
+    r"\bneg(ati\w+)?\b|\b(not|non|no)\b|pendi|await|inconclus|indeterm|equivoc|invalid|d[ie]s?cart|discard|ruled out"
+)
+A_CASE = r"\bpos(iti\w+)?\b|confirm|bestätigt|probab|prov[aá]vel|suspe[cki]|sospech|detected|reactive"
+RESULT = r"^((lab|test|pcr|case|final) )*(r[eé]sult\w*|ergebnis|classifi\w+|confirmed|positive)$|^case status$"
+COURSE = r"hospitali[sz]|admitted|\bicu\b|recover|\bdied\b|deceased|fatal|verstorben|genesen|décès|fallecid|óbito"
+COVERING = r"\b(all(?! other)|any|alle|tous|toutes|tod[ao]s|final|revised)\b"
 CUMULATIVE = r"(\b|_)cum"
 DERIVED = rf"{CUMULATIVE}|\b(est|min|max|low|up|lower|upper|previous|average|avg)\b"
 ASIDE = f"{EXAMINED}|{REPORTERS}|{DERIVED}"
