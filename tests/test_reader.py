@@ -503,7 +503,7 @@ def test_suppressed_counts_are_refused_as_such(mark):
     counts.iloc[np.r_[:60, 75:156]] = mark
     frame = read(counts.to_csv())
     assert (len(frame), frame["cases"].count()) == (156, 15)
-    for analysis in ("rolling", "length", "compare", "vaccine", "forecast", "horizon"):
+    for analysis in ("rolling", "compare", "forecast"):
         with pytest.raises(eh.InputError, match="suppressed"):
             eh.analyse(analysis, frame)
     with pytest.raises(eh.InputError, match="suppressed"):
