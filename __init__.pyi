@@ -468,6 +468,7 @@ def read(
     *,
     time: str | Iterable[str] = (),
     location: str | Iterable[str] = (),
+    rare_places: str | Iterable[str] = (),
     value: str | Iterable[str] = (),
     where: Mapping[str, object] | str | Iterable[str] = (),
     rows: Literal["values", "cases"] | None = None,
@@ -480,6 +481,8 @@ def read(
     decimal: Literal["point", "comma"] | None = None,
     cumulative: bool | None = None,
     add_rows: bool = False,
+    version: str | None = None,
+    header: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
 ) -> DataFrame:
@@ -494,6 +497,8 @@ def read(
         A date column, or year and week (or month) columns.
     location : text
         The columns that name the place, or none.
+    rare_places : text
+        Labels on one or two rows of a line list that are places: all, none or their names.
     value : text
         One column, or one for each place.
     where : column=value
@@ -518,6 +523,10 @@ def read(
         Turn them into increases.
     add_rows : yes or no
         Sum the counts that share a place and period.
+    version : text
+        The column that says when each value was published, or none.
+    header : a whole number from 0 to 100
+        The row that names the columns, or 0 for none.
     sheet : text
         The sheet of a workbook.
     encoding : text

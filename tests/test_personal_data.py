@@ -84,6 +84,7 @@ def test_households_are_never_stored(column, home):
     assert "quill" not in stored_text(home)
 
 
+@pytest.mark.slow
 def test_tables_of_values_keep_no_details_either(home):
     uploads.save(reading(line_list()).dataset(), "Cases", {}, "someone")
     weeks = pd.date_range("2024-01-07", periods=CASES // 2, freq="7D")
@@ -151,6 +152,14 @@ def test_a_rare_place_is_confirmed_by_name_and_next_weeks_slip_is_not():
     assert reading(rows, rare_places="Dunmow").dataset().places == [*COUNTIES, "Dunmow", "Unknown"]
     stored = reading(rows.drop(1), rare_places="all").choices
     assert reader.read(rows.to_csv(index=False).encode(), stored).dataset().places == [*COUNTIES, "Dunmow", "Unknown"]
+
+
+@pytest.mark.parametrize("ones", [{}, {"cases": 1}])
+def test_a_typed_name_is_stored_neither_as_a_filter_nor_beside_a_column_of_ones(ones, home):
+    rows = line_list(**ones)
+    rows.loc[0, "County"] = "Ada Quill"
+    store_by_any_way(rows, "County", also_without_header=False)
+    assert "ashwick" in stored_text(home) and "quill" not in stored_text(home)
 
 
 def test_rows_are_counted_before_any_filter():

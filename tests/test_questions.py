@@ -541,6 +541,7 @@ def test_absent_rows_are_zeros_for_the_whole_span_of_a_filtered_table():
         ("Result", ["Positive", "Negative", "Pending"]),
         ("SARS-CoV-2", ["Detected", "Not detected", ""]),
         ("Status", ["Confirmed", "Probable", "Not a case"]),
+        ("Status", ["Lab-confirmed", "Under investigation", "Excluded"]),
         ("Befund", ["positiv", "negativ", "negativ"]),
         ("Resultado", ["1", "0", "0"]),
     ],

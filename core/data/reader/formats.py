@@ -249,7 +249,7 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
     names = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
     codes = np.zeros((rows + 1, len(names)), np.int32, order="F")
     codes[0] = np.arange(len(names)) + 1
-    pieces = [as_texts(["", *names])]
+    pieces = [pa.array(["", *names], "large_string")]
     texts = len(names) + 1
     text_bytes = 0
     at_once = max(_CELLS_AT_ONCE // max(rows, 1), 1)
@@ -263,6 +263,6 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
             text_bytes += max(encoded.dictionary.nbytes, _LONGEST_NUMBER * len(encoded.dictionary))
             limits.check_texts(texts + len(encoded.dictionary), text_bytes, reading)
             codes[1:, number] = encoded.indices.cast("int32").fill_null(-texts).to_numpy() + texts
-            pieces.append(as_texts(encoded.dictionary.cast("string").fill_null("")))
+            pieces.append(encoded.dictionary.cast("large_string"))
             texts += len(encoded.dictionary)
-    return tidied(codes, [pd.concat(pieces, ignore_index=True)])
+    return tidied(codes, [as_texts(pa.concat_arrays(pieces).fill_null(""))])

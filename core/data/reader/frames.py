@@ -116,12 +116,14 @@ def as_file(data: Any) -> bytes:
     frame = frame.reset_index(drop=only_counts_rows, allow_duplicates=True)
     if not frame.columns.is_unique:
         raise InputError("Two columns have the same name. Rename one of them.")
-    plain = {}
-    for name, column in frame.items():
-        if isinstance(column.dtype, pd.PeriodDtype):
-            column = column.dt.to_timestamp()
-        plain[str(name)] = column if column.dtype.kind in "iufM" else column.astype("str")
-    return pd.DataFrame(plain).to_parquet(index=False)
+    frame = frame.rename(columns=str)
+    for name, dtype in frame.dtypes.items():
+        if isinstance(dtype, pd.PeriodDtype):
+            frame[name] = frame[name].dt.to_timestamp()
+        elif dtype.kind not in "iufM":
+            frame[name] = frame[name].astype("str")
+    frame.attrs = {}
+    return frame.to_parquet(index=False, compression=None, write_statistics=False)
 
 
 def _places(data: Any, count: int) -> list[str]:

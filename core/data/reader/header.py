@@ -142,8 +142,13 @@ def _is_data(rows: Ints, texts: "pd.Series[str]") -> bool:
     """Whether the first row has a date above more dates. As names, a case's details would be stored."""
     for column, text in enumerate(texts.take(rows[0, :_COMPARED])):
         above = label(text)
-        if above and (above.kind != "year" or column == 0):  # further right, a year may head counts near 2,000
-            under = [label(text) for text in texts.take(rows[1:6, column]) if text]
-            if 2 * sum(found is not None and found.kind == above.kind for found in under) > len(under):
-                return True
+        if not above:
+            continue
+        under = [label(text) for text in texts.take(rows[1:6, column]) if text]
+        alike = [found for found in under if found and found.kind == above.kind]
+        # A year may also head counts near 2,000.
+        if 2 * len(alike) > len(under) and (
+            above.kind != "year" or (column == 0 and abs(alike[0].year - above.year) < 2)
+        ):
+            return True
     return False

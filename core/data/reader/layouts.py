@@ -44,8 +44,10 @@ class Layout:
 
 def without_staircase(sheet: Sheet, reading: Reading) -> Sheet:
     """A pivot on the week or month moves each dated row's one value a column further. Those columns are one."""
+    if len(sheet.names) <= _FEWEST_STEPS or {*reading.choices.value} & {*sheet.names}:
+        return sheet
     steps = [column for column, name in enumerate(sheet.names) if number_of(name)]
-    if len(steps) < _FEWEST_STEPS or {*reading.choices.value} & {*sheet.names}:
+    if len(steps) < _FEWEST_STEPS:
         return sheet
     is_number = sheet.number[sheet.codes[:, steps]]
     others = sorted(set(range(len(sheet.names))) - set(steps))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Ints
+from ...arrays import Bools, Ints
 from ...phrases import counted
 from ..states import is_country, state_named
 from . import words
@@ -69,7 +69,7 @@ def cases_in_each(sheet: Sheet, column: int) -> "pd.Series[int]":
 
 
 def describes_people(sheet: Sheet) -> bool:
-    return any(
+    return any(map(sheet.is_case_id, sheet.describing)) or any(
         sheet.is_named(column, words.AGE) if sheet.numeric[column] else _is_plainly_personal(sheet, column, False)
         for column in sheet.describing
     )
@@ -82,6 +82,12 @@ def is_thin(sheet: Sheet, column: int, periods: int) -> bool:
     if rows_per_text >= periods / 4:
         return False
     return has_case_id or (rows_per_text < MANY_CASES and not _counts_by_place(sheet, column))
+
+
+def may_hold_strays(sheet: Sheet, column: int, periods: int) -> bool:
+    """Whether a table that is read for its values is a line list at heart, as one with a column of ones is."""
+    lists_people = periods >= MANY_CASES and is_area(sheet, column) and describes_people(sheet)
+    return lists_people or is_thin(sheet, column, periods)
 
 
 def _counts_by_place(sheet: Sheet, column: int) -> bool:
@@ -108,8 +114,15 @@ def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Rea
         return True
     periods = sheet.told_apart(sheet.columns(reading.choices.time, "time"))
     rows_are_people = reading.counts_rows or is_thin(sheet, column, periods)
+    if texts and is_area(sheet, column) and (reading.counts_rows or may_hold_strays(sheet, column, periods)):
+        never, rare = strays(sheet, column)
+        hidden = sheet.texts.take([*never, *rare.index[~_are_confirmed(rare, reading)]])
+        if hidden.str.casefold().isin([text.casefold() for text in texts]).any():
+            return True
     # An age group is written much as a house is, "65 and over", and a version may have a single row.
-    is_harmless = sheet.is_named(column, f"{words.AGES}|{words.VERSION}") or sheet.holds_results(column)
+    is_harmless = sheet.holds_results(column) or sheet.is_named(
+        column, f"{words.AGES}|{words.VERSION}|{words.REPORTED}.*date"
+    )
     return is_personal(sheet, column, rows_are_people and not is_harmless)
 
 
@@ -149,11 +162,10 @@ def _is_seldom_shared(sheet: Sheet, column: int) -> bool:
 
 def without_strays(sheet: Sheet, whole: Sheet, columns: list[int], reading: Reading) -> Sheet:
     """Empty the cells of these place columns that could point to someone. `whole` is the table before any filter."""
-    confirmed = {text.casefold() for text in reading.choices.rare_places}
     kept = []
     for column in columns:
         never, rare = strays(whole, column)
-        is_confirmed = rare.str.casefold().isin(confirmed) | (ALL in confirmed)
+        is_confirmed = _are_confirmed(rare, reading)
         kept += rare[is_confirmed].tolist()
         reading.rare_places += rare.tolist()
         hidden = np.isin(sheet.codes[:, column], [*never, *rare.index[~is_confirmed]])
@@ -169,8 +181,13 @@ def without_strays(sheet: Sheet, whole: Sheet, columns: list[int], reading: Read
                 f"unknown, because what stands under “{sheet.names[column]}” could point to one person.{advice}"
             )
     # By name, so that next week's export does not inherit the confirmation for its own slips.
-    reading.settle(rare_places=kept or ([NONE] if NONE in confirmed else []))
+    reading.settle(rare_places=kept or ([NONE] if NONE in reading.choices.rare_places else []))
     return sheet
+
+
+def _are_confirmed(labels: "pd.Series[str]", reading: Reading) -> Bools:
+    confirmed = [text.casefold() for text in reading.choices.rare_places]
+    return np.asarray(labels.str.casefold().isin(confirmed) | (ALL in confirmed))
 
 
 def strays(sheet: Sheet, column: int) -> tuple[Ints, "pd.Series[str]"]:
@@ -198,7 +215,8 @@ def _naming_their_row(sheet: Sheet, column: int, rows: "pd.Series[int]") -> list
         and (_is_plainly_personal(sheet, other, True) or sheet.variety(other) > 0.7 * len(sheet))
     ]
     repeats: Counter[int] = Counter()
-    for codes in sheet.codes[np.isin(sheet.codes[:, column], rows.index)][:, [column, *details]]:
-        label, *cells = (set(re.findall(r"\w\w+", text.casefold())) for text in sheet.texts.array[codes])
-        repeats[codes[0]] += any(cell and cell <= label for cell in cells)
+    suspects = np.flatnonzero(np.isin(sheet.codes[:, column], rows.index))
+    for code, texts in zip(sheet.codes[suspects, column], sheet.rows_as_text(suspects), strict=True):
+        label, *cells = (set(re.findall(r"\w\w+", texts[each].casefold())) for each in [column, *details])
+        repeats[code] += any(cell and cell <= label for cell in cells)
     return [code for code, count in repeats.items() if 2 * count >= rows[code]]

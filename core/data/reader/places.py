@@ -89,6 +89,7 @@ def could_be_places(sheet: Sheet, columns: list[int], rows_are_people: bool) -> 
         if not sheet.numeric[column]
         and 1 < sheet.variety(column) <= len(sheet) / 2
         and not (_names_kinds(sheet, column) or _holds_lists(sheet, column) or sheet.is_named(column, words.GROUP))
+        and not sheet.mostly(column, "^(yes|no|y|n|true|false)$")
         and not (holds_measures(sheet, column) or personal.is_personal(sheet, column, rows_are_people))
     ]
 

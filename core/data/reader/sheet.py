@@ -67,10 +67,10 @@ class Sheet:
         """Such as positive and negative, or confirmed, probable and discarded."""
         if self.variety(column) > _MOST_RESULTS:
             return False
-        is_said = any(re.search(f"{words.A_CASE}|negati", text.lower()) for text in self.distinct(column))
-        return self.is_named(column, words.RESULT) or (
-            is_said and self.mostly(column, f"{words.A_CASE}|{words.NO_CASE}")
-        )
+        if not any(re.search(f"{words.A_CASE}|negati", text.lower()) for text in self.distinct(column)):
+            return self.is_named(column, words.RESULT)
+        is_named = self.is_named(column, f"{words.RESULT}|status")
+        return is_named or self.mostly(column, f"{words.A_CASE}|{words.NO_CASE}")
 
     def numbers(self, column: int) -> Floats:
         """A rough reading, to judge a column by: whatever is not a plain number is NaN."""

@@ -65,7 +65,8 @@ def _with_places(layout: Layout, reading: Reading) -> tuple[Layout, list[int]]:
         # Age groups and the like have versions of their own.
         kinds = sheet.telling_apart(sheet.groups(place, slots), labels)
         layout = layout.keep(versions.latest(sheet, version, sheet.groups([*place, *kinds], layout.slots), reading))
-    thin = [column for column in place if personal.is_thin(layout.sheet, column, len(pd.unique(layout.slots)))]
+    periods = len(pd.unique(layout.slots))
+    thin = [column for column in place if personal.may_hold_strays(layout.sheet, column, periods)]
     return replace(layout, sheet=personal.without_strays(layout.sheet, layout.sheet, thin, reading)), place
 
 
