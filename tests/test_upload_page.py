@@ -78,3 +78,14 @@ def test_weekly_data_from_1665(page):
     with redrawing(page):
         page.get_by_role("button", name="Use this data").click()
     assert "A year earlier" in ready(page) and "1668" in ready(page)
+
+
+def test_a_line_list_is_asked_about_its_results_and_a_rare_place_is_confirmed(page):
+    rows = pd.read_csv(MADE_UP / "line_list_with_numbers.csv").assign(Result=["Positive", "Negative"] * 60)
+    rows.loc[[0, 2], "County"] = ["Dunmow", "Ada Quill"]
+    add(page, rows.to_csv(index=False).encode())
+    page.get_by_role("button", name="Result: Positive").click()
+    facts(page).to_contain_text("4 places")
+    pick(page, "rare_places", "Dunmow")
+    facts(page).to_contain_text("5 places")
+    expect(page.locator("#reading .notes")).not_to_contain_text("Quill")

@@ -102,9 +102,6 @@ def _entries(layout: Layout, keys: Ints, value: list[int], reading: Reading) -> 
 
 def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, value: list[int], reading: Reading) -> pd.DataFrame:
     period = layout.line.period
-    suppressed = _periods_with(numbers.is_suppressed, layout, value)
-    if suppressed.any() and table.isna().all(axis=None):
-        raise InputError("Every value is suppressed or missing. Use counts for larger places or longer periods.")
     has_values = np.asarray(_reported(table.to_numpy()).any(axis=0))
     if not has_values.all():
         empty = table.columns[~has_values]
@@ -123,6 +120,7 @@ def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, value: list[
         table = running_totals.increases(table, period, reading)
     else:
         gaps.check_holes(table.to_numpy(), holes, period, reading)
+    suppressed = _periods_with(numbers.is_suppressed, layout, value)
     first, last = np.flatnonzero(_reported(table.to_numpy()).any(axis=1) | suppressed)[[0, -1]]
     return table.iloc[first : last + 1]
 
@@ -151,7 +149,7 @@ def _periods_with(is_wanted: Callable[["pd.Series[str]"], Bools], layout: Layout
 def _reported(cells: Floats) -> Bools:
     reported = ~np.isnan(cells)
     if not reported.any():
-        raise InputError("Every value is missing. Choose another value column or filter.")
+        raise InputError("Every value is missing or suppressed. Choose another value column or filter.")
     return reported
 
 

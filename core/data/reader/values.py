@@ -29,7 +29,7 @@ def choose(sheet: Sheet, measures: list[int], where: Ints, has_place_column: boo
     if reading.choices.value:
         return _named(sheet, has_places, reading)
     if not measures:
-        raise UnclearError("No column holds numbers that could be counts or rates.", "value", [ONE_CASE_A_ROW])
+        raise UnclearError("No column holds counts or rates, or they are all suppressed.", "value", [ONE_CASE_A_ROW])
     if len(measures) == 1:
         return measures
     lead = _clear_lead(sheet, measures, where)
