@@ -481,7 +481,7 @@ def read(
     decimal: Literal["point", "comma"] | None = None,
     cumulative: bool | None = None,
     add_rows: bool = False,
-    version: str | None = None,
+    versions: str | None = None,
     header: int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -523,7 +523,7 @@ def read(
         Turn them into increases.
     add_rows : yes or no
         Sum the counts that share a place and period.
-    version : text
+    versions : text
         The column that says when each value was published, or none.
     header : a whole number from 0 to 100
         The row that names the columns, or 0 for none.

@@ -181,9 +181,9 @@ def _control(name: str, reading: Reading) -> Any:
     value = getattr(reading.choices, name)
     if name == "sheet":
         return controls.dropdown(name, spec.label, reading.sheets, value)
-    if name in ("season_start", "header", "version"):
+    if name in ("season_start", "header", "versions"):
         names = reading.sheet.names if reading.sheet else []
-        among: dict[str, Any] = {"season_start": range(1, 54), "header": range(101), "version": [NONE, *names]}
+        among: dict[str, Any] = {"season_start": range(1, 54), "header": range(101), "versions": [NONE, *names]}
         return controls.dropdown(name, spec.label, list(among[name]), value, help=spec.help, placeholder="Automatic")
     if name == "rare_places":
         kept = [text for text in value if text in reading.rare_places]

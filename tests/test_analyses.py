@@ -300,7 +300,7 @@ def test_an_array_of_several_places_gives_all_their_windows():
 
 
 def test_sums_with_a_missing_part_are_missing_and_rates_are_averaged():
-    frame = weekly(np.arange(36.0).reshape(18, 2), ["a", "b"])
+    frame = weekly(np.arange(36.0).reshape(18, 2) % 7, ["a", "b"])
     frame.iloc[7, 0] = np.nan
     counts = frames.to_dataset(frame)
     rates = frames.to_dataset(frame + 0.5)

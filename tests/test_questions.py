@@ -489,12 +489,13 @@ def test_a_report_date_that_restates_values_is_a_version():
     assert is_truth(outcome(rows)) and is_truth(outcome(rows, add_rows=True))
     assert is_truth(outcome(rows.assign(delay=(rows["report_date"] - rows["date"]).dt.days)))
     assert is_truth(outcome(long_rows().rename(columns={"date": "report_date"})))
+    assert is_truth(outcome(rows.rename(columns={"cases": "flu"}).to_csv(index=False, date_format="%d.%m.%Y")))
 
 
 def test_versions_under_another_heading_are_asked_about_and_never_added():
     rows = reported([YOUNG, TRUTH - 1, TRUTH], "Datenstand").iloc[:, ::-1]
-    assert answers(rows) == answers(rows, add_rows=True) == [{"version": "Datenstand"}]
-    assert is_truth(outcome(rows, version="Datenstand"))
+    assert answers(rows) == answers(rows, add_rows=True) == [{"versions": "Datenstand"}]
+    assert is_truth(outcome(rows, versions="Datenstand"))
 
 
 def test_reports_that_could_be_increments_are_asked_about():

@@ -214,7 +214,7 @@ def test_what_a_replacement_would_lose(new, said):
 
 def small_parquet(rows):
     """It packs into almost nothing, and unpacks into this many rows."""
-    days = pd.Categorical.from_codes(np.arange(rows) * 400 // rows, pd.date_range("2020-01-01", periods=400))
+    days = pd.Categorical.from_codes(np.arange(rows) * 399 // rows, pd.date_range("2020-01-05", periods=399))
     return pd.DataFrame({"onset": days, "county": pd.Categorical.from_codes(np.zeros(rows, int), ["A"])}).to_parquet()
 
 

@@ -70,8 +70,8 @@ class Choices(Settings):
     )
     cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.")
     add_rows: bool = option(False, Flag(), "Add repeated rows", "Sum the counts that share a place and period.")
-    version: str | None = option(
-        None, Kind(), "Version", f"The column that says when each value was published, or {NONE}."
+    versions: str | None = option(
+        None, Kind(), "Versions", f"The column that says when each value was published, or {NONE}."
     )
     header: int | None = option(None, Whole(0, 100), "Header row", "The row that names the columns, or 0 for none.")
     sheet: str | None = option(None, Kind(), "Sheet", "The sheet of a workbook.")

@@ -17,10 +17,9 @@ from .choices import Reading
 from .labels import number_of
 from .layouts import Layout
 from .line_lists import ONE_CASE_A_ROW
-from .questions import Answer, UnclearError
+from .questions import MOST_ANSWERS, Answer, UnclearError
 from .sheet import Sheet
 
-_MOST_ANSWERS = 30
 _ROWS_SHOWN = 6
 _MOST_RANGES = 200
 _FEWEST_COMPARED = 10
@@ -102,7 +101,7 @@ def _finer_times(layout: Layout, columns: list[int]) -> list[Answer]:
     if layout.line.period != YEAR or len(layout.time) != 1:
         return []
     answers = []
-    for column in columns[:_MOST_ANSWERS]:
+    for column in columns[:MOST_ANSWERS]:
         parts = sorted(number_of(text) for text in sheet.distinct(column, 60))
         if 12 <= len(parts) <= 53 and parts == list(range(1, len(parts) + 1)):
             label = f"“{sheet.names[column]}” is the {'week' if max(parts) > 12 else 'month'}"
@@ -117,11 +116,11 @@ def _holds_kinds(sheet: Sheet, column: int, reading: Reading) -> bool:
 
 def _filters(sheet: Sheet, kinds: list[int], reading: Reading) -> list[Answer]:
     """Each combination that the file holds, or if those are many, each value of the first column. Totals lead."""
-    if sheet.told_apart(kinds) > _MOST_ANSWERS:
+    if sheet.told_apart(kinds) > MOST_ANSWERS:
         kinds = [min(kinds, key=sheet.variety)]
     combinations = sorted(sheet.joined(kinds)[1], key=lambda texts: -sum(map(is_named_total, texts)))
     names = sheet.names_of(kinds)
-    return [filters.keeping(list(zip(names, texts, strict=True)), reading) for texts in combinations[:_MOST_ANSWERS]]
+    return [filters.keeping(list(zip(names, texts, strict=True)), reading) for texts in combinations[:MOST_ANSWERS]]
 
 
 def _overlap(sheet: Sheet, entries: Entries, telling: list[int], reading: Reading) -> bool:
@@ -173,7 +172,7 @@ def _totals_beside_their_parts(sheet: Sheet, column: int, groups: Ints, values: 
             f"Adding the rows could count cases twice: under “{name}”, {quoted(totals)} overlaps other rows. "
             "Keep only rows that do not overlap.",
             "where",
-            [filters.keeping([(name, label)], reading) for label in [*dict.fromkeys(totals + labels)][:_MOST_ANSWERS]],
+            [filters.keeping([(name, label)], reading) for label in [*dict.fromkeys(totals + labels)][:MOST_ANSWERS]],
             [name],
         )
     if redundant.any():

@@ -9,14 +9,13 @@ from ...arrays import Bools
 from ...phrases import counted, quoted
 from . import personal, times, words
 from .choices import Reading
-from .questions import Answer, UnclearError
+from .questions import MOST_ANSWERS, Answer, UnclearError
 from .sheet import Sheet
 from .times import DatedRows
 
 ANY = "(any)"
 _MOST_TEXTS_OFFERED = 5_000  # for all columns together
 _MOST_NUMBERS_OFFERED = 60  # in one column; more are measurements, not codes
-_MOST_ANSWERS = 30
 
 
 def wanted(sheet: Sheet, reading: Reading) -> dict[int, list[str]]:
@@ -43,7 +42,7 @@ def applied(sheet: Sheet, reading: Reading) -> Sheet:
             raise UnclearError(
                 f"No row has {quoted(texts)} under “{name}”. It holds {quoted(labels)}.",
                 "where",
-                [keeping([(name, label)], reading) for label in labels[:_MOST_ANSWERS]],
+                [keeping([(name, label)], reading) for label in labels[:MOST_ANSWERS]],
                 [name],
             )
         reading.notes.append(f"Kept the {counted(kept.sum(), 'row')} with {quoted(texts)} under “{name}”.")

@@ -14,13 +14,13 @@ from ...errors import InputError
 from ..calendar import on_calendar
 from ..dataset import Dataset, measure_of
 from ..periods import STEP
-from . import Choices, Reading, UnclearError, dates, read_file, running_totals
+from . import Choices, Reading, UnclearError, dates, read_file, running_totals, words
 
 _DESCRIPTION = ("name", "measure", "title", "unit", "source", "vaccine_year", "r0", "provisional_from", "private")
 UNNAMED = "series"
 _DATES = ("datetime64", "datetime", "date", "period")
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty")
-_TIME_IN_NUMBERS = r"^(mmwr|epi|iso)?[ _]?(date|year|quarter|month|week|year[ _]?week)$"
+_TIME_IN_NUMBERS = rf"^(mmwr|epi|iso)?[ _]?(date|{words.YEAR}|quarter|month|week|year[ _]?week)$"
 _SPELLED_LIKE_A_DATE = r"\d{4}|\d[-/.]\d"
 _OUR_DATES = "period"  # the name of the index in every frame that is handed out
 _PLACES_JUDGED = 50

@@ -218,9 +218,7 @@ def _holds_lists(sheet: Sheet, column: int) -> bool:
 
 
 def _holds_codes(sheet: Sheet, column: int) -> bool:
-    texts = sheet.distinct(column, _SAMPLE)
-    codes = [text for text in texts if re.fullmatch(r"[A-Z]{1,3}(-[A-Z]{1,3})?|\S*\d\S*", text)]
-    return sheet.is_named(column, words.CODE) or 2 * len(codes) > len(texts)
+    return sheet.is_named(column, words.CODE) or sheet.mostly(column, r"^((?-i:[A-Z]{1,3}(-[A-Z]{1,3})?)|\S*\d\S*)$")
 
 
 def _are_twins(sheet: Sheet, column: int, other: int) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 
-_MOST_ANSWERS_SPELLED = 30
+MOST_ANSWERS = 30  # of one kind
 
 
 class Answer(NamedTuple):
@@ -39,7 +39,7 @@ class UnclearError(InputError):
         """The problem and its answers. `spell` writes one choice with its value, or alone if that is `...`."""
         if not self.answers:
             return f"{self.problem} Set it with {spell(self.choice, ...)}." if self.choice else self.problem
-        shown = self.answers[:_MOST_ANSWERS_SPELLED]
+        shown = self.answers[:MOST_ANSWERS]
         spelled = [" with ".join(spell(name, value) for name, value in answer.choices.items()) for answer in shown]
         more = ", or the like" if len(shown) < len(self.answers) else ""
         return f"{self.problem} Answer with {' or '.join(spelled)}{more}."

@@ -59,9 +59,9 @@ class Sheet:
         return self.is_named(column, words.CASE_ID) and 2 * self.variety(column) > self.filled[column] > 0
 
     def mostly(self, column: int, pattern: str) -> bool:
-        """Whether most of the different texts in a column, in lower case, hold this pattern."""
+        """Whether most of the different texts in a column hold this pattern, in either letter case."""
         texts = self.distinct(column, _SAMPLE)
-        return 2 * sum(bool(re.search(pattern, text.lower())) for text in texts) > len(texts)
+        return 2 * sum(bool(re.search(pattern, text, re.I)) for text in texts) > len(texts)
 
     def holds_results(self, column: int) -> bool:
         """Such as positive and negative, or confirmed, probable and discarded."""

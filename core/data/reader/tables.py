@@ -15,9 +15,7 @@ from . import collisions, filters, gaps, limits, numbers, personal, places, runn
 from .choices import Reading
 from .collisions import Entries
 from .layouts import Layout
-from .questions import UnclearError
-
-_MOST_ANSWERS = 30
+from .questions import MOST_ANSWERS, UnclearError
 
 
 def gather(layout: Layout, reading: Reading) -> Dataset:
@@ -157,7 +155,7 @@ def _as_one_series(dataset: Dataset, place: list[str], reading: Reading) -> Data
     if len(dataset.places) == 1:
         return dataset
     if dataset.measure == "rates":
-        names = sorted(dataset.places, key=lambda name: name not in dataset.totals)[:_MOST_ANSWERS]
+        names = sorted(dataset.places, key=lambda name: name not in dataset.totals)[:MOST_ANSWERS]
         raise UnclearError(
             "These values are rates, which are never added across places. For one series, keep one place.",
             "where" if place else "value",

@@ -12,8 +12,8 @@ from .sheet import Sheet
 def named(rows: times.DatedRows, reading: Reading) -> int | None:
     """The column that the user names, or that is headed as_of, issue or the like."""
     sheet = rows.sheet
-    if chosen := reading.choices.version:
-        return None if chosen == NONE else sheet.columns([chosen], "version")[0]
+    if chosen := reading.choices.versions:
+        return None if chosen == NONE else sheet.columns([chosen], "versions")[0]
     headed = [
         column
         for column in sheet.describing
@@ -28,7 +28,7 @@ def restating(rows: times.DatedRows, labels: list[int], measures: list[int], rea
     """In a table of values, a second date under which the same periods come again, if it restates their values."""
     sheet = rows.sheet
     dated = [column for column in rows.other_times if not sheet.is_named(column, f"{words.START}|{words.END}")]
-    if reading.choices.version or not dated or not measures:
+    if reading.choices.versions or not dated or not measures:
         return None
     kinds = [column for column in labels if not sheet.is_named(column, f"{words.FLAG}|{words.DELAY}")]
     keys = sheet.groups(kinds, rows.times.which)
@@ -44,11 +44,11 @@ def restating(rows: times.DatedRows, labels: list[int], measures: list[int], rea
         if reading.choices.add_rows and settled < 0.5:
             return None
         name = sheet.names[column]
-        answers = [Answer("Versions: take the latest", {"version": name})]
+        answers = [Answer("Versions: take the latest", {"versions": name})]
         if settled < 0.9:
-            answers.append(Answer("More cases: add them up", {"version": NONE, "add_rows": True}))
+            answers.append(Answer("More cases: add them up", {"versions": NONE, "add_rows": True}))
         problem = f"The same periods come again under “{name}”. Are their rows versions of one value, or more cases?"
-        raise UnclearError(problem, "version", answers, [name])
+        raise UnclearError(problem, "versions", answers, [name])
     return None
 
 
