@@ -86,19 +86,19 @@ def analyse(analysis: str, data: Any = None, **options: Any) -> Result[Any]:
 def briefing(
     data: Any = None,
     *,
-    location: str | Iterable[str] = (),
     as_of: int | str | date | None = None,
+    location: str | Iterable[str] = (),
     max_age: int | None = None,
     seed: int = 0,
 ) -> BriefingResult:
-    """One place, one row a signal. By default influenza, COVID-19 and RSV, as admissions and emergency visits.
+    """One place, one row a signal. By default the CDC's six signals, or ECDC's two for a European country.
 
     Parameters
     ----------
+    as_of : a year or a date such as 1963-03-21
+        The briefing’s date, today by default. The data are as known then.
     location : text
         The place. Of several, the first is used.
-    as_of : a year or a date such as 1963-03-21
-        The briefing’s date, today by default. Periods that end later are left out.
     max_age : a whole number from 0 to 100000
         Flag data that end more than this many days before. The default is two periods and a week: 21 for
         weekly data.
@@ -158,7 +158,7 @@ def by_length(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -225,7 +225,7 @@ def compare(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -300,7 +300,7 @@ def forecast_check(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -379,8 +379,12 @@ def horizon(
 def js_divergence(p: Any, q: Any) -> float:
     """The Jensen–Shannon divergence in bits between two lists of frequencies, which need not sum to one."""
 
-def load(name: str) -> DataFrame:
-    """A data set by name: period starts as rows, places as columns, NaN where nothing was reported."""
+def load(name: str, *, as_of: int | str | date | None = None) -> DataFrame:
+    """A data set by name: period starts as rows, places as columns, NaN where nothing was reported.
+
+    With `as_of` it is what was known on that date. If no version of then was kept, today's values are cut at that
+    date, and attrs["since_revised"] is true.
+    """
 
 def markov_surrogates(
     data: Any,
@@ -419,7 +423,7 @@ def markov_surrogates(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -466,6 +470,7 @@ def permutation_entropy(
 def read(
     file: str | Path | bytes | DataFrame,
     *,
+    as_of: int | str | date | None = None,
     time: str | Iterable[str] = (),
     location: str | Iterable[str] = (),
     rare_places: str | Iterable[str] = (),
@@ -489,7 +494,7 @@ def read(
     """A CSV, TSV, Excel or Parquet file, or a frame in any layout, as a frame like `load`'s.
 
     Keywords such as time=, location=, value= and where= answer a question or correct a guess. What was guessed or
-    left out is announced in one warning, and kept in the frame's attrs["notes"].
+    left out is announced in one warning, and kept in the frame's attrs["notes"]. `as_of` is as in `load`.
 
     Parameters
     ----------
@@ -588,7 +593,7 @@ def rolling(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
@@ -606,7 +611,7 @@ def rolling(
     shuffles : a whole number from 0 to 9999
         The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them.
     at : a year or a date such as 1963-03-21
-        The date on which the window to look inside ends. On the page, click the chart.
+        The window to look inside is the last that had ended by this date. On the page, click the chart.
     at_location : text
         Which of several places that window belongs to.
     test : one of blocks, multinomial
@@ -806,16 +811,16 @@ def vaccine_shift(
     start : a year or a date such as 1963-03-21
         The first year or date to use. It selects windows and changes none.
     end : a year or a date such as 1963-03-21
-        The last year or date to use.
+        The last year or date to use. A period counts once it has ended.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
         Add the chosen places, or all, into one region.
     keep_partial : yes or no
         Let windows with one long gap count in a place’s mean. Such a gap tends to raise the score.
-    year : a whole number from 0 to 9999
-        When the vaccine, or any other intervention, began. With no year known, the likeliest one is
-        searched for.
+    year : a year, or search
+        When the vaccine, or any other intervention, began. With none known, or “search”, the likeliest is
+        found.
     rollout : a whole number from 0 to 50
         Years after the intervention’s that count as neither before nor after.
     shuffles : a whole number from 1 to 9999

@@ -11,10 +11,11 @@ import pandas as pd
 from .. import library
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..phrases import listed
 from ..rows import Row
 from ..settings import Settings
 from ..size import Size
-from .formats import capitalised
+from .formats import capitalised, inside_sentence
 
 Datasets = Sequence[Dataset]
 
@@ -125,10 +126,8 @@ class Result(Generic[S]):
     @cached_property
     def findings(self) -> list[str]:
         """The result in sentences. The first is the answer."""
-        absent = [f"{title} is left out: {reason}." for title, reason in self.question.left_out.items()]
-        return [
-            capitalised(sentence) for sentence in self.analysis.findings(self) + absent + library.notices(self.datasets)
-        ]
+        sentences = [*self.analysis.findings(self), *_left_out(self.question.left_out), *library.notices(self.datasets)]
+        return [capitalised(sentence) for sentence in sentences]
 
     @property
     def methods(self) -> str:
@@ -158,6 +157,16 @@ class Result(Generic[S]):
         return replace(self, **{item.name: _shareable(getattr(self, item.name), item) for item in fields(self)[1:]})
 
 
+def _left_out(reasons: Mapping[str, str]) -> list[str]:
+    """Data sets that share a reason share a sentence."""
+    sentences = []
+    for reason in dict.fromkeys(reasons.values()):
+        first, *others = [title for title in reasons if reasons[title] == reason]
+        titles = listed([first, *map(inside_sentence, others)])
+        sentences.append(f"{titles} {'are each' if others else 'is'} left out: {reason}.")
+    return sentences + library.remedy(reasons)
+
+
 def _shareable(value: Any, declared: Field[Any]) -> Any:
     if isinstance(value, Row):
         return replace(value, **{name: nan for name in value.columns() if name not in value.shareable()})
@@ -183,7 +192,15 @@ class Analysis(Generic[S, R]):
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
+    data_by_place: Callable[[str], tuple[str, ...]] | None = None  # where the default follows the place
     several: bool = False
+
+    def data_for(self, given: Mapping[str, Any]) -> tuple[str, ...]:
+        """The names of the data sets that these settings use by default."""
+        if self.data_by_place is None:
+            return self.default_data
+        places = self.settings.options()["location"].parse(given.get("location") or ())
+        return self.data_by_place(next(iter(places), ""))
 
     def ask(
         self, datasets: Datasets, given: Mapping[str, Any], missing: Mapping[str, str] | None = None

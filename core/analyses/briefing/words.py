@@ -10,9 +10,8 @@ from ...data.dataset import Dataset
 from ...data.periods import Period
 from ...data.published.sources import BUILTIN, SOURCES
 from ...entropy.method import Method
-from ...inference.estimates import FEWEST_EARLIER_YEARS
 from ...phrases import counted, listed
-from .. import formats
+from .. import as_known, formats
 from ..formats import p_text, score
 from ..horizon import words as horizon
 from .result import BriefingResult, Signal
@@ -50,7 +49,9 @@ def heading(result: BriefingResult) -> str:
 def findings(result: BriefingResult) -> list[str]:
     rows = Signal.of(result.signals)
     sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
-    if result.question.left_out and all(dataset.name in BUILTIN for dataset in result.datasets):
+    sentences += as_known.sentences(result.datasets, result.settings.place_in)
+    unavailable = set(result.question.left_out.values()) - {as_known.NOTHING_YET}
+    if unavailable and all(dataset.name in BUILTIN for dataset in result.datasets):
         sentences.append("Only built-in data are shown, because no others could be had.")
     sentences += [f"{title} is left out: {reason}." for title, reason in result.absent.items()]
     return [sentence for sentence in sentences if sentence]
@@ -190,7 +191,7 @@ def _verdict(row: Signal, dataset: Dataset) -> str:
     if pd.isna(row.previous_year):
         return f"No earlier {window} to compare with"
     if pd.isna(row.verdict_p_value):
-        return f"A verdict needs {FEWEST_EARLIER_YEARS} earlier {window}s"
+        return f"A verdict needs more {window}s"
     verdict = "No clear change from" if row.verdict == "unclear" else f"{row.verdict.capitalize()} than"
     return f"{verdict} the {window} before ({p_text(row.verdict_p_value)})"
 

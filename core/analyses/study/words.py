@@ -43,8 +43,7 @@ def _absent_data(result: StudyResult) -> list[str]:
     if not absent or result.settings.part == "networks":
         return []
     sentences = [
-        f"{len(absent)} of the study’s {len(STUDY)} data sets are not here, so this will differ from the paper. "
-        "Whoever runs this program can get them with “epihorizon fetch”."
+        f"{len(absent)} of the study’s {len(STUDY)} data sets are not here, so this will differ from the paper."
     ]
     if result.measles is None and result.settings.part == "main":
         sentences.append("Figs. 1 and 4 are about measles, and so are left out.")

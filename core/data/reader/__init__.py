@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ..dataset import Dataset
-from . import filters, layouts, line_lists, tables, times, version_column
+from . import archives, filters, layouts, line_lists, tables, times, version_column
 from .choices import Choices, Reading
 from .columns import sort_out
 from .formats import read_cells
@@ -68,4 +68,4 @@ def _dataset(whole: Sheet, reading: Reading) -> Dataset:
     times.check_filled_down(rows)
     if columns.version is None:
         columns = columns._replace(version=version_column.restating(rows, columns.labels, columns.measures, reading))
-    return tables.gather(layouts.dates_as_rows(rows, columns, whole, reading), reading)
+    return archives.gather(layouts.dates_as_rows(rows, columns, whole, reading), reading)
