@@ -49,7 +49,8 @@ def read(file: str, as_of: str | None, **values: Any) -> None:
     for note in as_known.origin(dataset) if as_of else []:
         click.echo(note, err=True)
     table = dataset.table.rename_axis(columns="location")
-    click.echo(exports.to_csv(table.melt(ignore_index=False, value_name="value").reset_index()), nl=False)
+    rows = pd.Series(table.unstack(), name="value").swaplevel().reset_index()
+    click.echo(exports.to_csv(rows), nl=False)
 
 
 @click.group("uploads")
