@@ -4,13 +4,17 @@ LOWEST := .venv/lowest
 # Between them, these call every dependency.
 LOWEST_TESTS := $(patsubst %,tests/test_%.py,cache downloads forecast http reader transfer)
 
-.PHONY: run test test-lowest lint generated bench python-version
+.PHONY: run test test-slow test-lowest lint generated bench python-version
 
 run: .venv/installed
 	$(BIN)/epihorizon serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not slow"
+
+# Long statistical runs, a real browser and deployments.
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -m slow
 
 # The oldest version of each dependency that pyproject.toml allows.
 test-lowest: .venv/installed-dev

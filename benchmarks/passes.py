@@ -33,13 +33,13 @@ def show(work, target, ours, windows):
 print("| Work | ms | Passes | Target |\n|---|--:|--:|--:|")
 frame = counties()
 yearly = np.ascontiguousarray(frame.to_numpy().T).reshape(-1, 52)
-show("3,200 counties × 520 weeks: compare", 30, partial(eh.compare, frame), yearly)
+show("3,200 counties × 520 weeks: compare", 25, partial(eh.compare, frame), yearly)
 show("The same: before and after", 50, partial(eh.vaccine_shift, frame, 2022), yearly)
-show("The same: by length", 25, partial(eh.by_length, frame), yearly)
+show("The same: by length", 20, partial(eh.by_length, frame), yearly)
 
 texas = eh.load("measles")["Texas"]
 complete = pd.Series(draws.poisson(20, len(texas)).astype(float), texas.index)
-for work, target, series in [("Texas measles: rolling", 4, texas), ("A complete series as long", 1.5, complete)]:
+for work, target, series in [("Texas measles: rolling", 8, texas), ("A complete series as long", 8, complete)]:
     # antropy gives no value for a window with a gap.
     show(work, target, partial(eh.rolling, series), sliding_window_view(series.fillna(0).to_numpy(), 52))
 

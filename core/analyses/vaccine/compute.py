@@ -133,6 +133,8 @@ def _years_a_side(yearly: Yearly, split: Sides, dataset: Dataset) -> Ints:
 
 
 def _with_enough_years(dataset: Dataset, yearly: Yearly | None, settings: Vaccine) -> Yearly:
+    if yearly is not None and not yearly.counted.any():
+        raise settings.no_estimate(dataset, dataset.places)
     if yearly is None or len(yearly.starts) < 2 * FEWEST_YEARS:
         raise _too_few_years(0 if yearly is None else len(yearly.starts), dataset, settings)
     return yearly
