@@ -59,7 +59,7 @@ class Copies:
 
 
 def sources(panel: Panel, windows: Windows) -> Ints:
-    """COMPLETE, GAPS or VALUES for every place and window."""
+    """What each window's copies are made from: COMPLETE, GAPS or VALUES, with shape (places, windows)."""
     if panel.method.depends_on_values:
         return np.full((len(panel), len(windows)), VALUES, np.int8)
     return _sources(panel.values, np.atleast_2d(windows.starts), np.atleast_2d(windows.ends))
@@ -82,7 +82,10 @@ class _Original(NamedTuple):
 
 
 def of_place(panel: Panel, place: int, windows: Windows, source: int, numbers: range, shared: bool = True) -> Copies:
-    """Copies of these windows of one place. If not `shared`, they are independent of other places', and forgotten."""
+    """Score the copies with these `numbers` in one place's `windows`: a table of shape (copies, windows).
+
+    `source` is GAPS or VALUES. If not `shared`, the copies are independent of other places', and are not remembered.
+    """
     values = panel.values[place]
     stream = int(panel.streams[place])
     if source == VALUES:
@@ -94,7 +97,7 @@ def of_place(panel: Panel, place: int, windows: Windows, source: int, numbers: r
 
 
 def of_complete(windows: Windows, method: Method, numbers: range) -> Copies:
-    """Copies of these windows in a series with no gaps."""
+    """Score the copies with these `numbers` in a series with no gaps: a table of shape (copies, windows)."""
     gaps = np.zeros(windows.ends.max() - windows.starts.min(), bool)
     return _remembered(_to_order(gaps, windows, method, None), numbers)
 

@@ -96,7 +96,10 @@ def usual_lengths(longest: int) -> list[int]:
 
 
 def curve(sample: Sample) -> pd.DataFrame:
-    """One row for each length that has an estimate."""
+    """Score a sample's windows, and sum them up in one row for each length that has an estimate.
+
+    The columns are the mean predictability with its quartiles, chance, and above chance with its 95% interval.
+    """
     groups = int(sample.lengths[-1]) + 1
 
     def tally(batch: Sample) -> _Tally:
@@ -135,7 +138,7 @@ def curve(sample: Sample) -> pd.DataFrame:
 
 
 def at_one_length(sample: Sample) -> tuple[Scores, Estimate]:
-    """The windows of a sample that has one length, and the point that its curve would have."""
+    """For a sample with one length: its scores, of shape (places, starts), and their mean above chance."""
     scores = sample.score(sample.shuffles)
     sums = _by_year(sample, scores, sample.groups(scores.windows).ravel())
     return scores, _over_years(sums, sample.lengths, sample.per_year).at(0)
@@ -169,7 +172,7 @@ def mean_between(table: pd.DataFrame, shortest: int, longest: int) -> dict[str, 
 
 
 def horizon(table: pd.DataFrame, sample: Sample) -> Horizon:
-    """The peak and half-length of a curve, if the peak is large enough and no accident."""
+    """The peak and half-length of `table`, which is the `curve` of `sample`, if the peak is large and no accident."""
     longest = float(table["length"].max())
     beyond_doubt = table["low"].max() >= SMALLEST_PEAK
     if not (beyond_doubt or (table["above_chance"].max() >= SMALLEST_PEAK and _beats_copies(sample))):
@@ -204,7 +207,7 @@ def _beats_copies(sample: Sample) -> bool:
 
 
 def of_outbreaks(outbreaks: Floats, lengths: Ints, method: Method) -> pd.DataFrame:
-    """The curve of the windows that open with each outbreak (a row at least as long as the longest)."""
+    """The `curve` of the windows that open with each outbreak. `outbreaks` has shape (runs, lengths[-1] or more)."""
     # Laid end to end, each outbreak is one block and so is shuffled within itself.
     values = outbreaks[:, : lengths[-1]].ravel()
     edges = np.arange(0, len(values) + 1, lengths[-1])

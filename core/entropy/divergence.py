@@ -16,7 +16,10 @@ _GROUPS = np.array(
 
 @kernel
 def divergences(frequencies: Floats, first: Ints, second: Ints) -> Floats:
-    """JS divergence in bits between rows first[i] and second[i], which need not sum to one."""
+    """JS divergence in bits between rows first[i] and second[i] of `frequencies`, one for each i.
+
+    `frequencies` has shape (histograms, patterns), and its rows need not sum to one.
+    """
     shares = np.zeros(frequencies.shape)
     entropy = np.zeros(len(frequencies))
     for row in range(len(frequencies)):
@@ -38,13 +41,16 @@ def divergences(frequencies: Floats, first: Ints, second: Ints) -> Floats:
 
 
 def row_divergences(first: Floats, second: Floats) -> Floats:
-    """Between each row of `first` and the same row of `second`."""
+    """JS divergence between each row of `first` and the same row of `second`, both of shape (rows, patterns)."""
     rows = np.arange(len(first))
     return divergences(np.vstack([first, second]).astype(np.float64), rows, rows + len(first))
 
 
 def block_test(codes: list[Ints], weights: list[Floats], bins: int) -> float:
-    """p for two windows' complete patterns, regrouping consecutive blocks so that their serial order survives."""
+    """p for a difference between two windows, each given as the codes and weights of its complete patterns.
+
+    Consecutive blocks are regrouped, so that their serial order survives. `bins` is the number of possible patterns.
+    """
     blocks = np.array(
         [
             np.bincount(window_codes[block], window_weights[block], bins)
@@ -57,7 +63,10 @@ def block_test(codes: list[Ints], weights: list[Floats], bins: int) -> float:
 
 
 def multinomial_test(histograms: Floats, held: Ints, draws: np.random.Generator, rounds: int = 999) -> float:
-    """The study's p for the mean divergence between successive windows, all drawn from one fitted multinomial."""
+    """The study's p for the mean divergence between successive windows, all drawn from one fitted multinomial.
+
+    `histograms` has shape (windows, patterns), and `held` is each window's number of patterns.
+    """
     pooled = histograms.sum(axis=0)
     drawn = [draws.multinomial(count, pooled[pooled > 0] / pooled.sum(), rounds).astype(float) for count in held]
     simulated = np.mean([row_divergences(*pair) for pair in pairwise(drawn)], axis=0)

@@ -19,7 +19,7 @@ _PART = 25_000  # windows or values at a time. Their scratch memory is reused, w
 
 
 def measure(panel: Panel, windows: Windows) -> Entropies:
-    """Search the (d, τ) range in every window (columns) of every place (rows).
+    """Search the (d, τ) range in every window of every place. Each array found has shape (places, windows).
 
     Where values tie, the entropy is the mean over the panel's tie-breaks.
     """
@@ -52,6 +52,7 @@ def _parts(panel: Panel, windows: Windows) -> list[tuple[int, int, int, int]]:
 
 
 def rules_for(method: Method, windows: Windows) -> kernels.Rules:
+    """The method as the kernels take it, with a table of n·log n that reaches the longest window."""
     longest = max(windows.lengths) if windows.lengths else int((windows.ends - windows.starts).max())
     return kernels.Rules(
         pairs=np.array(method.pairs),
@@ -74,7 +75,7 @@ def _n_log_n(bits: int) -> Ints:
 
 
 def histograms(panel: Panel, place: int, windows: Windows) -> Floats:
-    """One row of pattern frequencies a window, at the method's first pair."""
+    """One place's pattern frequencies at the method's first pair, with shape (windows, d!)."""
     d, tau = panel.method.pairs[0]
     codes, weights = panel.patterns(place)
     spans = [
@@ -84,7 +85,7 @@ def histograms(panel: Panel, place: int, windows: Windows) -> Floats:
 
 
 def textbook_entropy(values: Floats, name: str, days: Ints | None, method: Method) -> float:
-    """H of the whole series at the method's one pair, with no minimum count."""
+    """H of one series at the method's one pair, with no minimum count. Its `name` and `days` fix the tie-break."""
     if len(method.pairs) > 1:
         raise InputError("permutation_entropy takes one d and one tau. To search a range, use rolling.")
     d, tau = method.pairs[0]
@@ -109,6 +110,7 @@ def textbook_entropy(values: Floats, name: str, days: Ints | None, method: Metho
 
 
 def normalised_entropy(frequencies: Floats, d: int) -> float:
+    """H, from 0 to 1, of the frequencies of d! patterns. NaN if there are none."""
     return min(kernels.shannon(frequencies) / log(factorial(d)), 1.0) + 0.0
 
 

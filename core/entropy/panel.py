@@ -22,7 +22,7 @@ def read_only(values: Floats) -> Floats:
 
 
 def within_reports(values: Floats) -> Bools:
-    """Which periods lie between each row's first and last reported value."""
+    """Which periods lie between a place's first and last reported value. Both have shape (places, periods)."""
     reported = ~np.isnan(values)
     begun = np.logical_or.accumulate(reported, axis=1)
     unfinished = np.logical_or.accumulate(reported[:, ::-1], axis=1)[:, ::-1]

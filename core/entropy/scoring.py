@@ -57,10 +57,10 @@ class Scores:
 
 
 def score(panel: Panel, windows: Windows, shuffles: int, *, tested: bool = False, shared: bool = True) -> Scores:
-    """Score every window of every place against `shuffles` copies or more.
+    """Score every window of every place against `shuffles` copies or more, in arrays of shape (places, windows).
 
-    `tested` adds each window's chance band and p. Without `shared`, places with gaps get independent copies, so
-    that a few each are enough for a mean over places.
+    `tested` adds each window's chance band and p. Without `shared`, places with gaps get independent copies, so that a
+    few each are enough for a mean over places.
     """
     found = measure(panel, windows)
     unknown = np.broadcast_to(np.nan, found.entropy.shape)
@@ -69,7 +69,7 @@ def score(panel: Panel, windows: Windows, shuffles: int, *, tested: bool = False
 
 
 def with_chance(observed: Scores, shuffles: int, wanted: Bools, *, tested: bool = False, shared: bool = True) -> Scores:
-    """The second half of `score`, for some of the windows that have an estimate."""
+    """Add chance to scores that have none, where `wanted`, of shape (places, windows). The rest is as in `score`."""
     if not shuffles or not wanted.size:
         return replace(observed, shuffles=shuffles)
     panel = observed.panel
@@ -94,7 +94,10 @@ def with_chance(observed: Scores, shuffles: int, wanted: Bools, *, tested: bool 
 
 
 def stretches(windows: Windows, source: Ints, wanted: Bools) -> Iterator[tuple[int, int, Ints]]:
-    """The wanted windows in groups that are copied together: (place, source, which windows)."""
+    """The wanted windows in groups that are copied together: (place, source, the windows' numbers).
+
+    `source` and `wanted` have shape (places, windows).
+    """
     for place in np.flatnonzero(wanted.any(axis=1)).tolist():
         from_values = source[place] == VALUES
         for kind, chosen in ((GAPS, wanted[place] & ~from_values), (VALUES, wanted[place] & from_values)):
@@ -142,7 +145,10 @@ def _look_up(by_length: Floats, starts: Ints, ends: Ints, chosen: Bools, out: Fl
 
 @kernel
 def has_long_gap(values: Floats, starts: Ints, ends: Ints) -> Bools:
-    """By place (a row of `values`) and window, for windows whose starts and ends never go back."""
+    """Which windows are partial, with shape (places, windows), in `values` of shape (places, periods).
+
+    The windows' `starts` and `ends` must never go back.
+    """
     partial = np.zeros((len(values), len(starts)), np.bool_)
     for place in range(len(values)):
         run = first = 0  # where the present run of gaps began, and the first window that ends after that

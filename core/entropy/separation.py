@@ -39,7 +39,10 @@ class Separation(NamedTuple):
 
 
 def between_years(yearly: Yearly, present: Bools) -> Divergences:
-    """For the years that are `present` in each place, at the method's one pair."""
+    """The divergence of every two years, with shape (places, years, years), at the method's one pair.
+
+    Only those count that are `present`, which has shape (places, years).
+    """
     panel = yearly.scores.panel
     windows = yearly.scores.windows
     d, tau = panel.method.pairs[0]
@@ -72,7 +75,11 @@ def between_years(yearly: Yearly, present: Bools) -> Divergences:
 
 
 def separation(divergence: Floats, present: Bools, before: Bools, after: Bools, seed: int, fewest: int) -> Separation:
-    """Test each place that has years `present`, and all together. They share orderings, as states move together."""
+    """Test whether the years `before` differ from those `after`, in each place and in all together.
+
+    `divergence` has shape (places, years, years), `present` (places, years), and the two sides (years,). Places share
+    their `fewest` or more orderings, as states move together.
+    """
     testable = np.asarray(present.any(axis=1))
     if not testable.any():
         untested = np.full(len(present), np.nan)

@@ -77,7 +77,10 @@ class Windows:
 
 
 def ending_at(ends: Ints, length: int, years: Years) -> Windows:
-    """Windows of one length. Their blocks follow the calendar, so a window scores the same whoever asks for it."""
+    """Windows of one length, each ending just before one of the positions in `ends`.
+
+    Their blocks follow the calendar, so a window scores the same whoever asks for it.
+    """
     return Windows(ends - length, ends, years.blocks(length), (length,))
 
 
@@ -94,6 +97,7 @@ def expanding(first: int, ends: Ints) -> Windows:
 
 
 def whole(length: int) -> Windows:
+    """One window over a series of this length."""
     return replace(expanding(0, np.array([length])), lengths=(length,))
 
 
@@ -136,7 +140,10 @@ def a_year_apart(length: int, years: Years, last_period: int) -> Windows:
 
 
 def sampled(starts: Ints, limits: Ints, lengths: Ints, blocks: Ints) -> Windows:
-    """Windows of every length from each place's row of `starts`. One that would pass the place's limit is empty."""
+    """Windows of every length from each of `starts`, which has shape (places, starts).
+
+    They have shape (places, starts × lengths). One that would pass its place's position in `limits` is empty.
+    """
     origins = np.minimum(starts, limits[:, None]).astype(np.int32)[:, :, None]
     sizes = lengths.astype(np.int32)
     ends = origins + sizes * (sizes <= limits.astype(np.int32)[:, None, None] - origins)

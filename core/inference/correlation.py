@@ -32,7 +32,10 @@ def rank_correlation(
     seasons: "pd.Series[Any]",
     seed: int,
 ) -> Correlation:
-    """The interval resamples whole places and whole seasons, keeping the ranks."""
+    """Spearman's correlation of `measure` with `outcome`, plain and allowing for `rival`. Each has a value a case.
+
+    The intervals resample whole `places` and whole `seasons`, which label the cases, and keep the ranks.
+    """
     ranks = np.column_stack([column.rank(pct=True) - 0.5 for column in (measure, outcome, rival)])
     place, place_weights = _times_drawn(places, FEWEST_PLACES, seed)
     season, season_weights = _times_drawn(seasons, FEWEST_SEASONS, seed)

@@ -47,9 +47,10 @@ class Eras(NamedTuple):
 
 
 def find(yearly: Floats, window_years: float, seed: int, among_many: bool = False) -> Eras:
-    """The eras of each row of `yearly`, whose scores are means of WINDOWS_A_YEAR windows of `window_years` each.
+    """The eras of each place in `yearly`, of shape (places, years).
 
-    With `among_many`, a place's eras are clear only if they are so allowing for the number of places.
+    A year's score is the mean of WINDOWS_A_YEAR windows, each `window_years` long. With `among_many`, a place's eras
+    are clear only if they are so allowing for the number of places.
     """
     places, years = yearly.shape
     window_years = ceil(_FINENESS * window_years) / _FINENESS
@@ -87,7 +88,7 @@ def find(yearly: Floats, window_years: float, seed: int, among_many: bool = Fals
 
 
 def by_era(yearly: Floats, starts: Ints) -> Floats:
-    """The scores by place, era and year: NaN outside the era."""
+    """`yearly` cut at each place's `starts`, with shape (places, MOST_STEPS + 1, years) and NaN outside each era."""
     era_of_year = (np.arange(yearly.shape[1])[:, None] >= starts[:, None, :]).sum(axis=2)
     return np.where(era_of_year[:, None, :] == np.arange(MOST_STEPS + 1)[:, None], yearly[:, None, :], np.nan)
 
@@ -107,7 +108,7 @@ def _without_small_steps(yearly: Floats, starts: Ints) -> Ints:
 
 
 def explained(scores: Floats) -> Floats:
-    """For one place: the share of its variation that one step at the start of each year would explain."""
+    """The share of one place's variation that a step at the start of each year would explain, with shape (years,)."""
     known = np.flatnonzero(~np.isnan(scores))
     centred = scores[known] - scores[known].mean()
     before = np.arange(FEWEST_YEARS, len(known) - FEWEST_YEARS + 1)
@@ -118,7 +119,7 @@ def explained(scores: Floats) -> Floats:
 
 
 def date_range(scores: Floats, starts: Ints, step: int, window_years: float) -> tuple[int, int]:
-    """The first and last year in which one place's `step` fits nearly as well as it does at its own."""
+    """The first and last year in which a step fits nearly as well as at `starts[step]`, given one place's scores."""
     shares = explained(np.fmax(*by_era(scores[None], starts[None])[0, step : step + 2]))
     independent_years = (np.isfinite(shares).sum() + FEWEST_YEARS) / max(window_years, 1)
     top = float(np.nanmax(shares))
@@ -127,7 +128,7 @@ def date_range(scores: Floats, starts: Ints, step: int, window_years: float) -> 
 
 
 def ranks(scores: Floats) -> Floats:
-    """Each row's ranks, centred on zero, as a column."""
+    """The ranks of `scores` of shape (series, years), centred on zero and with shape (years, series)."""
     ranked = np.empty(scores.shape[::-1])
     np.put_along_axis(ranked.T, scores.argsort(axis=1), np.arange(len(ranked)) - (len(ranked) - 1) / 2, axis=1)
     return ranked

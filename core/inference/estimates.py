@@ -66,7 +66,10 @@ def variance_between_years(yearly: Floats) -> float:
 
 
 def moderated(yearly: Floats, usual_variance: float) -> Estimate:
-    """`summarise` for each place (row). One with few years borrows the `usual_variance`, or else has no interval."""
+    """Each place's mean and interval, from `yearly` of shape (places, years).
+
+    A place with few years borrows the `usual_variance`. If that is NaN, one with very few has no interval.
+    """
     years = (~np.isnan(yearly)).sum(axis=1)
     variance, freedom = _moderated_variance(yearly, usual_variance)
     if np.isnan(usual_variance):
@@ -110,7 +113,10 @@ def median_of(values: Floats) -> Floats:
 
 
 def pooled(yearly: Floats) -> Floats:
-    """Each year's mean over the places (rows), allowing for which are there: a place that joins late is no change."""
+    """Each year's mean over the places, with shape (years,), from `yearly` of shape (places, years).
+
+    It allows for which places are there, so one that joins late is no change.
+    """
     years = mean_of(yearly, axis=0)
     for _ in range(_POOLING_ROUNDS):
         places = mean_of(yearly - years, axis=1)
@@ -119,7 +125,7 @@ def pooled(yearly: Floats) -> Floats:
 
 
 def t_margin(freedom: Ints | Floats) -> Floats:
-    """The standard errors on each side of a 95% interval."""
+    """The standard errors on each side of a 95% interval, for each of these degrees of freedom."""
     from scipy.special import stdtrit  # slow to import
 
     distinct, which = np.unique(freedom, return_inverse=True)
@@ -127,7 +133,7 @@ def t_margin(freedom: Ints | Floats) -> Floats:
 
 
 def t_test(difference: Floats | float, error: Floats | float, freedom: Floats | Ints | float) -> Floats:
-    """The two-sided p."""
+    """The two-sided p of each difference, given its standard error and degrees of freedom."""
     from scipy.special import stdtr
 
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -135,7 +141,7 @@ def t_test(difference: Floats | float, error: Floats | float, freedom: Floats | 
 
 
 def compare_paired(first: Floats, second: Floats) -> Comparison:
-    """The first against the second, over the years that both have."""
+    """The first against the second by a paired t test, over the years that both have. Each has shape (years,)."""
     difference = summarise(first - second)
     return _compared(float(difference.mean), float(difference.error), int(difference.years) - 1)
 
@@ -147,7 +153,10 @@ def compare_means(first: Estimate, second: Estimate) -> Comparison:
 
 
 def compare_latest(yearly: Floats, usual_variance: float) -> Comparison:
-    """One place's last year against the one before, judged by how much its earlier years, or other places', differ."""
+    """One place's last year against the one before, in `yearly` of shape (years,).
+
+    It is judged by how much the earlier years differ or, if those are few, by other places' `usual_variance`.
+    """
     variance, freedom = _moderated_variance(yearly[:-1], usual_variance)
     if freedom < 2:
         return Comparison(float(yearly[-1] - yearly[-2]), np.nan, np.nan)

@@ -28,12 +28,14 @@ def is_clear(p_values: Floats | float) -> Any:
 
 
 def verdict(difference: float, p_value: float) -> Verdict:
+    """The direction of a difference, if its p is clear."""
     if not is_clear(p_value):
         return "unclear"
     return "higher" if difference > 0 else "lower"
 
 
 def p_among(at_least_as_extreme: Bools) -> float:
+    """The p of data that some of these random draws are at least as extreme as."""
     return float((1 + at_least_as_extreme.sum()) / (1 + len(at_least_as_extreme)))
 
 
