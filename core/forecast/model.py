@@ -1,0 +1,148 @@
+"""The outlook's model: one regression for all places, learnt as it goes, so that no forecast sees a later value."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .forecasts import HUB_QUANTILES, MEDIAN, Forecasts, Tasks
+from .series import Series, delayed, divided, filled, padded, smoothed
+from .signals import across_places, signals, starting_coefficients
+
+NAME = "outlook"
+FITTED_LEADS = (1, 2, 3, 4, 6, 9, 13, 19, 26, 40, 60, 90, 130, 182)  # those between are interpolated
+HALF_LIFE = 4  # years, of the weight of a past case
+START_YEARS = 3  # of data, after which what they teach counts as much as the starting coefficients
+_REFIT_EVERY = 4  # periods
+_RIDGE = 10  # cases' worth
+_GROWTH_OVER = 3  # periods
+_GROWTH_LASTS = 4  # periods, in a surge's range
+_PAST_RECORD = 0.6  # the share that is kept of a range's reach above the record
+_MEAN_TO_80 = 1.58  # a logistic error's 80% range, over its mean size
+
+
+class _Fit(NamedTuple):
+    """The forecasts at one lead, by origin and place, on the log scale."""
+
+    change: Floats  # apart from the season's
+    season: Floats  # the share of the usual change that is added. One column
+    reach: Floats  # from the median to either end of the 80% range
+
+
+class Forecaster:
+    """Forecasts of any place of a series from any of its periods, up to `longest` periods ahead.
+
+    `longest` must not exceed half a year, or else four periods.
+    """
+
+    def __init__(self, series: Series, longest: int) -> None:
+        self.series = series
+        self._leads = FITTED_LEADS[: np.searchsorted(FITTED_LEADS, longest) + 1]
+        self._years = series.reported.any(axis=1).cumsum(dtype=np.float32)[:, None] / series.year
+        earlier = smoothed(delayed(series.logs, _GROWTH_OVER), 0.01)  # the last value by then
+        self._growth = filled(series.logs - earlier, 0) / _GROWTH_OVER
+        # The record of a steady series teaches that every rise falls back. It cannot speak for a surge.
+        self._surge = np.where(series.beyond * self._growth > 0, series.beyond, 0).astype(np.float32)
+        self._fits = _Fit(*map(np.array, zip(*self._fit_each_lead(), strict=True)))
+
+    def medians(self, tasks: Tasks) -> Forecasts:
+        return Forecasts.from_logs(NAME, self.series, tasks, self._median_logs(tasks)[..., None], MEDIAN)
+
+    def quantiles(self, tasks: Tasks, levels: Floats = HUB_QUANTILES) -> Forecasts:
+        """For counts, they are whole numbers."""
+        series = self.series
+        shape = np.log(levels / (1 - levels)) / np.log(9)  # logistic, and ±1 at the ends of the 80% range
+        median = self._median_logs(tasks)[..., None]
+        logs = median + self._between(self._fits.reach, tasks)[..., None] * shape
+        # Growth slows near a peak. Undamped, the upper quantiles explode there.
+        record = np.log(tasks.at_origins(series.highest) + tasks.at_origins(series.offsets))
+        logs -= (1 - _PAST_RECORD) * np.fmax(logs - np.maximum(median, record[..., None]), 0)
+        forecasts = Forecasts.from_logs(NAME, series, tasks, self._with_surges(logs, shape, tasks), levels)
+        if series.counts:
+            np.rint(forecasts.values, out=forecasts.values)
+        return forecasts
+
+    def _with_surges(self, logs: Floats, shape: Floats, tasks: Tasks) -> Floats:
+        """Outside the record, the 80% range reaches as far as the present growth, or fall, would lead."""
+        surge, growth, last = (
+            tasks.at_origins(table)[..., None] for table in (self._surge, self._growth, self.series.logs)
+        )
+        lasting = np.minimum(tasks.leads, _GROWTH_LASTS)[:, None, None, None]
+        continued = last + growth * lasting * np.minimum(np.abs(shape), 1.2)
+        return np.where((surge * shape > 0) & (surge * (continued - logs) > 0), continued, logs)
+
+    def _median_logs(self, tasks: Tasks) -> Floats:
+        usual = self.series.usual
+        usual_change = filled(tasks.at_targets(usual) - tasks.at_origins(usual), 0)
+        season = self._between(self._fits.season, tasks._replace(places=np.zeros(1, int)))
+        return tasks.at_origins(self.series.logs) + self._between(self._fits.change, tasks) + season * usual_change
+
+    def _between(self, fitted: Floats, tasks: Tasks) -> Floats:
+        """From the fitted leads, periods and places to those of the tasks."""
+        shares = np.array([np.interp(tasks.leads, self._leads, row) for row in np.eye(len(fitted))], np.float32)
+        return np.tensordot(shares.T, np.array([tasks.at_origins(table) for table in fitted]), 1)
+
+    def _fit_each_lead(self) -> list[_Fit]:
+        series = self.series
+        known = signals(series)
+        fits = []
+        for lead in self._leads:
+            cases = cases_at(series, known, lead)
+            coefficients = self._coefficients(cases, lead)
+            season = coefficients[:, -1:]
+            seasonal = season * _usual_change(series, lead)
+            change = (coefficients[:, None, :-1] @ known)[:, 0] + seasonal
+            change[self._surge * change < 0] = 0
+            missed = np.abs(series.logs - delayed(series.logs + change, lead))
+            if lead == 1:
+                unrest = _unrest(missed)
+            fits.append(_Fit(change - seasonal, season, self._reach(change, missed, unrest, lead)))
+        return fits
+
+    def _coefficients(self, cases: Floats, lead: int) -> Floats:
+        """By period and signal: ridge regression on the cases whose outcome was known by the latest refit."""
+        periods = len(cases)
+        products = filled(delayed(cases @ cases.transpose(0, 2, 1), lead), 0)
+        sums = smoothed(products, 0.5 ** (1 / (HALF_LIFE * self.series.year)))[::_REFIT_EVERY].astype(float)
+        gram = sums[:, :-1, :-1]
+        start = starting_coefficients(lead)
+        seen = 1 + self.series.reported.sum(axis=1).cumsum()[::_REFIT_EVERY]
+        ridge = _RIDGE * np.trace(gram, axis1=1, axis2=2) / len(start) / seen + 1e-5 * gram.max(axis=(1, 2)) + 1e-12
+        unexplained = sums[:, :-1, -1] - gram @ start
+        learnt = np.linalg.solve(gram + ridge[:, None, None] * np.eye(len(start)), unexplained[..., None])[..., 0]
+        # Places rise and fall together, so it is years and not cases that make a record long.
+        trust = self._years / (self._years + START_YEARS)
+        return np.asarray(start + trust * learnt.repeat(_REFIT_EVERY, axis=0)[:periods], np.float32)
+
+    def _reach(self, change: Floats, missed: Floats, unrest: Floats, lead: int) -> Floats:
+        """The size of error that recent misses foretell, times what past errors have been against that size."""
+        series = self.series
+        size = unrest + 0.25 * filled(smoothed(missed, 0.95), unrest) + 0.2 * np.abs(change) + 1e-6
+        if series.counts:
+            expected = np.maximum(np.expm1(series.logs + change), 0.1)
+            size += 0.15 * np.sqrt(expected) / (expected + 1)  # Poisson noise on this scale
+        relative = np.minimum(missed / delayed(size, lead), 10)
+        # A run of zeros is never missed, and says nothing of the other places.
+        relative[delayed(series.values, lead) + series.values == 0] = np.nan
+        start = np.float32(0.9 * min(lead, 13) ** 0.3)
+        learnt = filled(smoothed(across_places(relative), series.fading), start)
+        return np.asarray(_MEAN_TO_80 * size * (self._years * learnt + start) / (self._years + 1), np.float32)
+
+
+def cases_at(series: Series, known: Floats, lead: int) -> Floats:
+    """By origin, row and place: the `known` signals, the usual change, then the change that followed; or all zeros."""
+    followed = padded(series.logs, len(known) + lead)[lead:] - series.logs
+    cases = np.concatenate([known, _usual_change(series, lead)[:, None], filled(followed, 0)[:, None]], axis=1)
+    cases *= np.isfinite(followed)[:, None]
+    return cases
+
+
+def _usual_change(series: Series, lead: int) -> Floats:
+    periods = len(series.values)
+    return filled(series.usual[lead : periods + lead] - series.usual[:periods], 0)
+
+
+def _unrest(missed: Floats) -> Floats:
+    """From the latest misses one period ahead: the place's own, and those of all places, which show a turn sooner."""
+    shared = filled(smoothed(across_places(missed), 0.6), 0.3)
+    return 0.3 * filled(smoothed(missed, 0.85), shared) + 0.35 * shared
