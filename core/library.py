@@ -10,6 +10,7 @@ from .data.dataset import Dataset
 from .data.published import downloads, failures, outages, refreshing
 from .data.published.sources import BUILTIN, SOURCES, Source
 from .errors import InputError, UnavailableError
+from .phrases import counted
 from .simulation import simulated
 
 # Requests that overlap share an upload's table. It goes with the last of them, so a deleted one cannot linger.
@@ -54,7 +55,7 @@ def load_named(names: Sequence[str], defaults: Sequence[str]) -> tuple[list[Data
 
 
 def notices(datasets: Sequence[Dataset]) -> list[str]:
-    """Sentences for the reader of these data: failed refreshes, and outages that could not be looked for."""
+    """Sentences for the reader of these data: failed refreshes, and faults that may remain."""
     sentences = []
     for source in dict.fromkeys(SOURCES[dataset.name] for dataset in datasets if dataset.name in SOURCES):
         failure = failures.last(source.file)
@@ -62,9 +63,12 @@ def notices(datasets: Sequence[Dataset]) -> list[str]:
             day = date.fromtimestamp(downloads.downloaded_at(source))
             sentences.append(
                 f"{source.title} could not be refreshed: {failure.cause}. "
+                "It is tried again within the hour, or at once by “epihorizon fetch”. "
                 f"These are the data downloaded on {day.day} {day:%B %Y}."
             )
-        absent = [witness for witness in _witnesses(source.name) if downloads.kept(witness) is None]
+        if disputed := max(dataset.disputed for dataset in datasets if dataset.name == source.name):
+            sentences.append(f"{source.title} has {counted(disputed, 'gap')} where the publisher’s rows disagree.")
+        absent = [SOURCES[name] for name in source.outage_witnesses if downloads.kept(SOURCES[name]) is None]
         if absent:
             sentences.append(
                 f"{source.title} may show a reporting outage as zeros. Outages are found with the help of "
@@ -80,12 +84,7 @@ def holds_upload(upload_id: str) -> bool:
 
 def _update(names: Sequence[str]) -> None:
     published = [SOURCES[name] for name in names if name in SOURCES]
-    refreshing.update([*published, *(witness for name in names for witness in _witnesses(name))])
-
-
-def _witnesses(name: str) -> list[Source]:
-    """The data sets that show this one's outages."""
-    return [SOURCES[witness] for witness in outages.WITNESSES] if name in outages.AFFECTED else []
+    refreshing.update([*published, *(SOURCES[name] for source in published for name in source.outage_witnesses)])
 
 
 def _at_hand(name: str) -> Dataset:
@@ -106,7 +105,7 @@ def _published(source: Source) -> Dataset:
             f"“epihorizon fetch”, or set EPIHORIZON_MIRROR to a folder or address that holds {source.file}. "
             "Measles and pertussis are built in."
         )
-    witnesses = [downloads.kept(witness) for witness in _witnesses(source.name)]
+    witnesses = [downloads.kept(SOURCES[name]) for name in source.outage_witnesses]
     return outages.as_gaps(dataset, *witnesses) if witnesses and all(witnesses) else dataset
 
 

@@ -30,7 +30,6 @@ _CONTROLS = Controls("setting")
 _NO_CONTROL = ("at", "at_location", "whole_as_study")  # set by clicking the chart, or by the study
 _WINDOWS_ON_SLIDER = 5  # times the usual window
 _SHORTEST_ON_SLIDER = 10
-_PUBLISHERS = {"study": "study", "cdc": "CDC"}  # by the first word of a data set's name
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class _Draft:
         loaded: Datasets = []
         with suppress(InputError):
             this_room().for_data(data_names(query))
-            loaded, _ = library.load_named(data_names(query), analysis.default_data)
+            loaded, _ = library.load_named(data_names(query), analysis.data_for(given))
             question = analysis.draft(loaded, given)
             return cls(loaded, question.datasets, {name: getattr(question.settings, name) for name in options})
         return cls(loaded, loaded, {name: spec.default for name, spec in options.items()} | given)
@@ -118,7 +117,7 @@ def _data(entry: Entry, query: Query, loaded: Datasets) -> Component:
 
 
 def _source_label(source: Source, entry: Entry) -> str:
-    remarks = [_PUBLISHERS.get(source.name.partition("-")[0], "built in")]
+    remarks = [source.origin]
     if not downloads.path_of(source).exists():
         remarks.append("not downloaded")
     if source.caveat and "year" in entry.analysis.settings.options():

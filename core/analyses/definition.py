@@ -182,7 +182,15 @@ class Analysis(Generic[S, R]):
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
+    data_by_place: Callable[[str], tuple[str, ...]] | None = None  # where the default follows the place
     several: bool = False
+
+    def data_for(self, given: Mapping[str, Any]) -> tuple[str, ...]:
+        """The names of the data sets that these settings use by default."""
+        if self.data_by_place is None:
+            return self.default_data
+        places = self.settings.options()["location"].parse(given.get("location") or ())
+        return self.data_by_place(next(iter(places), ""))
 
     def ask(
         self, datasets: Datasets, given: Mapping[str, Any], missing: Mapping[str, str] | None = None

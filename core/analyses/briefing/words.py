@@ -12,7 +12,7 @@ from ...data.published.sources import BUILTIN, SOURCES
 from ...entropy.method import Method
 from ...inference.estimates import FEWEST_EARLIER_YEARS
 from ...phrases import counted, listed
-from .. import formats
+from .. import as_known, formats
 from ..formats import p_text, score
 from ..horizon import words as horizon
 from .result import BriefingResult, Signal
@@ -50,7 +50,9 @@ def heading(result: BriefingResult) -> str:
 def findings(result: BriefingResult) -> list[str]:
     rows = Signal.of(result.signals)
     sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
-    if result.question.left_out and all(dataset.name in BUILTIN for dataset in result.datasets):
+    sentences += as_known.sentences(result.datasets, result.settings.place_in)
+    unavailable = set(result.question.left_out.values()) - {as_known.NOTHING_YET}
+    if unavailable and all(dataset.name in BUILTIN for dataset in result.datasets):
         sentences.append("Only built-in data are shown, because no others could be had.")
     sentences += [f"{title} is left out: {reason}." for title, reason in result.absent.items()]
     return [sentence for sentence in sentences if sentence]
@@ -134,7 +136,7 @@ def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
 
 def is_share(dataset: Dataset) -> bool:
     """Only of published data is it known that a share runs from 0 to 1."""
-    return dataset.name in SOURCES and dataset.unit.startswith("Share of")
+    return dataset.name in SOURCES and SOURCES[dataset.name].is_share
 
 
 def level(value: float, dataset: Dataset) -> str:
