@@ -17,6 +17,7 @@ from ..core.analyses.horizon.compute import HOW_FAR_AHEAD
 from ..core.analyses.length.compute import LENGTH
 from ..core.analyses.markov.compute import MARKOV
 from ..core.analyses.network.compute import NETWORK
+from ..core.analyses.outlook.compute import OUTLOOK
 from ..core.analyses.rolling.compute import ROLLING
 from ..core.analyses.scenario.compute import SCENARIO
 from ..core.analyses.sir.compute import SIR
@@ -32,6 +33,7 @@ from .figures import (
     forecast,
     horizon,
     length,
+    outlook,
     rolling,
     sections,
     simulations,
@@ -83,7 +85,8 @@ class Entry:
     def figure(self, result: Result[Any], name: str | None = None) -> Figure:
         """The named figure, or the first that this result has."""
         candidates = {key: builder for key, builder in self.builders.items() if not name or key == name}
-        found = next(self._drawn(result, candidates), None)
+        telling = (drawn for drawn in self._drawn(result, candidates) if not drawn[1].withheld)
+        found = next(telling, None) or next(self._drawn(result, candidates), None)
         if found is None:
             names = dict(self._drawn(result, self.builders))
             raise InputError(f"This result has no figure “{name}”. Choose from: {', '.join(names)}.")
@@ -125,7 +128,8 @@ _ALL = [
     Entry(VACCINE, "vaccine", vaccine.FIGURES, vaccine.LISTINGS),
     Entry(COMPARE, "compare", compare.FIGURES, compare.LISTINGS, sections.places),
     Entry(DISEASES, "compare/diseases", diseases.FIGURES, diseases.LISTINGS, sections.diseases),
-    Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS, place_path="horizon"),
+    Entry(HOW_FAR_AHEAD, "horizon", horizon.FIGURES, horizon.LISTINGS, sections.horizon, place_path="horizon"),
+    Entry(OUTLOOK, "horizon", outlook.FIGURES, place_path="horizon"),
     Entry(FORECAST, "forecast", forecast.FIGURES, forecast.LISTINGS),
     Entry(BRIEFING, "briefing", briefing.FIGURES, arrange=sections.briefing, report_template="sheet.html"),
     Entry(STUDY_FIGURES, "study", study.FIGURES, study.LISTINGS, sections.study),

@@ -4,8 +4,8 @@ from .page import USUAL, analysis_page
 
 PAGE = analysis_page(
     "forecast",
-    "How far ahead",
-    "Simple forecasts are tried on the year after each window. Their skill is the share of the trailing mean’s error "
+    "Learn",
+    "Forecasts are tried on the year after each window. Their skill is the share of the trailing mean’s error "
     "that they remove. This checks the measure; it does not forecast for you.",
     (*USUAL, "model", "ahead"),
     tabs=("Forecast check",),

@@ -5,8 +5,7 @@ from .page import analysis_page
 PAGE = analysis_page(
     "horizon",
     "How far ahead",
-    "Simple forecasts are replayed through the place’s own history, each from what was known at the time. "
-    "Set “To” for the horizon at an earlier date.",
+    "The outlook’s range widens until it says no more than the usual range does. That point is the horizon. "
+    "Set “To” to forecast from an earlier date, and see what then happened.",
     ("data", "location", "start", "end"),
-    tabs=("Horizon",),
 )

@@ -24,13 +24,13 @@ from .page import Page
 _MAIN = [rolling.PAGE, length.PAGE, vaccine.PAGE]
 _MORE = [
     horizon.PAGE,
-    forecast.PAGE,
     briefing.PAGE,
     compare.PLACES,
     compare.DISEASES,
     your_data.PAGE,
     how.PAGE,
     study.PAGE,
+    forecast.PAGE,
     *simulate.PAGES,
 ]
 PAGES = {page.path: page for page in [*_MAIN, *_MORE]}

@@ -24,6 +24,7 @@ from ...core.analyses.horizon.result import HowFarAhead, HowFarAheadResult
 from ...core.analyses.length.result import Length, LengthResult
 from ...core.analyses.markov.result import Markov, MarkovResult
 from ...core.analyses.network.result import Networks, NetworksResult
+from ...core.analyses.outlook.result import Outlook, OutlookResult
 from ...core.analyses.rolling.compute import ROLLING, window_tables
 from ...core.analyses.rolling.result import Rolling
 from ...core.analyses.sir.result import Outbreaks, OutbreaksResult
@@ -170,6 +171,12 @@ def compare(data: Any, **options: Any) -> CompareResult:
     return cast(CompareResult, analyse("compare", data, **options))
 
 
+@takes(Outlook)
+def outlook(data: Any, **options: Any) -> OutlookResult:
+    """What is likely next? `quantiles` holds the hubs' 23 quantiles for every place, from its last value on."""
+    return cast(OutlookResult, analyse("outlook", data, **options))
+
+
 @takes(HowFarAhead)
 def horizon(
     data: Any,
@@ -178,9 +185,9 @@ def horizon(
     forecasts_where: Mapping[str, object] | None = None,
     **options: Any,
 ) -> HowFarAheadResult:
-    """How far ahead do recent data help to forecast each place, and by how much do simple forecasts miss?
+    """How far ahead do recent data help to forecast each place, and by how much does the outlook miss?
 
-    `forecasts` is a hubverse model-output file, folder or table, to compare with the simple forecasts. If it holds
+    `forecasts` is a hubverse model-output file, folder or table, to compare with the outlook. If it holds
     several targets or models, `forecasts_where` picks one, as in {"target": "wk inc flu hosp"}.
     """
     result = cast(HowFarAheadResult, analyse("horizon", data, **options))

@@ -78,7 +78,7 @@ EXTRAS = {
             click.Option(
                 ["--forecasts"],
                 type=click.Path(path_type=Path),
-                help="A hubverse model-output file or folder, to compare with the simple forecasts.",
+                help="A hubverse model-output file or folder, to compare with the outlook.",
             ),
             *flags_for([_FORECASTS_WHERE]),
         ],

@@ -48,7 +48,7 @@ def curves(result: BriefingResult) -> Figure:
         )
         layout[f"yaxis{suffix}"] = value_axis(
             "", domain=y_domain, anchor=f"x{suffix}", nticks=4, hoverformat=",.4~r", automargin=left == 0
-        ) | ({"tickformat": ".1~%"} if words.is_share(dataset) else {})
+        ) | ({"tickformat": ".1~%"} if formats.is_share(dataset) else {})
         latest = f"{words.latest_cell(row, dataset).value} in the {dataset.period.noun} to {formats.day(row.last_day)}"
         caption = f"<b>{theme.text(row.data)}</b><br>{latest}"
         layout["annotations"].append(

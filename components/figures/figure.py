@@ -34,6 +34,7 @@ class Figure:
     table: str  # holds its numbers
     half: bool = False  # fits beside another
     trivial: bool = False  # says nothing on these data, so pages and reports leave it out
+    withheld: bool = False  # holds only a notice that its values are private
     on_click: str = ""  # a function of the page's script
     settings: str = ""  # by default, all of the result's
     source: str = ""

@@ -7,8 +7,14 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.forecast import words
-from ...core.analyses.forecast.result import MEASURES, ForecastResult, LatestWindow, MeasureCorrelation, ModelSkill
-from ...core.forecast.backtest import MODELS
+from ...core.analyses.forecast.result import (
+    MEASURES,
+    MODELS,
+    ForecastResult,
+    LatestWindow,
+    MeasureCorrelation,
+    ModelSkill,
+)
 from . import listing, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing

@@ -1,5 +1,6 @@
-"""The miss at each lead, the horizon through the years and across places, and a model beside the simple forecasts."""
+"""The track record at each lead, the horizon through the years and across places, and a model beside the outlook."""
 
+from dataclasses import replace
 from math import ceil
 from typing import Any
 
@@ -8,12 +9,12 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.horizon import words
-from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult, ModelPlace, PlaceHorizon
+from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult, Lead, ModelPlace, PlaceHorizon
 from ...core.data.periods import PERIODS, STEP
 from ...core.data.states import state_named
-from ...core.forecast.track_record import MOVED_OVER
+from ...core.forecast.horizon import MOVED_OVER, USEFUL
 from ...core.rows import Row
-from . import listing, theme
+from . import listing, outlook, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .rolling import time_axis
@@ -26,7 +27,6 @@ _MOST_LABELLED = 8  # places
 _FEWEST_LEADS = 12
 _LOWEST_TOP = 8  # periods, of the map's colours
 _ENTROPY_SETTINGS = [*(name for name in METHOD_SETTINGS if name != "gaps"), "window", "shuffles", "start"]
-_LAST_VALUE = "#3d4654"
 _VERDICT_DOTS = {
     "better": ("Model clearly better", theme.PALETTE[0]),
     "unclear": ("No clear difference", theme.CHANCE),
@@ -69,33 +69,40 @@ def _leads_drawn(result: HowFarAheadResult) -> pd.DataFrame:
     return result.leads.head(max(_FEWEST_LEADS, ceil(1.5 * result.stated_row.horizon_high)))
 
 
+def with_horizon(result: HowFarAheadResult) -> Figure:
+    row = result.stated_row
+    length = words.horizon_length(row, result.dataset.period)
+    marked = (int(row.horizon), f"Horizon: {length}") if words.is_telling(row) and row.horizon else None
+    return replace(outlook.fan(result, marked), settings=_track_settings(result))
+
+
 def by_lead(result: HowFarAheadResult) -> Figure | None:
     row = result.stated_row
     if np.isnan(row.horizon):
         return None
     table = _leads_drawn(result)
     colour = theme.colour_of(result.dataset)
-    quoted = table[table["lead"].isin(QUOTED_LEADS)].dropna(subset="simple")
-    labels = [f"×{words.factor(miss)}" for miss in quoted["simple"]]
-    labelled = dots(quoted["lead"].to_numpy(), numbers(quoted["simple"]), "", colour, labels, showlegend=False)
-    labelled |= {"mode": "markers+text", "textposition": "bottom right", "hoverinfo": "skip", "cliponaxis": False}
-    labelled["textfont"] = {"color": colour, "weight": 600}
-    traces = [
-        _miss_line(table, "reference", "Usual level", theme.REFERENCE, "dash") | {"legendrank": 3},
-        _miss_line(table, "last_value", "Last value", _LAST_VALUE, "dot", 1.5) | {"legendrank": 2},
-        _miss_line(table, "simple", "Simple forecasts", colour, width=2.8) | {"legendrank": 1},
-        labelled,
+    period = result.dataset.period
+    record = table["track_record"]
+    # Far beyond the horizon, a large loss would flatten the leads that matter.
+    limits = [max(min(record.min() - 0.05, -0.1), -0.5), max(record.max(), 0.3) + 0.08]
+    misses = [
+        "" if np.isnan(lead.simple) else f". Typical miss ×{words.factor(lead.simple)}" for lead in Lead.of(table)
     ]
-    # Half a season off, the last value misses by so much that it would flatten the other two.
-    compared = table[["simple", "reference"]].max().max()
-    yaxis = _miss_axis([compared, min(table["last_value"].max(), max(compared**1.4, 2 * compared))])
-    marks = _horizon_marks(result, colour)
+    x = {"x": table["lead"].to_numpy()}
+    ends = {"x": [0.5, len(table) + 0.5]}
+    traces = [
+        line(x, record, "Track record", colour, width=2.8, mode="lines+markers", text=misses)
+        | {"hovertemplate": "%{y:.0%}%{text}<extra></extra>"},
+        line(ends, [USEFUL] * 2, f"Useful from {USEFUL:.0%}", theme.REFERENCE, "dash", 1.5, hoverinfo="skip"),
+    ]
+    yaxis = axis("Error saved by recent data", range=limits, tickformat=".0%")
     return Figure(
-        f"{_subject(result)}: how far forecasts missed",
-        f"Eight forecasts in ten fell within this factor of the reported value, {words.checked_when(result)}; ×2 is "
-        "between half and double. The horizon lasts while the simple forecasts’ average error stays a tenth or more "
-        "below that of the usual level, which needs no recent data.",
-        plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=marks, hovermode="x unified"),
+        f"{_subject(result)}: how much recent data help",
+        f"The share of the usual level’s error that the outlook has saved, to "
+        f"{formats.last_day(result.dataset, row.period)}. The horizon is the last {period.noun} before it drops "
+        f"under {USEFUL:.0%}.",
+        plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=_horizon_marks(result, colour), hovermode="x"),
         "leads",
         half=True,
         trivial=not words.is_telling(row),
@@ -106,7 +113,7 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
 def _horizon_marks(result: HowFarAheadResult, colour: str) -> list[Trace]:
     row = result.stated_row
     label = f"Horizon: {words.horizon_length(row, result.dataset.period)}"
-    mark = theme.marker_line(max(row.horizon, 0.5), label, position="start")  # the lines rise, so the foot is clear
+    mark = theme.marker_line(max(row.horizon, 0.5), label)
     if row.horizon > len(_leads_drawn(result)) / 2:
         mark["label"]["xanchor"] = "right"
     if row.horizon_low == row.horizon_high:
@@ -134,7 +141,7 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
     xaxis = axis("When the forecast was made", type="category", range=[-0.5, 2.5])
     return Figure(
         f"{_subject(result)}: the miss when rising, falling and steady",
-        f"The simple forecasts’ typical miss, {words.checked_when(result)}. Rising or falling means that the level had "
+        f"Eight forecasts in ten fell within this factor of the reported value, {words.checked_when(result)}. Rising or falling means that the level had "
         f"moved by a quarter in {period.count(MOVED_OVER)}. Differences between the stretches are not tested.{absent}",
         plot(traces, xaxis, _miss_axis(table["miss"]), 400, bargap=0.3),
         "stretches",
@@ -215,16 +222,16 @@ def model_by_lead(result: HowFarAheadResult) -> Figure | None:
         return None
     traces = [
         _miss_line(table, "model", result.model.model, theme.INK, width=2.8),
-        _miss_line(table, "simple", "Simple forecasts", theme.colour_of(result.dataset), width=2.8),
+        _miss_line(table, "simple", "The outlook", theme.colour_of(result.dataset), width=2.8),
         _miss_line(table, "last_value", "Last value", theme.CHANCE, "dot", 1.5),
     ]
     xaxis = _lead_axis(result, table["lead"].max())
     yaxis = _miss_axis(table[["model", "simple", "last_value"]])
     when = formats.stretch(result.dataset, result.model.first_period, result.model.last_period)
     return Figure(
-        f"{words.model_subject(result)}: {result.model.model} beside simple forecasts",
+        f"{words.model_subject(result)}: {result.model.model} beside the outlook",
         f"Eight forecasts in ten fell within this factor of the reported value, on the same places and dates {when}. "
-        "The simple forecasts start from revised data, which favours them.",
+        "The outlook starts from revised data, which favours it.",
         plot([trace | {"mode": "lines+markers"} for trace in traces], xaxis, yaxis, 400, hovermode="x unified"),
         "model_leads",
         half=True,
@@ -246,11 +253,11 @@ def model_by_place(result: HowFarAheadResult) -> Figure | None:
         trace |= {"mode": "markers+text", "textposition": "top center"}
         trace["hovertext"] = [theme.text(place) for place in rows["location"]]
         traces.append(trace | {"hovertemplate": "%{hovertext}: %{y:.2f} against %{x:.2f}<extra></extra>"})
-    xaxis = axis("Average log error of simple forecasts", range=[0, top])
+    xaxis = axis("Average log error of the outlook", range=[0, top])
     return Figure(
-        f"{result.dataset.title}: {result.model.model} against simple forecasts, place by place",
-        "One dot a place. Far to the right, simple forecasts miss too, which points to the data. Above the line, the "
-        "model missed by more than they did.",
+        f"{result.dataset.title}: {result.model.model} against the outlook, place by place",
+        "One dot a place. Far to the right, the outlook misses too, which points to the data. Above the line, the "
+        "model missed by more than the outlook did.",
         plot(traces, xaxis, value_axis("Average log error of the model", range=[0, top]), 400),
         "model_places",
         half=True,
@@ -292,6 +299,7 @@ def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFram
 FIGURES: dict[str, FigureBuilder] = {
     "model": model_by_lead,
     "model-places": model_by_place,
+    "outlook": with_horizon,
     "leads": by_lead,
     "stretches": by_stretch,
     "history": through_the_years,
@@ -305,13 +313,13 @@ LISTINGS = [
         {
             "location": Column("Place"),
             "model": Column("Model’s typical miss", miss),
-            "simple": Column("Simple forecasts’", miss),
+            "simple": Column("The outlook’s", miss),
             "relative_error": Column("Relative error", listing.number(".2f")),
             "q_value": Column("p, adjusted", listing.p_value),
             "verdict": Column("Verdict"),
             "forecasts": Column("Forecasts", listing.number(",d")),
         },
-        "Over all leads. The relative error is the model’s average error over that of the simple forecasts.",
+        "Over all leads. The relative error is the model’s average error over that of the outlook.",
     ),
     _InPeriods(
         "Every place",
@@ -325,7 +333,7 @@ LISTINGS = [
             "miss_4": Column("Miss, 4 {nouns} ahead", miss),
             "remark": Column("Remark"),
         },
-        "As of the last date in range. A miss is the factor within which eight simple forecasts in ten fell. The "
+        "As of the last date in range. A miss is the factor within which eight forecasts in ten fell. The "
         "likely range holds eight resamples in ten; + means that no longer lead could be tried.",
         adapt=_with_remarks,
     ),

@@ -7,6 +7,8 @@ from ...core.analyses.briefing import words as briefing_words
 from ...core.analyses.briefing.result import BriefingResult
 from ...core.analyses.compare.result import CompareResult
 from ...core.analyses.diseases.result import DiseasesResult
+from ...core.analyses.horizon import words as horizon_words
+from ...core.analyses.horizon.result import HowFarAheadResult
 from ...core.analyses.rolling import words as rolling_words
 from ...core.analyses.rolling.result import RollingResult
 from ...core.analyses.scenario.result import ScenarioResult
@@ -70,6 +72,14 @@ def places(result: CompareResult) -> list[Section]:
 def diseases(result: DiseasesResult) -> list[Section]:
     """Its other figures are the paper's, and stand on the study's page."""
     return [Section(["boxes"], tables=True)]
+
+
+def horizon(result: HowFarAheadResult) -> list[Section]:
+    record = ["leads", "stretches", "history", "map"]
+    return [
+        Section(["model", "model-places", "outlook"]),
+        Section(record, "The track record", horizon_words.background(result), tables=True),
+    ]
 
 
 def briefing(result: BriefingResult) -> list[Section]:

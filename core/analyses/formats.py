@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.periods import Period
+from ..data.published.sources import SOURCES
 from ..entropy.method import Method
 from ..kinds import Span
 from ..phrases import counted, listed
@@ -53,6 +54,18 @@ def stretch(dataset: Dataset, first_period: Any, last_period: Any) -> str:
 
 def score(value: float) -> str:
     return f"{value:z.2f}".replace("-", "−")
+
+
+def is_share(dataset: Dataset) -> bool:
+    """Only of published data is it known that a share runs from 0 to 1."""
+    return dataset.name in SOURCES and SOURCES[dataset.name].is_share
+
+
+def amount(value: float, dataset: Dataset, digits: int) -> str:
+    """A value in the data's unit, to so many significant digits. Shares are written as percentages."""
+    scale, sign = (100, "%") if is_share(dataset) else (1, "")
+    rounded = float(f"{scale * value:.{digits}g}")
+    return (f"{rounded:,.0f}" if abs(rounded) >= 1_000 else np.format_float_positional(rounded, trim="-")) + sign
 
 
 def interval(low: float, high: float) -> str:

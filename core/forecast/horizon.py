@@ -7,17 +7,19 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..draws import draws_for
+from ..pool import in_parts
 from . import simple
 from .forecasts import Forecasts, Tasks, joined
 from .model import Forecaster
 from .scores import Scores, typical_miss
-from .series import Series, delayed, filled, smoothed, trailing_mean, trailing_sum
+from .series import Series, delayed, smoothed, trailing_mean, trailing_sum
 
 USEFUL = 0.1  # the least track record at which recent data are said to help
 FEWEST_FORECASTS = 26  # scored in the recent years
 RESAMPLES = 199
 MOVED = 1.25  # the factor by which the level of a rising or falling stretch has changed
 MOVED_OVER = 4  # periods
+FORECASTS_AT_ONCE = 600_000
 _STRETCH_KEPT = 0.7
 _RESAMPLED_QUARTERS = 64  # older errors hold under half a percent of the weight
 _NO_ERROR = 1e-5  # a mean error this small is rounding
@@ -110,6 +112,12 @@ class Track:
 
 def every_task(series: Series, places: Ints, leads: int) -> Tasks:
     return Tasks(np.arange(1, leads + 1), np.arange(len(series.values)), places)
+
+
+def place_parts(series: Series, leads: int) -> list[Ints]:
+    """All places, in pieces whose forecasts are few enough to hold at once."""
+    periods, places = series.values.shape
+    return in_parts(np.arange(places), FORECASTS_AT_ONCE // (periods * leads))
 
 
 def errors_by_target(forecasts: Forecasts, series: Series) -> Floats:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .forecasts import HUB_QUANTILES, MEDIAN, Forecasts, Tasks
-from .series import Series, delayed, divided, filled, padded, smoothed
+from .series import Series, delayed, filled, padded, smoothed
 from .signals import across_places, signals, starting_coefficients
 
 NAME = "outlook"
@@ -37,7 +37,7 @@ class Forecaster:
 
     def __init__(self, series: Series, longest: int) -> None:
         self.series = series
-        self._leads = FITTED_LEADS[: np.searchsorted(FITTED_LEADS, longest) + 1]
+        self._leads = fitted_leads(longest)
         self._years = series.reported.any(axis=1).cumsum(dtype=np.float32)[:, None] / series.year
         earlier = smoothed(delayed(series.logs, _GROWTH_OVER), 0.01)  # the last value by then
         self._growth = filled(series.logs - earlier, 0) / _GROWTH_OVER
@@ -87,7 +87,7 @@ class Forecaster:
         known = signals(series)
         fits = []
         for lead in self._leads:
-            cases = cases_at(series, known, lead)
+            cases = _cases(series, known, lead)
             coefficients = self._coefficients(cases, lead)
             season = coefficients[:, -1:]
             seasonal = season * _usual_change(series, lead)
@@ -129,7 +129,11 @@ class Forecaster:
         return np.asarray(_MEAN_TO_80 * size * (self._years * learnt + start) / (self._years + 1), np.float32)
 
 
-def cases_at(series: Series, known: Floats, lead: int) -> Floats:
+def fitted_leads(longest: int) -> tuple[int, ...]:
+    return FITTED_LEADS[: np.searchsorted(FITTED_LEADS, longest) + 1]
+
+
+def _cases(series: Series, known: Floats, lead: int) -> Floats:
     """By origin, row and place: the `known` signals, the usual change, then the change that followed; or all zeros."""
     followed = padded(series.logs, len(known) + lead)[lead:] - series.logs
     cases = np.concatenate([known, _usual_change(series, lead)[:, None], filled(followed, 0)[:, None]], axis=1)

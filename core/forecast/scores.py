@@ -61,6 +61,8 @@ class Scores:
 
 def typical_miss(errors: Floats, fewest: int) -> Floats:
     """For each column of errors, the factor within which eight in ten fell. NaN with fewer than `fewest`."""
+    if len(errors) < fewest:
+        return np.full(errors.shape[1:], np.nan)
     scored = np.isfinite(errors).sum(axis=0)
     within = -(-TYPICAL_TENTHS * scored // 10)  # rounded up
     error = np.take_along_axis(np.sort(errors, axis=0), np.expand_dims(within - 1, 0), axis=0)[0]

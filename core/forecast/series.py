@@ -19,6 +19,7 @@ _WHOLE = 0.8  # of the positive values, for them to be counts
 _LOW_RANK = 3  # a rate's offset is its third smallest value, so that a stray one or two do not set the scale
 _SEASON_YEARS = 10  # an older year would have under a twentieth of the last one's weight
 _NEARLY_ALL = 0.8
+_RUN = 4  # positive values in a row, which end a time of zeros
 _INCOMPLETE_SHARE = 0.5  # of each of the two values before
 _INCOMPLETE_STEPS = 5  # typical steps from one period to the next
 _STEPS_KEPT = 0.96
@@ -28,6 +29,7 @@ _STEPS_KEPT = 0.96
 class Series:
     values: Floats  # never negative
     year: float  # its length in periods
+    left_out: tuple[int, ...] = ()  # the places whose last value was dropped, as probably incomplete
 
     @cached_property
     def counts(self) -> bool:
@@ -89,60 +91,58 @@ class Series:
         sums = np.zeros_like(around)
         for years_back in range(1, _SEASON_YEARS + 1):
             lag = round(years_back * self.year) - reach
-            if 1 < self.year and lag < length:
+            if self.year > 1 and lag < length:
                 sums[:, lag:] += 0.5 ** (years_back / HALF_LIFE) * around[:, :-lag]
         return divided(*sums)
 
     @cached_property
     def highest(self) -> Floats:
-        """The record's highest value, as it stood a quarter of a year before, so that a surge is not its own record."""
-        return self._record(np.fmax)
+        return self._record(np.fmax, self.values)
 
-    @cached_property
-    def lowest(self) -> Floats:
-        """Likewise. It takes a year to see a low season."""
-        seen_a_year = self.reported.cumsum(axis=0) > 1.25 * self.year
-        return np.where(seen_a_year, self._record(np.fmin), np.nan)
-
-    def _record(self, extreme: np.ufunc) -> Floats:
-        extremes = self.values
+    def _record(self, extreme: np.ufunc, values: Floats) -> Floats:
+        """The recent years' extreme as it stood a quarter of a year before, so that a surge is not its own record."""
         covered = 1
         while covered < self.recent:  # each pass doubles the stretch
             step = min(covered, self.recent - covered)
-            extremes = extreme(extremes, delayed(extremes, step))
+            values = extreme(values, delayed(values, step))
             covered += step
-        return delayed(extremes, max(int(self.year) // 4, 3))
+        return delayed(values, max(int(self.year) // 4, 3))
 
     @cached_property
     def beyond(self) -> Ints:
         """1 where a value is far above the record, −1 where it is far below, and otherwise 0."""
+        values = self.values.astype(np.float32)
+        years = self.reported.cumsum(axis=0, dtype=np.float32) / self.year
         # Among small counts and zeros, a case or two more is no news.
-        one_case = np.where(self.counts | np.logical_or.accumulate(self.values == 0), self.offsets, 0)
+        one_case = np.sqrt(np.where(self.counts | np.logical_or.accumulate(values == 0), self.offsets, 0))
 
         def exceeds(high: Floats, low: Floats, factor: float) -> Bools:
-            return np.asarray((high > factor * low) & (np.sqrt(high) - np.sqrt(low) > np.sqrt(one_case)))
+            return np.asarray((high > factor * low) & (np.sqrt(high) - np.sqrt(low) > one_case))
 
-        above = exceeds(self.values, self.highest, FAR_ABOVE)
-        return above.astype(np.int8) - exceeds(self.lowest, self.values, FAR_BELOW)
+        # An outbreak out of season can stay below the yearly peak. It is twice as far from usual as ever before.
+        usual = self.usual[: len(values)]
+        furthest = np.maximum(self._record(np.fmax, self.logs - usual), 0)
+        out_of_season = (years > 2.25) & (self.logs - usual > 2 * furthest)
+        out_of_season &= exceeds(values, np.maximum(np.exp(usual + furthest) - self.offsets, 0), FAR_ABOVE)
+        above = exceeds(values, self.highest, FAR_ABOVE) | out_of_season
+        below = (years > 1.25) & exceeds(self._record(np.fmin, values), values, FAR_BELOW)  # it has seen a low season
+        return above.astype(np.int8) - below
 
     @cached_property
     def mostly_zero(self) -> Bools:
         """Whether nearly all of the record's values are zero, with no outbreak under way."""
         zeros, reports = (trailing_sum(marked, self.recent) for marked in (self.values == 0, self.reported))
-        return np.asarray((zeros > _NEARLY_ALL * reports) & (self.beyond <= 0))
-
-    @cached_property
-    def last_is_incomplete(self) -> Bools:
-        """For each place, whether its last value is probably a part of its reports, such as 3 after 329."""
-        return np.asarray(probably_incomplete(self)[self.last_reported, np.arange(self.values.shape[1])])
+        outbreak = (trailing_sum(self.values > 0, _RUN) == _RUN) | (self.beyond > 0)
+        return np.asarray((zeros > _NEARLY_ALL * reports) & ~outbreak)
 
     def without_incomplete(self) -> "Series":
-        places = np.flatnonzero(self.last_is_incomplete)
+        """Without each place's last value, where that is `probably_incomplete`."""
+        places = np.flatnonzero(probably_incomplete(self)[self.last_reported, np.arange(self.values.shape[1])])
         if not len(places):
             return self
         values = self.values.copy()
         values[self.last_reported[places], places] = np.nan
-        return replace(self, values=values)
+        return replace(self, values=values, left_out=tuple(places))
 
 
 def probably_incomplete(series: Series) -> Bools:

@@ -9,10 +9,13 @@ import pandas as pd
 from ...data.dataset import Dataset
 from ...data.published.sources import signals_for
 from ...errors import InputError
+from ...forecast.horizon import Track, longest_lead
+from ...forecast.model import Forecaster
 from ...pool import in_parallel
 from ..definition import Analysis, Question
 from ..horizon import compute as horizon
 from ..horizon.compute import HOW_FAR_AHEAD
+from ..horizon.result import PlaceHorizon
 from ..horizon.words import no_record
 from ..rolling.compute import ROLLING
 from ..selection import years_of
@@ -85,12 +88,12 @@ def _horizon(dataset: Dataset, given: dict[str, Any], last_period: Any) -> dict[
         settings = HOW_FAR_AHEAD.ask([dataset], given).settings
     except InputError as error:
         return {"no_horizon": _cause(error)}
-    values = settings.known_values(dataset)[dataset.places.index(given["location"])]
-    row = horizon.horizon_row(horizon.track_of(dataset, values), settings.seed)
+    series = settings.known(dataset)
+    leads = longest_lead(series.year)
+    track = Track.of(Forecaster(series, leads), np.array([dataset.places.index(given["location"])]), leads)
+    row = vars(PlaceHorizon.of(horizon.horizons(dataset, track, settings.seed))[0])
     return (
-        {"no_horizon": _cause(no_record(dataset, [given["location"]], last_period))}
-        if np.isnan(row["horizon"])
-        else row
+        {"no_horizon": _cause(no_record(dataset, given["location"], last_period))} if np.isnan(row["horizon"]) else row
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...data.dataset import Dataset
 from ...data.periods import Period
-from ...data.published.sources import BUILTIN, SOURCES
+from ...data.published.sources import BUILTIN
 from ...entropy.method import Method
 from ...inference.estimates import FEWEST_EARLIER_YEARS
 from ...phrases import counted, listed
@@ -134,14 +134,9 @@ def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
     return f"{which}{in_place(result)} are old: they end {when}."
 
 
-def is_share(dataset: Dataset) -> bool:
-    """Only of published data is it known that a share runs from 0 to 1."""
-    return dataset.name in SOURCES and SOURCES[dataset.name].is_share
-
-
 def level(value: float, dataset: Dataset) -> str:
     """A reported value. Shares are written as percentages."""
-    if is_share(dataset):
+    if formats.is_share(dataset):
         return f"{100 * value:.3g}%"
     written = f"{value:,.0f}" if abs(value) >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
     return written.replace("-", "−")

@@ -6,28 +6,36 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...data.dataset import Dataset
 from ...entropy import windows
 from ...entropy.method import AS_PUBLISHED, Method
 from ...entropy.panel import Panel
 from ...entropy.scoring import score
 from ...errors import InputError
-from ...forecast import backtest, track_record
+from ...forecast import simple
+from ...forecast.forecasts import joined
+from ...forecast.horizon import Track, errors_by_target, every_task, place_parts
+from ...forecast.model import Forecaster
+from ...forecast.series import divided, trailing_sum
 from ...inference.correlation import FEWEST_SEASONS, Correlation, rank_correlation
 from ...inference.estimates import mean_of
 from ...pool import in_parallel, in_stages
 from ...size import Size
 from ..definition import Analysis, Question, size_of_data
+from ..outlook.compute import size_of_fit
+from ..outlook.result import series_of
 from ..selection import values_of, years_of
 from ..yearly import score_years
 from . import words
-from .result import MEASURES, Forecast, ForecastResult
+from .result import MEASURES, MODELS, MOST_AHEAD, REPORTED, Forecast, ForecastResult
+from .spectral import spectral_predictability
 
 _USEFUL = 0.2  # the least correlation that counts as a yes
 _FEWEST_CASES = 10
 _FEWEST_SIMILAR = 20
 _SIMILAR = 0.03
+_NO_ERROR = 1e-3  # a year's errors that sum to so little are rounding
 _VALUES_AT_ONCE = 200_000
 
 
@@ -41,7 +49,7 @@ def compute(question: Question[Forecast]) -> ForecastResult:
     tried = in_stages(lambda dataset: _backtest(dataset, settings), datasets)
     skills = np.concatenate([skills for _, skills in tried])
     cases = pd.concat([cases for cases, _ in tried], ignore_index=True)
-    cases["skill"] = skills[:, list(backtest.MODELS).index(settings.model), settings.ahead - 1]
+    cases["skill"] = skills[:, list(MODELS).index(settings.model), settings.ahead - 1]
     known = cases["skill"].notna().to_numpy()
     cases = cases[known].reset_index(drop=True)
     latest = pd.concat([_latest(dataset, settings) for dataset in datasets], ignore_index=True)
@@ -50,7 +58,7 @@ def compute(question: Question[Forecast]) -> ForecastResult:
     if cases["above_chance"].count() < _FEWEST_CASES:
         raise InputError(
             f"There is too little history to check forecasts: it takes {_FEWEST_CASES} windows that are followed by "
-            f"a year with {backtest.REPORTED:.0%} reported, and the data have {cases['above_chance'].count()}. Use "
+            f"a year with {REPORTED:.0%} reported, and the data have {cases['above_chance'].count()}. Use "
             "more places or years, or a shorter window. The horizon needs only a year and a half of weekly data."
         )
     return ForecastResult(
@@ -75,10 +83,9 @@ def _backtest(dataset: Dataset, settings: Forecast) -> tuple[pd.DataFrame, Float
     values = values_of(dataset, dataset.parts)
     values = np.where(np.isnan(panel.values), np.nan, np.nan_to_num(values))  # with gaps as the method sees them
     reported = np.pad(~np.isnan(values), ((0, 0), (1, 0))).cumsum(axis=1)
-    kept = reported[:, laid_out.ends] - reported[:, laid_out.starts] >= backtest.REPORTED * settings.window
-    kept &= reported[:, laid_out.ends + span] - reported[:, laid_out.ends] >= backtest.REPORTED * span
+    kept = reported[:, laid_out.ends] - reported[:, laid_out.starts] >= REPORTED * settings.window
+    kept &= reported[:, laid_out.ends + span] - reported[:, laid_out.ends] >= REPORTED * span
     place, window = np.nonzero(kept)
-    logs = backtest.log_scale(values)
     positions = laid_out.positions()
     # Long windows overlap, so all their values together may be many times the data.
     parts = np.array_split(np.arange(len(place)), 1 + len(place) * settings.window // _VALUES_AT_ONCE)
@@ -86,29 +93,49 @@ def _backtest(dataset: Dataset, settings: Forecast) -> tuple[pd.DataFrame, Float
     def in_windows(table: Floats) -> Iterator[Floats]:
         return (table[place[part, None], positions[window[part]]] for part in parts)
 
-    spectral = np.concatenate([backtest.spectral_predictability(part) for part in in_windows(logs)])
+    spectral = np.concatenate([spectral_predictability(part) for part in in_windows(values)])
     sizes = np.concatenate([mean_of(part, axis=1) for part in in_windows(values)])
 
-    def records(row: int) -> Floats:
-        return track_record.of_one_model(logs[row], settings.model, settings.ahead, dataset.period.per_year)
-
+    records, skills = _replay(dataset, settings, laid_out.ends - 1)
     columns = {
         "data": dataset.title,
         "location": pd.Index(dataset.parts)[place],
         "period": dataset.table.index[laid_out.ends[window] - 1],
         "season": dataset.years[laid_out.ends[window] - 1],
         "above_chance": score(panel, laid_out, settings.shuffles).above_chance[kept],
-        "track_record": np.array(in_parallel(records, range(len(panel))))[:, laid_out.ends - 1][kept],
+        "track_record": records[kept],
         "spectral": spectral,
         "published": score(as_published, laid_out, 0).predictability[kept],
         # A rank, so that diseases in different units can be pooled.
         "size": pd.Series(sizes).rank(pct=True).to_numpy(),
     }
+    return pd.DataFrame(columns), skills[kept]
 
-    def skills(row: int) -> Floats:
-        return backtest.skills(logs[row], laid_out.starts[kept[row]], settings.window, span, dataset.period.per_year)
 
-    return pd.DataFrame(columns), np.concatenate(in_parallel(skills, range(len(panel))))
+def _replay(dataset: Dataset, settings: Forecast, ends: Ints) -> tuple[Floats, Floats]:
+    """By place and window: the track record at its end, as on How far ahead, and the next year's skills.
+
+    Those are by model and lead: 1 − the mean absolute error over that of the trailing mean.
+    """
+    series = series_of(dataset, settings.gaps)
+    forecaster = Forecaster(series, MOST_AHEAD)
+    span = following_year(dataset)
+
+    def next_year(errors: Floats) -> Floats:
+        return trailing_sum(np.fmax(errors, 0).transpose(2, 3, 0, 1), span)[ends + span].swapaxes(0, 1)
+
+    def of_places(places: Ints) -> tuple[Floats, Floats]:
+        track = Track.of(forecaster, places, MOST_AHEAD)
+        tasks = every_task(series, places, MOST_AHEAD)
+        made = [model(series, tasks) for model in (simple.smoothing, simple.last_value, simple.last_year)]
+        errors = np.concatenate([errors_by_target(joined(made), series), track.errors[:1]])
+        of_mean = next_year(np.where(np.isnan(errors), np.nan, track.errors[1]))
+        skills = 1 - divided(next_year(errors), np.where(of_mean > _NO_ERROR, of_mean, 0))
+        return track.records[settings.ahead - 1, ends].T, skills
+
+    records, skills = zip(*in_parallel(of_places, place_parts(series, len(MODELS) * MOST_AHEAD)), strict=True)
+    rows = pd.Index(dataset.places).get_indexer(pd.Index(dataset.parts))
+    return np.concatenate(records, dtype=float)[rows], np.concatenate(skills, dtype=float)[rows]
 
 
 def _latest(dataset: Dataset, settings: Forecast) -> pd.DataFrame:
@@ -151,7 +178,7 @@ def _verdict(found: Correlation, seasons: int) -> str:
 
 
 def _models(above_chance: "pd.Series[float]", skills: Floats) -> pd.DataFrame:
-    labels = pd.MultiIndex.from_product([backtest.MODELS, range(1, backtest.MOST_AHEAD + 1)], names=["model", "ahead"])
+    labels = pd.MultiIndex.from_product([MODELS, range(1, MOST_AHEAD + 1)], names=["model", "ahead"])
     table = pd.DataFrame(skills.reshape(len(skills), -1), columns=labels)[above_chance.notna()]
     with np.errstate(divide="ignore", invalid="ignore"):
         correlation = table.rank().corrwith(above_chance.rank())
@@ -179,7 +206,9 @@ def size(question: Question[Forecast]) -> Size:
     years = sum(dataset.table.size / dataset.period.per_year for dataset in question.datasets)
     data = size_of_data(question)
     copies = years * settings.window * (settings.shuffles * settings.passes + 30)
-    return Size(data.held + 40 * years + _VALUES_AT_ONCE, data.scanned + copies)
+    fits = [size_of_fit(dataset, MOST_AHEAD) for dataset in question.datasets]
+    held = max(fit.held for fit in fits) + data.held + 40 * years + 3 * _VALUES_AT_ONCE
+    return Size(held, sum(fit.scanned for fit in fits) + data.scanned + copies)
 
 
 FORECAST = Analysis(

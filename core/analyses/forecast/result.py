@@ -5,13 +5,20 @@ from typing import Literal
 
 import pandas as pd
 
-from ...forecast import backtest
 from ...kinds import Choice, Whole
 from ...rows import Row, Start
 from ...settings import option
 from ..definition import Result, table_of
 from ..selection import Selection, shuffles_option
 
+MODELS = {
+    "smoothing": "Exponential smoothing",
+    "last": "Last value",
+    "seasonal": "Same season last year",
+    "outlook": "The outlook",
+}
+MOST_AHEAD = 4
+REPORTED = 0.7  # the share needed of a window, and of the year after it
 MEASURES = {
     "above_chance": "Above chance",
     "track_record": "Track record",
@@ -26,11 +33,11 @@ class Forecast(Selection):
     location: tuple[str, ...] = Selection.inherit("location", (), view_only=True)
     model: str = option(
         "smoothing",
-        Choice(backtest.MODELS),
+        Choice(MODELS),
         "Forecast",
-        "The simple forecast that is scored against the trailing mean.",
+        "The forecast that is scored against the trailing mean.",
     )
-    ahead: int = option(1, Whole(1, backtest.MOST_AHEAD), "Periods ahead", "How far ahead each forecast looks.")
+    ahead: int = option(1, Whole(1, MOST_AHEAD), "Periods ahead", "How far ahead each forecast looks.")
     shuffles: int = shuffles_option(fewest=1)
 
 

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...data.dataset import Dataset
-from ...forecast import backtest
-from ...forecast.replay import HALF_LIFE
 from ...inference.correlation import FEWEST_SEASONS, RESAMPLES
 from ...phrases import counted, listed
 from .. import formats
 from ..formats import p_text, score
-from .result import ForecastResult, LatestWindow, MeasureCorrelation
+from .result import MODELS, REPORTED, ForecastResult, LatestWindow, MeasureCorrelation
 
 _MOST_NAMED = 3  # diseases
 
@@ -84,7 +82,7 @@ def _track_record(result: ForecastResult, row: MeasureCorrelation) -> list[str]:
     # The answer allows for size, so a bare correlation would flatter the track record beside it.
     with_size = "" if np.isnan(row.adjusted) else f", or {adjusted(row)} allowing for size"
     return [
-        f"For {subject(result)}, a place’s own track record, which is the skill of its forecasts until then, has a "
+        f"For {subject(result)}, a place’s own track record, as on How far ahead, has a "
         f"rank correlation of {correlation}{with_size}."
     ]
 
@@ -114,10 +112,10 @@ def methods(result: ForecastResult) -> str:
     period = result.dataset.period
     return (
         f"{formats.method_paragraph(settings, period)} Windows of {period.count(settings.window)}, one a year, were "
-        f"kept if they and the following year were {backtest.REPORTED:.0%} reported. Forecasts "
-        f"({backtest.MODELS[settings.model].lower()}) of log(1 + x), {period.count(settings.ahead)} ahead, were scored "
+        f"kept if they and the following year were {REPORTED:.0%} reported. Forecasts "
+        f"({MODELS[settings.model].lower()}) of log(x + c), {period.count(settings.ahead)} ahead, were scored "
         "out of sample on revised data. Skill is one minus their mean absolute error over that of the trailing mean. "
-        f"The track record is the same skill up to the window’s end, weighted with a half-life of {HALF_LIFE} years. "
+        "The track record is the outlook’s at the window’s end, from which the forecast horizon is read. "
         "Size is the rank of a window’s mean value within its disease, and was allowed for by partial correlation. "
         f"Intervals for Spearman’s correlation come from {RESAMPLES} resamples of whole places and whole seasons."
     )

@@ -1,4 +1,4 @@
-"""Is it my model or the data? A model's forecasts beside the simple ones, on the same places, dates and leads."""
+"""Is it my model or the data? A model's forecasts beside the outlook's, on the same places, dates and leads."""
 
 from dataclasses import replace
 
@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...forecast import replay
+from ...forecast import simple
+from ...forecast.forecasts import MEDIAN, Forecasts, Tasks, joined
+from ...forecast.horizon import longest_lead
 from ...forecast.hub_forecasts import HubForecasts
-from ...forecast.track_record import typical_miss
+from ...forecast.model import Forecaster
+from ...forecast.scores import Scores, typical_miss
 from ...inference import significance
 from ...inference.estimates import Comparison, compare_paired
-from ...pool import in_parallel
-from .compute import track_of
 from .result import HowFarAheadResult, ModelVerdict
 
 _FORECASTERS = ["model", "simple", "last_value"]
@@ -27,7 +28,7 @@ def compared(result: HowFarAheadResult, forecasts: HubForecasts) -> HowFarAheadR
     if errors.empty:
         raise InputError(
             f"None of these forecasts can be scored against {result.dataset.title}. Each needs a reported value for "
-            "its date, within the date range, and a year of data before it."
+            "its date, within the date range, and one for the period that it was made from."
         )
     # Errors on neighbouring dates share their surprises, so only whole blocks of dates count as evidence.
     block = max(_SHORTEST_BLOCK, 2 * errors["lead"].max())
@@ -52,25 +53,21 @@ def compared(result: HowFarAheadResult, forecasts: HubForecasts) -> HowFarAheadR
 def _paired_errors(result: HowFarAheadResult, medians: pd.DataFrame) -> pd.DataFrame:
     """One row for each forecast that all the _FORECASTERS made, with the error of each."""
     dataset = result.dataset
-    values = result.settings.known_values(dataset)
-
-    def of_place(place: str) -> pd.DataFrame:
-        track = track_of(dataset, values[dataset.places.index(place)])
-        rows = by_place.get_group(place)
-        rows = rows[(rows["position"] < values.shape[1]) & (rows["lead"] <= track.leads)]
-        positions = rows["position"].to_numpy()
-        cells = rows["lead"].to_numpy() - 1, positions
-        predicted = np.log(rows["value"].clip(lower=0) + replay.offsets(track.values, track.counts)[positions])
-        paired: pd.DataFrame = rows.drop(columns="value").assign(
-            model=np.abs(predicted - track.logs[positions]),
-            simple=track.errors.simple[cells],
-            last_value=track.errors.last_value[cells],
-        )
-        return paired
-
-    by_place = medians[result.settings.in_range(dataset)[medians["position"]]].groupby("location")
-    parts = in_parallel(of_place, [str(place) for place in by_place.groups])
-    return pd.concat(parts).dropna() if parts else pd.DataFrame()
+    series = result.settings.known(dataset)
+    rows = medians[result.settings.in_range(dataset)[medians["position"]]]
+    rows = rows[(rows["lead"] <= rows["position"]) & (rows["lead"] <= longest_lead(series.year))]
+    if rows.empty:
+        return rows
+    axes = [rows["lead"], rows["position"] - rows["lead"], pd.Index(dataset.places).get_indexer(rows["location"])]
+    labels, cells = zip(*(np.unique(axis, return_inverse=True) for axis in axes), strict=True)
+    tasks = Tasks(*labels)
+    values = np.full([len(axis) for axis in tasks], np.nan)
+    values[cells] = rows["value"].clip(lower=0)
+    theirs = Forecasts(("model",), tasks, MEDIAN, values[None, ..., None])
+    ours = Forecaster(series, tasks.leads[-1]).medians(tasks)
+    errors = Scores(joined([theirs, ours, simple.last_value(series, tasks)]), series).error
+    paired = {name: error[cells] for name, error in zip(_FORECASTERS, errors, strict=True)}
+    return rows.drop(columns="value").assign(**paired).dropna()
 
 
 def _against_simple(errors: pd.DataFrame) -> Comparison:
@@ -80,12 +77,12 @@ def _against_simple(errors: pd.DataFrame) -> Comparison:
 
 
 def _relative(model: "float | pd.Series[float]", simple: "float | pd.Series[float]") -> np.ndarray:
-    """NaN where the simple forecasts never missed."""
+    """NaN where the outlook never missed."""
     return np.asarray(np.divide(model, np.where(np.greater(simple, 0), simple, np.nan)))
 
 
 def _miss(errors: "pd.Series[float]") -> float:
-    return typical_miss(errors.to_numpy(copy=True), _FEWEST_FOR_MISS)
+    return float(typical_miss(errors.to_numpy(), _FEWEST_FOR_MISS))
 
 
 def _summary(errors: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -96,7 +93,7 @@ def _summary(errors: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def _places(errors: pd.DataFrame) -> pd.DataFrame:
-    """Those where the model does worst against the simple forecasts come first."""
+    """Those where the model does worst against the outlook come first."""
     table = _summary(errors, "location").drop(columns=["last_value", "last_value_error"])
     table["relative_error"] = _relative(table["model_error"], table["simple_error"])
     tests = [_against_simple(rows) for _, rows in errors.groupby("location")]

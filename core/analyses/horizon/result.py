@@ -2,69 +2,44 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from ...arrays import Floats
-from ...data.dataset import Dataset
-from ...data.periods import MONTH, Period
-from ...entropy.panel import within_reports
+from ...data.periods import MONTH
 from ...errors import InputError
-from ...forecast import track_record
 from ...rows import Row, Start
 from ..definition import Datasets, Result, table_of
+from ..outlook.result import Forecasting, Held, Origin, Step
 from ..selection import Selection, shuffles_option
 
 QUOTED_LEADS = (1, 4)
-_DAYS_A_YEAR = 365.25
 
 
 @dataclass(frozen=True, kw_only=True)
-class HowFarAhead(Selection):
+class HowFarAhead(Forecasting):
     unused = ("keep_partial",)
 
     start: str | None = Selection.inherit(
         "start", None, help="The first year or date that is drawn. The track record still uses all earlier data."
     )
-    end: str | None = Selection.inherit("end", None, help="The horizon is stated as it stood on this year or date.")
     shuffles: int = shuffles_option(fewest=19)
 
     def check_length(self, datasets: Datasets) -> None:
-        dataset = datasets[0]
-        period = dataset.period
+        period = datasets[0].period
         if period.per_year < MONTH.per_year:
             raise InputError(f"A horizon needs daily to monthly data, and these are {period.adjective}.")
-        needed = track_record.fewest_periods(year_length(period))
-        if self.periods_known(dataset) < needed:
-            remedy = "Choose a later end date" if len(dataset.table) >= needed else "Add earlier data"
-            raise InputError(
-                f"The series is too short for a horizon: it has {period.count(self.periods_known(dataset))}, and "
-                f"{needed} are needed. {remedy}."
-            )
+        super().check_length(datasets)
         self.check_window(self.window)
-
-    def periods_known(self, dataset: Dataset) -> int:
-        """How many there are, from the data's first to the last one in range."""
-        inside = np.flatnonzero(self.in_range(dataset))
-        if not len(inside):
-            raise self.no_estimate(dataset, dataset.places)
-        return int(inside[-1]) + 1
-
-    def known_values(self, dataset: Dataset) -> Floats:
-        """One row a place. Nothing after the range is in it, so nothing later can be used."""
-        values = dataset.values[:, : self.periods_known(dataset)]
-        return np.where(within_reports(values) & np.isnan(values), 0, values) if self.gaps == "zero" else values
 
 
 class ModelVerdict(Row):
-    """A model's forecasts against the simple ones, over all places and leads."""
+    """A model's forecasts against the outlook's, over all places and leads."""
 
     model: str
     first_period: pd.Timestamp
     last_period: pd.Timestamp
     forecasts: int
-    left_out: int  # of the model's forecasts, for want of a place, a reported value or a simple forecast
-    relative_error: float  # its mean error over that of the simple forecasts
+    left_out: int  # of the model's forecasts, for want of a place, a reported value or an outlook
+    relative_error: float  # its mean error over that of the outlook
     p_value: float  # NaN with too few dates
     verdict: str  # better, worse or unclear
 
@@ -78,6 +53,8 @@ class Horizon(Row):
     longest_tried: int
     miss_1: float
     miss_4: float
+    incomplete: bool  # these three are as in `Origin`
+    outside: str
     mostly_zero: bool
 
 
@@ -93,7 +70,7 @@ class StatedHorizon(PlaceHorizon):
 class Lead(Row):
     location: str
     lead: int
-    simple: float
+    simple: float  # the outlook's typical miss
     last_value: float
     reference: float
     track_record: float
@@ -147,6 +124,9 @@ class HowFarAheadResult(Result[HowFarAhead]):
     leads: pd.DataFrame = table_of(Lead)
     stretches: pd.DataFrame = table_of(Stretch)
     history: pd.DataFrame = table_of(HorizonThen)
+    origin: Origin
+    course: pd.DataFrame | None = table_of(Step, private=True)
+    held: pd.DataFrame = table_of(Held)
     # These three are filled in by `own_model.compared`.
     model: ModelVerdict | None
     model_leads: pd.DataFrame | None = table_of(ModelLead)
@@ -163,10 +143,10 @@ class HowFarAheadResult(Result[HowFarAhead]):
 
     @property
     def stated_row(self) -> StatedHorizon:
-        """What `leads` and `stretches` describe: the `place_row`, or an earlier date's if that one is among zeros."""
+        """What `leads` and `stretches` describe: the `place_row`, or an earlier date's if the disease has gone."""
         return StatedHorizon.of(self.stated)[0]
 
-
-def year_length(period: Period) -> float:
-    """In periods. Steps of 52 weeks would drift against the seasons."""
-    return _DAYS_A_YEAR / period.days if period.days else float(period.per_year)
+    @property
+    def has_gone(self) -> bool:
+        """Whether the place is described at an earlier date, when its disease was at its height."""
+        return bool(self.stated_row.period != self.place_row.period)

@@ -1,27 +1,25 @@
 """The forecast horizon, in words."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...data.dataset import Dataset
 from ...data.periods import Period
-from ...forecast import replay, track_record
+from ...forecast import horizon
+from ...forecast.series import HALF_LIFE, RECENT_YEARS
 from ...phrases import counted, listed
-from .. import formats
+from .. import as_known, formats
 from ..formats import p_text
-from .result import Horizon, HowFarAheadResult, ModelPlace, ModelVerdict, PlaceHorizon, Stretch
+from ..outlook import words as outlook
+from ..outlook.result import year_length
+from .result import Horizon, HowFarAheadResult, ModelPlace, ModelVerdict, PlaceHorizon
 
 ERRATIC = 1.5  # a typical miss above this, at one period ahead
-CAVEAT = (
-    "This is a track record, not a forecast. It is measured on revised data, which flatter it, and good models do "
-    "better than these simple forecasts."
-)
+CAVEAT = "Past forecasts are replayed on revised data, which flatters them."
 _FEWEST_PLACES = 5  # for a median
 _MOST_NAMED = 5  # places
-_OTHER_QUANTITY = 3  # a model's error this many times the simple forecasts' suggests a mix-up
+_OTHER_QUANTITY = 3  # a model's error this many times the outlook's suggests a mix-up
 
 
 def factor(miss: float) -> str:
@@ -32,7 +30,7 @@ def factor(miss: float) -> str:
 
 def ahead(period: Period, lead: int) -> str:
     """Such as "four weeks ahead"."""
-    return {1: f"one {period.noun} ahead", 4: f"four {period.nouns} ahead"}[lead]
+    return f"{outlook.periods(period, lead)} ahead"
 
 
 def horizon_range(row: Horizon, or_more: str = " or more") -> str:
@@ -65,6 +63,8 @@ def character(row: Horizon) -> str:
 
 def remark(row: Horizon) -> str:
     """What a table must say beside a horizon that does not show recent data to help."""
+    if row.outside:
+        return f"Far {row.outside} its record"
     if row.mostly_zero:
         return "Nearly all zeros"
     if np.isnan(row.horizon):
@@ -75,22 +75,24 @@ def remark(row: Horizon) -> str:
 
 
 def findings(result: HowFarAheadResult) -> list[str]:
-    sentences = [_answer(result), _short_record(result), _by_stretch(result), _median(result), _all_places(result)]
+    sentences = [*_answer(result), *outlook.trust(result)]
     if result.model is not None:
         sentences += [say(result, result.model) for say in (_model, _model_in_place, _where_worse)]
-        sentences.append(_left_out(result.model))
-    return [sentence for sentence in [*sentences, CAVEAT] if sentence]
+        sentences += [_left_out(result.model), CAVEAT]
+    return [*filter(None, sentences), *as_known.sentences(result.datasets, lambda _: result.place)]
 
 
-def no_record(dataset: Dataset, places: Sequence[str], last_reported: Any) -> str:
-    subject = formats.inside_sentence(formats.subject(dataset, places))
-    if pd.isna(last_reported):
-        return f"There is no horizon for {subject}: nothing is reported by then."
+def background(result: HowFarAheadResult) -> str:
+    """What stands between the outlook and the charts of its track record."""
+    return " ".join(filter(None, [_median(result), _all_places(result), CAVEAT]))
+
+
+def no_record(dataset: Dataset, place: str, last_reported: Any) -> str:
+    subject = formats.inside_sentence(formats.subject(dataset, [place]))
+    needed = dataset.period.count(horizon.fewest_periods(year_length(dataset.period)))
     return (
-        f"There is no horizon for {subject}: it takes {track_record.FEWEST_FORECASTS} forecasts checked in the last "
-        f"{track_record.RECENT_YEARS} years, after a first year to learn from. The reports end on "
-        f"{formats.last_day(dataset, last_reported)}. Choose another end date or place, or count gaps as zero if that "
-        "is what they mean."
+        f"There is no horizon for {subject} as of {formats.last_day(dataset, last_reported)}: it takes {needed} of "
+        f"values, with {horizon.FEWEST_FORECASTS} forecasts checked in the last {RECENT_YEARS} years."
     )
 
 
@@ -104,42 +106,38 @@ def checked_when(result: HowFarAheadResult) -> str:
     return formats.stretch(result.dataset, row.first_forecast, row.period)
 
 
-def _answer(result: HowFarAheadResult) -> str:
+def _answer(result: HowFarAheadResult) -> list[str]:
+    """A warning leads, or else today's outlook, or else the horizon."""
+    dataset = result.dataset
     stated = result.stated_row
-    if np.isnan(stated.horizon):
-        return no_record(result.dataset, [result.place], stated.period)
     if stated.mostly_zero:
-        return _among_zeros(result)
-    answer = f"{_verdict(result.dataset, stated)} {_misses(result.dataset.period, stated)}"
-    return f"{answer} {_since_then(result)}" if result.place_row.mostly_zero else answer
-
-
-def _among_zeros(result: HowFarAheadResult) -> str:
-    as_of = formats.last_day(result.dataset, result.place_row.period)
-    return f"There is little to forecast for {_subject(result)} as of {as_of}: recent values are nearly all zero."
+        as_of = formats.last_day(dataset, stated.period)
+        return [f"There is little to forecast for {_subject(result)} as of {as_of}: recent values are nearly all zero."]
+    if np.isnan(stated.horizon):
+        how_far = no_record(dataset, result.place, stated.period)
+    else:
+        how_far = f"{_verdict(dataset, stated)} {_since_then(result) or _misses(dataset.period, stated)}"
+    if result.has_gone:
+        return [how_far, f"{outlook.likely(result, past=True)} {_misses(dataset.period, stated)}"]
+    if result.course is None:
+        return [outlook.outside(result), how_far, outlook.WITHHELD]
+    return [outlook.outside(result), outlook.likely(result), how_far]
 
 
 def _since_then(result: HowFarAheadResult) -> str:
-    """Why the answer is of an earlier date."""
-    last_report = formats.last_day(result.dataset, result.place_row.period)
-    return f"Values were then at their highest; by {last_report} they were nearly all zero, with little to forecast."
-
-
-def _short_record(result: HowFarAheadResult) -> str:
-    row = result.stated_row
-    period = result.dataset.period
-    if not is_telling(row) or row.forecasts >= period.per_year:
+    """Why the answer is of an earlier date, if it is."""
+    if not result.has_gone:
         return ""
-    return (
-        f"The record for {_subject(result)} is short: {period.count(row.forecasts)} of checked forecasts, "
-        f"{checked_when(result)}. Other times of year may differ."
-    )
+    last_report = formats.last_day(result.dataset, result.place_row.period)
+    if result.place_row.mostly_zero:
+        return f"Values were then at their height; by {last_report} they were nearly all zero, with little to forecast."
+    return f"Values were then at their height; reports have since thinned out, and end on {last_report}."
 
 
 def _median(result: HowFarAheadResult) -> str:
     """Where the latest values are zeros, one earlier date should not stand for the whole history."""
     telling = result.history[~result.history["mostly_zero"]].dropna(subset="horizon")
-    if not result.place_row.mostly_zero or len(telling) < result.dataset.period.per_year:
+    if not result.has_gone or len(telling) < result.dataset.period.per_year:
         return ""
     median = result.dataset.period.count(telling["horizon"].quantile(0.5, interpolation="lower"))
     when = formats.stretch(result.dataset, telling["period"].iloc[0], telling["period"].iloc[-1])
@@ -159,6 +157,8 @@ def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
         return (
             f"It is unclear whether recent data help to forecast {subject}: the horizon is {length}{spread}, {as_of}."
         )
+    if row.outside:
+        return f"Until now, recent data did not help to forecast {subject}: the horizon was {length}{spread}."
     clearly = "clearly " if row.horizon_high else ""
     return (
         f"Recent data do not {clearly}help to forecast {subject}: the series {character(row)}. The horizon is "
@@ -168,23 +168,9 @@ def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
 
 def _misses(period: Period, row: Horizon) -> str:
     first = (
-        f"{ahead(period, 1).capitalize()}, simple forecasts were within a factor of {factor(row.miss_1)} eight "
-        "times in ten"
+        f"{ahead(period, 1).capitalize()}, the outlook was within a factor of {factor(row.miss_1)} eight times in ten"
     )
     return f"{first}." if np.isnan(row.miss_4) else f"{first}; {ahead(period, 4)}, {factor(row.miss_4)}."
-
-
-def _by_stretch(result: HowFarAheadResult) -> str:
-    """Numbers alone: a few epidemic waves are too few to call one stretch harder than another."""
-    rows = Stretch.of(result.stretches[result.stretches["lead"] == 4].dropna(subset="miss"))
-    if len(rows) < 2 or not is_telling(result.stated_row):
-        return ""
-    subject = _subject(result)
-    misses = listed([f"{factor(row.miss)} from a {row.stretch} level" for row in rows])
-    return (
-        f"For {subject} {checked_when(result)}, forecasts {ahead(result.dataset.period, 4)} typically missed by a "
-        f"factor of {misses}."
-    )
 
 
 def _all_places(result: HowFarAheadResult) -> str:
@@ -215,14 +201,12 @@ def _model(result: HowFarAheadResult, model: ModelVerdict) -> str:
     subject = formats.inside_sentence(model_subject(result))
     when = formats.stretch(result.dataset, model.first_period, model.last_period)
     if np.isnan(model.relative_error):
-        return f"{model.model} cannot improve on simple forecasts of {subject} {when}: those never missed."
-    numbers = f"its average error was {model.relative_error:.2f} times theirs"
+        return f"{model.model} cannot improve on the outlook for {subject} {when}: that never missed."
+    numbers = f"its average error was {model.relative_error:.2f} times the outlook’s"
     if np.isnan(model.p_value):
-        return f"There are too few dates to tell {model.model} from simple forecasts of {subject} {when}: {numbers}."
-    verdict = "not clearly better or worse" if model.verdict == "unclear" else model.verdict
-    sentence = (
-        f"{model.model} did {verdict} than simple forecasts of {subject} {when}: {numbers}, {p_text(model.p_value)}."
-    )
+        return f"There are too few dates to tell {model.model} from the outlook for {subject} {when}: {numbers}."
+    verdict = "no clearly better or worse" if model.verdict == "unclear" else model.verdict
+    sentence = f"{model.model} did {verdict} than the outlook for {subject} {when}: {numbers}, {p_text(model.p_value)}."
     if model.relative_error > _OTHER_QUANTITY:
         sentence += " Check that it forecasts this quantity, in the same unit."
     return sentence
@@ -237,11 +221,11 @@ def _model_in_place(result: HowFarAheadResult, model: ModelVerdict) -> str:
     subject = _subject(result)
     rows = ModelPlace.of(places[places["location"] == result.place].dropna(subset="relative_error"))
     if not rows:
-        return f"For {subject}, {model.model} cannot be compared with the simple forecasts."
+        return f"For {subject}, {model.model} cannot be compared with the outlook."
     verdict = "no clear difference" if rows[0].verdict == "unclear" else f"clearly {rows[0].verdict}"
     return (
         f"For {subject} alone, the average error of {model.model} was {rows[0].relative_error:.2f} times that of "
-        f"the simple forecasts, which is {verdict}."
+        f"the outlook, which is {verdict}."
     )
 
 
@@ -253,11 +237,11 @@ def _where_worse(result: HowFarAheadResult, model: ModelVerdict) -> str:
     opening = f"For {formats.inside_sentence(result.dataset.title)}, {model.model}"
     larger = places[places["relative_error"] > 1]
     if larger.empty:
-        return f"{opening} had a larger average error than the simple forecasts in no place."
+        return f"{opening} had a larger average error than the outlook in no place."
     clear = larger["location"][larger["verdict"] == "worse"].tolist()
     where = "each of them" if 1 < len(clear) == len(larger) else _some(clear) if clear else "no place"
     return (
-        f"{opening} had a larger average error than the simple forecasts in {_some(larger['location'].tolist())}. "
+        f"{opening} had a larger average error than the outlook in {_some(larger['location'].tolist())}. "
         f"It was clearly worse in {where}."
     )
 
@@ -272,20 +256,17 @@ def _left_out(model: ModelVerdict) -> str:
         return ""
     return (
         f"The comparison leaves out {counted(model.left_out, 'forecast')} by {model.model}, for want of a matching "
-        "place, a reported value or a simple forecast with that date and lead."
+        "place, a reported value or an outlook with that date and lead."
     )
 
 
 HORIZON_METHOD = (
-    "Forecasts of log(x + c) were replayed using only the values known at the time, with c = 1 for counts and the "
-    "smallest positive value so far for rates. The references were the trailing year’s mean and the usual level for "
-    "the time of year. The candidates were the references, smoothed levels relaxing toward either, and a damped trend. "
-    "At each period and lead, the candidate and the reference with the lowest past absolute error were used, weighted "
-    f"with a half-life of {replay.HALF_LIFE} years. The track record is one minus the ratio of their weighted errors, "
-    "from the second year on. The horizon is the longest lead, up to half a year, through which it stays at "
-    f"{track_record.USEFUL} or more; its range is the middle 80% of {track_record.RESAMPLES} resamples of whole "
-    "quarters. The typical miss is the factor in x + c within which eight forecasts in ten fell over the last "
-    f"{track_record.RECENT_YEARS} years. The data are as last revised."
+    f"{outlook.METHOD} The track record is one minus the median’s absolute error over that of the better of two "
+    "references, the trailing year’s mean and the usual level for the time of year, from the second year on and "
+    f"weighted with a half-life of {HALF_LIFE} years. The horizon is the longest lead, up to half a year, through which "
+    f"it stays at {horizon.USEFUL} or more; its range is the middle 80% of {horizon.RESAMPLES} resamples of whole "
+    "quarters. The typical miss is the factor in x + c within which eight medians in ten fell over the last "
+    f"{RECENT_YEARS} years. Past forecasts were replayed on one version of the data."
 )
 
 
@@ -293,15 +274,15 @@ def methods(result: HowFarAheadResult) -> str:
     period = result.dataset.period
     sentences = [
         HORIZON_METHOD,
-        f"A stretch was rising or falling if the smoothed level had moved by a factor of {track_record.MOVED} over "
-        f"{period.count(track_record.MOVED_OVER)}.",
+        f"A stretch was rising or falling if the smoothed level had moved by a factor of {horizon.MOVED} over "
+        f"{period.count(horizon.MOVED_OVER)}.",
         formats.method_paragraph(result.settings, period),
         f"Its windows rolled over {period.count(result.settings.window)}.",
     ]
     if result.model is not None:
         sentences.append(
-            "The model’s medians were scored on the same scale, places, dates and leads as the simple forecasts, and "
-            "compared with them by a paired t test over blocks of dates. The places’ tests were adjusted by the "
+            "The model’s medians were scored on the same scale, places, dates and leads as the outlook, and "
+            "compared with it by a paired t test over blocks of dates. The places’ tests were adjusted by the "
             "Benjamini–Hochberg procedure."
         )
     return " ".join(sentences)

@@ -1,0 +1,107 @@
+"""The outlook: recent values, and a range that widens into the usual one."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.analyses import formats
+from ...core.analyses.outlook import words
+from ...core.analyses.outlook.result import Step, WithOutlook
+from . import theme
+from .figure import Figure, FigureBuilder
+from .rolling import time_axis
+from .theme import Trace, axis, band, dots, line, numbers, plot, value_axis
+
+_HEIGHT = 420
+_USUAL_FILL = "rgba(120,130,143,0.17)"
+_HEADROOM = 2.5  # the axis ends at so many times the highest value or median, if a range goes further
+
+
+def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
+    """`horizon` is a lead to mark, with its label."""
+    dataset = result.dataset
+    made_on = formats.last_day(dataset, result.origin.period)
+    title = f"{formats.subject(dataset, [result.origin.location])}: the outlook from {made_on}"
+    if result.course is None:
+        notice = {"text": "<br>".join(textwrap.wrap(words.WITHHELD, 60)), "showarrow": False}
+        empty = plot([], axis(visible=False), axis(visible=False), 160, annotations=[notice])
+        return Figure(title, "", empty, "origin", trivial=True, withheld=True)
+    course = result.course.set_index("lead", drop=False)
+    days = dataset.period.last_day(course["period"])
+    course["x"] = days.dt.strftime("%Y-%m-%d") if dataset.period.dated else days
+    colour = theme.colour_of(dataset)
+    traces = [*_usual(course), *_ranges(result, course, colour), *_values(result, course)]
+    marks = [theme.marker_line(course["x"][horizon[0]], horizon[1], colour)] if horizon else []
+    for mark in marks:
+        mark["label"]["xanchor"] = "right"
+    usual = " Grey is the range that one would give without recent data." if course["usual_low"].notna().any() else ""
+    return Figure(
+        title,
+        f"The value should fall in the dark range half of the time, and in the light one eight times in ten.{usual}",
+        plot(traces, time_axis(dataset), _value_axis(result, course), _HEIGHT, shapes=marks, hovermode="x unified"),
+        "course",
+    )
+
+
+def _x(rows: pd.DataFrame) -> Trace:
+    return {"x": rows["x"].tolist()}
+
+
+def _usual(course: pd.DataFrame) -> list[Trace]:
+    if course["usual_low"].isna().all():
+        return []
+    low, high = course["usual_low"], course["usual_high"]
+    return band(_x(course), low, high, "Usual range", _USUAL_FILL, legendgroup="usual", legendrank=9)
+
+
+def _ranges(result: WithOutlook, course: pd.DataFrame, colour: str) -> list[Trace]:
+    """They open from the last value."""
+    ahead = course.loc[0:].fillna(
+        dict.fromkeys(["low_80", "low_50", "median", "high_50", "high_80"], course["value"][0])
+    )
+    x = _x(ahead)
+    hover = [f"{words.between(step, result.dataset)} (80%)" for step in Step.of(ahead.loc[1:])]
+    unseen = {"marker": {"opacity": 0}, "showlegend": False, "hovertemplate": "%{text}"}
+    return [
+        *band(
+            x, ahead["low_80"], ahead["high_80"], "80% range", theme.faded(colour, 0.22), legendgroup="80", legendrank=4
+        ),
+        *band(
+            x, ahead["low_50"], ahead["high_50"], "50% range", theme.faded(colour, 0.38), legendgroup="50", legendrank=3
+        ),
+        line(x, ahead["median"], "Outlook", colour, width=2.4, hoverinfo="skip", legendrank=2),
+        dots(x["x"][1:], numbers(ahead["median"].loc[1:]), "Likely", colour, hover) | unseen,
+    ]
+
+
+def _values(result: WithOutlook, course: pd.DataFrame) -> list[Trace]:
+    past = course.loc[:0]
+    reported = line(_x(past), past["value"], "Reported", theme.INK, mode="lines+markers", marker={"size": 5})
+    traces = [reported | {"legendrank": 1, "cliponaxis": False}]
+    later = course.loc[1:].dropna(subset="value")
+    open_dots = {"color": "white", "line": {"color": theme.INK, "width": 1.6}}
+    doubtful = int(result.origin.incomplete)
+    kinds = {
+        "Probably incomplete": (later.iloc[:doubtful], {"symbol": "x", "size": 9}),
+        "What then happened": (later.iloc[doubtful:], open_dots),
+    }
+    for name, (rows, marker) in kinds.items():
+        if len(rows):
+            more = {"legendrank": 5, "cliponaxis": False}
+            traces.append(dots(rows["x"].tolist(), numbers(rows["value"]), name, theme.INK, None, marker, **more))
+    return traces
+
+
+def _value_axis(result: WithOutlook, course: pd.DataFrame) -> dict[str, Any]:
+    """A range's upper end can be many times the values, and would flatten them."""
+    central = course[["value", "median"]].max().max()
+    top = min(course[["high_80", "usual_high"]].max().max(), _HEADROOM * central)
+    top = 1.08 * np.max([top, central, course["high_80"].loc[1:2].max()]) or 1
+    unit = result.dataset.unit_in(result.origin.location) or "Value"
+    written = {"tickformat": ".2~%", "hoverformat": ".2%"} if formats.is_share(result.dataset) else {}
+    return value_axis(unit, range=[0, float(top)], **{"hoverformat": ",.4~r"} | written)
+
+
+FIGURES: dict[str, FigureBuilder] = {"outlook": fan}

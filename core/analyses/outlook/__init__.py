@@ -1,0 +1,1 @@
+"""What is likely next, in every place?"""
