@@ -44,8 +44,9 @@ def versions_in(rows):
 def first_published(versions, last_week, places):
     """The earliest version that holds this week, if it ends there and has half a year of history."""
     table = next((table for table in versions if last_week in table.index), None)
-    if table is not None and table.index[-1] == last_week and len(table) >= 26:
-        return Series(table.reindex(columns=places).to_numpy(), WEEKS_A_YEAR)
+    if table is None or table.index[-1] != last_week or len(table) < 26:
+        return None
+    return Series(table.reindex(columns=places).to_numpy(), WEEKS_A_YEAR)
 
 
 def scored_rounds(hub, versions, truth):
@@ -80,7 +81,7 @@ def report(name, scored, held_out_from):
     for part, rows in {"all": scored, "choosing": scored[~held_out], "held out": scored[held_out]}.items():
         means = rows.groupby("model", sort=False)[["wis", "log_wis", "80%", "95%"]].mean()
         means = means.join((means / means.iloc[0])[["wis", "log_wis"]].add_prefix("relative_"))
-        print(f"\n{name}, {part}: {rows['day'].nunique()} rounds, {len(rows) // 3:,} forecasts\n{means.round(4)}")
+        print(f"\n{name}, {part}: {rows['day'].nunique()} rounds, {len(rows) // 3:,} forecasts\n{means.round(4).to_string()}")
     ours = scored.query("model == 'outlook' and lead in (2, 4)")
     by_month = ours.pivot_table("80%", "lead", ours["day"].dt.month.to_numpy())
     print(f"\nThe 80% range held, by lead and the month of the round\n{by_month.round(2)}")

@@ -141,7 +141,8 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
     xaxis = axis("When the forecast was made", type="category", range=[-0.5, 2.5])
     return Figure(
         f"{_subject(result)}: the miss when rising, falling and steady",
-        f"Eight forecasts in ten fell within this factor of the reported value, {words.checked_when(result)}. Rising or falling means that the level had "
+        f"Eight forecasts in ten fell within this factor of the reported value, {words.checked_when(result)}; ×2 "
+        "is between half and double. Rising or falling means that the level had "
         f"moved by a quarter in {period.count(MOVED_OVER)}. Differences between the stretches are not tested.{absent}",
         plot(traces, xaxis, _miss_axis(table["miss"]), 400, bargap=0.3),
         "stretches",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .series import Series
+from .series import Series, padded
 
 HUB_QUANTILES = np.array([0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99])
 MEDIAN = np.array([0.5])
@@ -22,11 +22,11 @@ class Tasks(NamedTuple):
 
     def at_origins(self, table: Floats) -> Floats:
         """From a table by period and place, to one by origin and place."""
-        return table[:, self.places][self.origins]
+        return table.take(self.places, axis=1).take(self.origins, axis=0)
 
     def at_targets(self, table: Floats) -> Floats:
         """To one by lead, origin and place. It is NaN past the table's end."""
-        columns = np.vstack([table[:, self.places], np.full(len(self.places), np.nan, table.dtype)])
+        columns = padded(table.take(self.places, axis=1), len(table) + 1)
         return np.asarray(columns.take(self.leads[:, None] + self.origins, axis=0, mode="clip"))
 
 

@@ -19,9 +19,9 @@ FEWEST_FORECASTS = 26  # scored in the recent years
 RESAMPLES = 199
 MOVED = 1.25  # the factor by which the level of a rising or falling stretch has changed
 MOVED_OVER = 4  # periods
-FORECASTS_AT_ONCE = 600_000
+FORECASTS_AT_ONCE = 400_000  # few enough for the processor's cache, and for BLAS to start no threads of its own
 _STRETCH_KEPT = 0.7
-_RESAMPLED_QUARTERS = 64  # older errors hold under half a percent of the weight
+_YEARS_WEIGHED = 20  # older errors hold under a thousandth of the weight
 _NO_ERROR = 1e-5  # a mean error this small is rounding
 _LONG_YEARS = 10
 
@@ -32,22 +32,21 @@ class Track:
 
     series: Series
     places: Ints
+    now: int  # the last period in `errors`
     errors: Floats  # of the outlook, the trailing mean and the usual level: by those, lead, period forecast and place
 
     @classmethod
-    def of(cls, forecaster: Forecaster, places: Ints, leads: int) -> "Track":
+    def of(cls, forecaster: Forecaster, places: Ints, leads: int, *, whole: bool = False) -> "Track":
+        """Only a `whole` one has the older errors, which `records`, `until` and `height` need."""
         series = forecaster.series
         tasks = every_task(series, places, leads)
+        tasks = tasks if whole else tasks._replace(origins=tasks.origins[-_weighed(series) - leads :])
         made = [forecaster.medians(tasks), simple.trailing_mean(series, tasks), simple.usual_level(series, tasks)]
-        return cls(series, places, errors_by_target(joined(made), series))
+        return cls(series, places, len(series.values) - 1, errors_by_target(joined(made), series))
 
     def until(self, period: int) -> "Track":
         """As it stood after that period."""
-        return replace(self, errors=self.errors[:, :, : period + 1])
-
-    @property
-    def now(self) -> int:
-        return int(self.errors.shape[2] - 1)
+        return replace(self, now=period, errors=self.errors[:, :, : period + 1])
 
     @property
     def recent_errors(self) -> Floats:
@@ -77,16 +76,21 @@ class Track:
 
     @cached_property
     def _by_quarter(self) -> Floats:
-        """Weighted sums of the errors by quarter of a year, latest first. The last holds all that are older."""
-        ages = np.arange(self.now, -1, -1)
-        quarters = np.minimum(ages // max(int(self.series.year) // 4, 1), _RESAMPLED_QUARTERS - 1)
-        weights = (quarters == np.arange(quarters[0] + 1)[:, None]) * self.series.fading**ages
-        return np.asarray((weights * (1 - self.series.fading)).astype(np.float32) @ np.fmax(self.errors, 0))
+        """The errors' weighted sums, by quarter of a year in place of period, latest first."""
+        quarter = max(int(self.series.year) // 4, 1)
+        latest_first = self.errors[:, :, ::-1][:, :, : _weighed(self.series)]
+        models, leads, periods, places = latest_first.shape
+        quarters = -(-periods // quarter)  # rounded up
+        errors = np.zeros((models, leads, quarters * quarter, places), np.float32)
+        np.fmax(latest_first, 0, out=errors[:, :, :periods])
+        weights = (1 - self.series.fading) * self.series.fading ** np.arange(quarters * quarter, dtype=np.float32)
+        by_quarter = errors.reshape(models, leads, quarters, quarter, places)
+        return np.asarray(np.einsum("mlqtp,qt->mlqp", by_quarter, weights.reshape(quarters, quarter)))
 
     def horizon_range(self, seed: int) -> Floats:
         """By end and place: the middle 80% of the latest horizon when quarters are resampled, widened to hold it."""
         horizon = horizons_of(self.latest_records)
-        drawn = _skill(_times_drawn(seed)[:, : self._by_quarter.shape[2]] @ self._by_quarter)
+        drawn = _skill(_times_drawn(seed, self._by_quarter.shape[2]) @ self._by_quarter)
         ordered = np.sort(horizons_of(np.where(np.isnan(self.latest_records[:, None]), np.nan, drawn)), axis=0)
         tail = RESAMPLES // 10
         return np.array([np.minimum(ordered[tail], horizon), np.maximum(ordered[-1 - tail], horizon)])
@@ -114,10 +118,14 @@ def every_task(series: Series, places: Ints, leads: int) -> Tasks:
     return Tasks(np.arange(1, leads + 1), np.arange(len(series.values)), places)
 
 
-def place_parts(series: Series, leads: int) -> list[Ints]:
+def _weighed(series: Series) -> int:
+    return max(_YEARS_WEIGHED * int(series.year), series.recent)
+
+
+def place_parts(series: Series, leads: int, *, whole: bool = False) -> list[Ints]:
     """All places, in pieces whose forecasts are few enough to hold at once."""
     periods, places = series.values.shape
-    return in_parts(np.arange(places), FORECASTS_AT_ONCE // (periods * leads))
+    return in_parts(np.arange(places), FORECASTS_AT_ONCE // (leads * (periods if whole else min(periods, _weighed(series)))))
 
 
 def errors_by_target(forecasts: Forecasts, series: Series) -> Floats:
@@ -163,6 +171,6 @@ def stretches(logs: Floats) -> dict[str, Bools]:
 
 
 @lru_cache(maxsize=4)
-def _times_drawn(seed: int) -> Floats:
+def _times_drawn(seed: int, quarters: int) -> Floats:
     """How often each resample takes each quarter. Places share them, so a range does not depend on their order."""
-    return draws_for(seed, "horizon").poisson(1, (RESAMPLES, _RESAMPLED_QUARTERS)).astype(np.float32)
+    return draws_for(seed, "horizon").poisson(1, (quarters, RESAMPLES)).T.astype(np.float32)

@@ -14,10 +14,12 @@ FITTED_LEADS = (1, 2, 3, 4, 6, 9, 13, 19, 26, 40, 60, 90, 130, 182)  # those bet
 HALF_LIFE = 4  # years, of the weight of a past case
 START_YEARS = 3  # of data, after which what they teach counts as much as the starting coefficients
 _REFIT_EVERY = 4  # periods
+_MOST_TEACHING = 500  # places. More would teach nothing new
 _RIDGE = 10  # cases' worth
 _GROWTH_OVER = 3  # periods
 _GROWTH_LASTS = 4  # periods, in a surge's range
 _PAST_RECORD = 0.6  # the share that is kept of a range's reach above the record
+_OWN_SHARE = 0.7  # of a place's own past errors in its range, beside those of all places
 _MEAN_TO_80 = 1.58  # a logistic error's 80% range, over its mean size
 
 
@@ -79,19 +81,21 @@ class Forecaster:
 
     def _between(self, fitted: Floats, tasks: Tasks) -> Floats:
         """From the fitted leads, periods and places to those of the tasks."""
-        shares = np.array([np.interp(tasks.leads, self._leads, row) for row in np.eye(len(fitted))], np.float32)
-        return np.tensordot(shares.T, np.array([tasks.at_origins(table) for table in fitted]), 1)
+        at_fitted = np.array([tasks.at_origins(table) for table in fitted])
+        share, row = np.modf(np.interp(tasks.leads, self._leads, range(len(fitted))))
+        steps = np.diff(at_fitted, axis=0, append=at_fitted[-1:])
+        return np.asarray(at_fitted[row.astype(int)] + share.astype(np.float32)[:, None, None] * steps[row.astype(int)])
 
     def _fit_each_lead(self) -> list[_Fit]:
         series = self.series
         known = signals(series)
         fits = []
         for lead in self._leads:
-            cases = _cases(series, known, lead)
-            coefficients = self._coefficients(cases, lead)
+            usual_change = filled(series.usual[lead:][: len(known)] - series.usual[: len(known)], 0)
+            coefficients = self._coefficients(known, usual_change, lead)
             season = coefficients[:, -1:]
-            seasonal = season * _usual_change(series, lead)
-            change = (coefficients[:, None, :-1] @ known)[:, 0] + seasonal
+            seasonal = season * usual_change
+            change = np.einsum("ts,tsp->tp", coefficients[:, :-1], known) + seasonal
             change[self._surge * change < 0] = 0
             missed = np.abs(series.logs - delayed(series.logs + change, lead))
             if lead == 1:
@@ -99,14 +103,19 @@ class Forecaster:
             fits.append(_Fit(change - seasonal, season, self._reach(change, missed, unrest, lead)))
         return fits
 
-    def _coefficients(self, cases: Floats, lead: int) -> Floats:
+    def _coefficients(self, known: Floats, usual_change: Floats, lead: int) -> Floats:
         """By period and signal: ridge regression on the cases whose outcome was known by the latest refit."""
-        periods = len(cases)
+        periods, _, places = known.shape
+        teaching = np.s_[..., :: 1 + places // _MOST_TEACHING]
+        logs = self.series.logs[teaching]
+        followed = (padded(logs, periods + lead)[lead:] - logs)[:, None]
+        cases = np.concatenate([known[teaching], usual_change[teaching][:, None], filled(followed, 0)], axis=1)
+        cases *= np.isfinite(followed)
         products = filled(delayed(cases @ cases.transpose(0, 2, 1), lead), 0)
         sums = smoothed(products, 0.5 ** (1 / (HALF_LIFE * self.series.year)))[::_REFIT_EVERY].astype(float)
         gram = sums[:, :-1, :-1]
         start = starting_coefficients(lead)
-        seen = 1 + self.series.reported.sum(axis=1).cumsum()[::_REFIT_EVERY]
+        seen = 1 + np.isfinite(logs).sum(axis=1).cumsum()[::_REFIT_EVERY]
         ridge = _RIDGE * np.trace(gram, axis1=1, axis2=2) / len(start) / seen + 1e-5 * gram.max(axis=(1, 2)) + 1e-12
         unexplained = sums[:, :-1, -1] - gram @ start
         learnt = np.linalg.solve(gram + ridge[:, None, None] * np.eye(len(start)), unexplained[..., None])[..., 0]
@@ -124,26 +133,14 @@ class Forecaster:
         relative = np.minimum(missed / delayed(size, lead), 10)
         # A run of zeros is never missed, and says nothing of the other places.
         relative[delayed(series.values, lead) + series.values == 0] = np.nan
-        start = np.float32(0.9 * min(lead, 13) ** 0.3)
-        learnt = filled(smoothed(across_places(relative), series.fading), start)
+        start = np.float32(0.9 * min(lead, 13) ** 0.3)  # counts as a year of errors
+        pooled = filled(smoothed(across_places(relative), series.fading), start)
+        learnt = pooled + _OWN_SHARE * filled(smoothed(relative, series.fading) - pooled, 0)
         return np.asarray(_MEAN_TO_80 * size * (self._years * learnt + start) / (self._years + 1), np.float32)
 
 
 def fitted_leads(longest: int) -> tuple[int, ...]:
     return FITTED_LEADS[: np.searchsorted(FITTED_LEADS, longest) + 1]
-
-
-def _cases(series: Series, known: Floats, lead: int) -> Floats:
-    """By origin, row and place: the `known` signals, the usual change, then the change that followed; or all zeros."""
-    followed = padded(series.logs, len(known) + lead)[lead:] - series.logs
-    cases = np.concatenate([known, _usual_change(series, lead)[:, None], filled(followed, 0)[:, None]], axis=1)
-    cases *= np.isfinite(followed)[:, None]
-    return cases
-
-
-def _usual_change(series: Series, lead: int) -> Floats:
-    periods = len(series.values)
-    return filled(series.usual[lead : periods + lead] - series.usual[:periods], 0)
 
 
 def _unrest(missed: Floats) -> Floats:

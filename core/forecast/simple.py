@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .forecasts import MEDIAN, Forecasts, Tasks
-from .series import Series, delayed, filled, padded, smoothed
+from .series import FEWEST_IN_MEAN, Series, delayed, filled, padded, smoothed
 
 _CONSTANTS = np.arange(1, 11) / 10
 
@@ -29,13 +29,13 @@ def last_year(series: Series, tasks: Tasks) -> Forecasts:
 
 
 def smoothing(series: Series, tasks: Tasks) -> Forecasts:
-    """Exponential smoothing, with whichever constant has had the lowest error one period ahead."""
+    """Exponential smoothing, with whichever constant had the lowest error one period ahead, over about a year."""
     logs = series.logs[:, tasks.places]
     best = logs
     lowest = np.full_like(logs, np.inf)
     for constant in _CONSTANTS:
         level = smoothed(logs, 1 - constant)
-        error = smoothed(np.abs(logs - delayed(level, 1)), series.fading)
+        error = smoothed(np.abs(logs - delayed(level, 1)), 1 - 2 / max(series.year, FEWEST_IN_MEAN))
         best = np.where(error < lowest, level, best)
         lowest = np.fmin(error, lowest)
     return _medians("smoothing", series, tasks, best[tasks.origins])

@@ -125,7 +125,7 @@ def _replay(dataset: Dataset, settings: Forecast, ends: Ints) -> tuple[Floats, F
         return trailing_sum(np.fmax(errors, 0).transpose(2, 3, 0, 1), span)[ends + span].swapaxes(0, 1)
 
     def of_places(places: Ints) -> tuple[Floats, Floats]:
-        track = Track.of(forecaster, places, MOST_AHEAD)
+        track = Track.of(forecaster, places, MOST_AHEAD, whole=True)
         tasks = every_task(series, places, MOST_AHEAD)
         made = [model(series, tasks) for model in (simple.smoothing, simple.last_value, simple.last_year)]
         errors = np.concatenate([errors_by_target(joined(made), series), track.errors[:1]])
@@ -133,7 +133,8 @@ def _replay(dataset: Dataset, settings: Forecast, ends: Ints) -> tuple[Floats, F
         skills = 1 - divided(next_year(errors), np.where(of_mean > _NO_ERROR, of_mean, 0))
         return track.records[settings.ahead - 1, ends].T, skills
 
-    records, skills = zip(*in_parallel(of_places, place_parts(series, len(MODELS) * MOST_AHEAD)), strict=True)
+    parts = place_parts(series, MOST_AHEAD, whole=True)
+    records, skills = zip(*in_parallel(of_places, parts), strict=True)
     rows = pd.Index(dataset.places).get_indexer(pd.Index(dataset.parts))
     return np.concatenate(records, dtype=float)[rows], np.concatenate(skills, dtype=float)[rows]
 

@@ -12,7 +12,6 @@ from ...forecast import horizon, simple
 from ...forecast.horizon import Track, errors_by_target, every_task, horizons_of, longest_lead, place_parts
 from ...forecast.model import Forecaster
 from ...forecast.scores import typical_miss
-from ...forecast.series import Series
 from ...pool import in_parallel
 from ...size import Size
 from ..definition import Analysis, Question
@@ -35,7 +34,7 @@ def compute(question: Question[HowFarAhead]) -> HowFarAheadResult:
         raise settings.no_estimate(dataset, dataset.places)  # nothing varies
     leads = longest_lead(series.year)
     forecaster = Forecaster(series, leads)
-    track = Track.of(forecaster, np.array([place]), leads)
+    track = Track.of(forecaster, np.array([place]), leads, whole=True)
     height = track.height() if _has_gone(track) else None
     stated = track if height is None else track.until(height)
     row = _stated(dataset, stated, settings.seed)
@@ -83,7 +82,7 @@ def horizons(dataset: Dataset, track: Track, seed: int) -> pd.DataFrame:
 
 def _has_gone(track: Track) -> bool:
     """Whether the place's disease has given way to zeros, or to too few reports for a horizon."""
-    series: Series = track.series
+    series = track.series
     place = track.places[0]
     last = series.last_reported[place]
     circulating = (series.values[-int(series.year) // 4 :, place] > 0).mean() > 0.5 or series.beyond[-1, place] > 0

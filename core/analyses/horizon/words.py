@@ -263,8 +263,8 @@ def _left_out(model: ModelVerdict) -> str:
 HORIZON_METHOD = (
     f"{outlook.METHOD} The track record is one minus the median’s absolute error over that of the better of two "
     "references, the trailing year’s mean and the usual level for the time of year, from the second year on and "
-    f"weighted with a half-life of {HALF_LIFE} years. The horizon is the longest lead, up to half a year, through which "
-    f"it stays at {horizon.USEFUL} or more; its range is the middle 80% of {horizon.RESAMPLES} resamples of whole "
+    f"weighted with a half-life of {HALF_LIFE} years. The horizon is the longest lead, up to half a year, through "
+    f"which it stays at {horizon.USEFUL} or more; its range is the middle 80% of {horizon.RESAMPLES} resamples of whole "
     "quarters. The typical miss is the factor in x + c within which eight medians in ten fell over the last "
     f"{RECENT_YEARS} years. Past forecasts were replayed on one version of the data."
 )

@@ -121,7 +121,7 @@ METHOD = (
     "Forecasts of log(x + c) used only the values up to their date, with c = 1 for counts and the third smallest "
     "positive value so far for rates. The change at each lead was a ridge regression, shared by all places, on recent "
     "steps and growth in the place and over all places, its noise, its nearness to its record and its usual level for "
-    f"the time of year. It began from fixed coefficients, and was refitted with a half-life of {model.HALF_LIFE} years. "
-    "Quantiles were logistic on that scale, with a width that followed recent misses, the forecast change and count "
-    "noise. Where values lay far outside the record, the 80% range was widened to include their present course."
+    f"the time of year. It began from fixed coefficients, and was refitted with a half-life of {model.HALF_LIFE} "
+    "years. Quantiles were logistic on that scale, with a width that followed recent misses, the forecast change and "
+    "count noise. Where values lay far outside the record, the 80% range was widened to include their present course."
 )
