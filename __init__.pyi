@@ -23,6 +23,7 @@ from .core.analyses.horizon.result import HowFarAheadResult
 from .core.analyses.length.result import LengthResult
 from .core.analyses.markov.result import MarkovResult
 from .core.analyses.network.result import NetworksResult
+from .core.analyses.outlook.result import OutlookResult
 from .core.analyses.rolling.result import RollingResult
 from .core.analyses.scenario.result import ScenarioResult
 from .core.analyses.sir.result import OutbreaksResult
@@ -44,6 +45,7 @@ __all__ = [
     "js_divergence",
     "load",
     "markov_surrogates",
+    "outlook",
     "permutation_entropy",
     "read",
     "rolling",
@@ -65,6 +67,8 @@ def analyse(analysis: Literal["compare"], data: Any = None, **options: Any) -> C
 def analyse(analysis: Literal["diseases"], data: Any = None, **options: Any) -> DiseasesResult: ...
 @overload
 def analyse(analysis: Literal["horizon"], data: Any = None, **options: Any) -> HowFarAheadResult: ...
+@overload
+def analyse(analysis: Literal["outlook"], data: Any = None, **options: Any) -> OutlookResult: ...
 @overload
 def analyse(analysis: Literal["forecast"], data: Any = None, **options: Any) -> ForecastResult: ...
 @overload
@@ -268,7 +272,7 @@ def forecast_check(
     period: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
     combine: bool = False,
     keep_partial: bool = False,
-    model: Literal["smoothing", "last", "seasonal"] = "smoothing",
+    model: Literal["smoothing", "last", "seasonal", "outlook"] = "smoothing",
     ahead: int = 1,
     shuffles: int = 199,
 ) -> ForecastResult:
@@ -307,8 +311,8 @@ def forecast_check(
         Add the chosen places, or all, into one region.
     keep_partial : yes or no
         Let windows with one long gap count in a place’s mean. Such a gap tends to raise the score.
-    model : one of smoothing, last, seasonal
-        The simple forecast that is scored against the trailing mean.
+    model : one of smoothing, last, seasonal, outlook
+        The forecast that is scored against the trailing mean.
     ahead : a whole number from 1 to 4
         How far ahead each forecast looks.
     shuffles : a whole number from 1 to 9999
@@ -334,11 +338,12 @@ def horizon(
     end: int | str | date | None = None,
     period: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
     combine: bool = False,
+    as_of: int | str | date | None = None,
     shuffles: int = 199,
 ) -> HowFarAheadResult:
-    """How far ahead do recent data help to forecast each place, and by how much do simple forecasts miss?
+    """How far ahead do recent data help to forecast each place, and by how much does the outlook miss?
 
-    `forecasts` is a hubverse model-output file, folder or table, to compare with the simple forecasts. If it holds
+    `forecasts` is a hubverse model-output file, folder or table, to compare with the outlook. If it holds
     several targets or models, `forecasts_where` picks one, as in {"target": "wk inc flu hosp"}.
 
     Parameters
@@ -367,11 +372,14 @@ def horizon(
     start : a year or a date such as 1963-03-21
         The first year or date that is drawn. The track record still uses all earlier data.
     end : a year or a date such as 1963-03-21
-        The horizon is stated as it stood on this year or date.
+        Forecast from this year or date. Later values are not used.
     period : one of day, week, 2-week, 4-week, month, quarter, year
         Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
     combine : yes or no
         Add the chosen places, or all, into one region.
+    as_of : a year or a date such as 1963-03-21
+        Use the data as they were known on this date. If no version of then was kept, today’s values are cut
+        there.
     shuffles : a whole number from 19 to 9999
         The fewest shuffled copies that show what chance gives. More are drawn where a verdict needs them.
     """
@@ -430,6 +438,38 @@ def markov_surrogates(
         Add the chosen places, or all, into one region.
     chains : a whole number from 10 to 999
         How many synthetic series are drawn for each place.
+    """
+
+def outlook(
+    data: Any,
+    *,
+    gaps: Literal["skip", "zero", "compare"] = "skip",
+    location: str | Iterable[str] = (),
+    end: int | str | date | None = None,
+    period: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
+    combine: bool = False,
+    as_of: int | str | date | None = None,
+    leads: int = 4,
+) -> OutlookResult:
+    """What is likely next? `quantiles` holds the hubs' 23 quantiles for every place, from its last value on.
+
+    Parameters
+    ----------
+    gaps : one of skip, zero, compare
+        What to do with missing periods. Skipping is safe; the study’s rule reads a gap as steady growth.
+    location : text
+        The place of the sentences and the chart.
+    end : a year or a date such as 1963-03-21
+        Forecast from this year or date. Later values are not used.
+    period : one of day, week, 2-week, 4-week, month, quarter, year
+        Sum the data to longer periods, which helps with small counts. Daily data start out weekly.
+    combine : yes or no
+        Add the chosen places, or all, into one region.
+    as_of : a year or a date such as 1963-03-21
+        Use the data as they were known on this date. If no version of then was kept, today’s values are cut
+        there.
+    leads : a whole number from 4 to 182
+        How far ahead to forecast, up to half a year.
     """
 
 def permutation_entropy(

@@ -81,7 +81,8 @@ def report(name, scored, held_out_from):
     for part, rows in {"all": scored, "choosing": scored[~held_out], "held out": scored[held_out]}.items():
         means = rows.groupby("model", sort=False)[["wis", "log_wis", "80%", "95%"]].mean()
         means = means.join((means / means.iloc[0])[["wis", "log_wis"]].add_prefix("relative_"))
-        print(f"\n{name}, {part}: {rows['day'].nunique()} rounds, {len(rows) // 3:,} forecasts\n{means.round(4).to_string()}")
+        print(f"\n{name}, {part}: {rows['day'].nunique()} rounds, {len(rows) // 3:,} forecasts")
+        print(means.round(4).to_string())
     ours = scored.query("model == 'outlook' and lead in (2, 4)")
     by_month = ours.pivot_table("80%", "lead", ours["day"].dt.month.to_numpy())
     print(f"\nThe 80% range held, by lead and the month of the round\n{by_month.round(2)}")

@@ -47,10 +47,9 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
             line({"x": numbers(medians[measure])}, medians["skill"], "Median", theme.INK, mode="lines+markers")
         )
     is_ours = measure == "above_chance"
-    correlation = formats.estimate(found.correlation, found.low, found.high)
-    if measure != "size":
-        correlation += f", or {words.adjusted(found)} allowing for size"
-    reading = [f"One dot a place and year. The rank correlation is {correlation}."]
+    reading = ["One dot a place and year."]
+    if pd.notna(found.correlation):
+        reading.append(f"The rank correlation is {words.both_correlations(found)}.")
     if is_ours:
         reading.append("Skill is 0 for a forecast as good as the trailing mean, and 1 for a perfect one.")
     if every > 1:

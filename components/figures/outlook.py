@@ -16,7 +16,7 @@ from .theme import Trace, axis, band, dots, line, numbers, plot, value_axis
 
 _HEIGHT = 420
 _USUAL_FILL = "rgba(120,130,143,0.17)"
-_HEADROOM = 2.5  # the axis ends at so many times the highest value or median, if a range goes further
+_FLATTENED = 6  # a range that reaches so many times the highest value leaves the values no room on a plain axis
 
 
 def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
@@ -33,16 +33,19 @@ def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
     course["x"] = days.dt.strftime("%Y-%m-%d") if dataset.period.dated else days
     colour = theme.colour_of(dataset)
     traces = [*_usual(course), *_ranges(result, course, colour), *_values(result, course)]
-    marks = [theme.marker_line(course["x"][horizon[0]], horizon[1], colour)] if horizon else []
+    marks = [theme.marker_line(course["x"][horizon[0]], horizon[1])] if horizon else []
     for mark in marks:
         mark["label"]["xanchor"] = "right"
-    usual = " Grey is the range that one would give without recent data." if course["usual_low"].notna().any() else ""
-    return Figure(
-        title,
-        f"The value should fall in the dark range half of the time, and in the light one eight times in ten.{usual}",
-        plot(traces, time_axis(dataset), _value_axis(result, course), _HEIGHT, shapes=marks, hovermode="x unified"),
-        "course",
-    )
+    yaxis = _value_axis(result, course)
+    reading = ["Values should fall in the dark range half of the time, and in the light one eight times in ten."]
+    if course["usual_low"].notna().any():
+        reading.append("Grey is what one would expect without recent data.")
+    if yaxis["type"] == "log":
+        reading.append("The scale is logarithmic, so steady growth is a straight line.")
+    xaxis = time_axis(dataset) | {"tickangle": 0, "nticks": 7}
+    if dataset.period.days:
+        xaxis["tickformat"] = "%-d %b\n%Y"
+    return Figure(title, " ".join(reading), plot(traces, xaxis, yaxis, _HEIGHT, shapes=marks, hovermode="x unified"), "course")
 
 
 def _x(rows: pd.DataFrame) -> Trace:
@@ -83,7 +86,7 @@ def _values(result: WithOutlook, course: pd.DataFrame) -> list[Trace]:
     later = course.loc[1:].dropna(subset="value")
     open_dots = {"color": "white", "line": {"color": theme.INK, "width": 1.6}}
     doubtful = int(result.origin.incomplete)
-    kinds = {
+    kinds: dict[str, tuple[pd.DataFrame, Trace]] = {
         "Probably incomplete": (later.iloc[:doubtful], {"symbol": "x", "size": 9}),
         "What then happened": (later.iloc[doubtful:], open_dots),
     }
@@ -95,13 +98,18 @@ def _values(result: WithOutlook, course: pd.DataFrame) -> list[Trace]:
 
 
 def _value_axis(result: WithOutlook, course: pd.DataFrame) -> dict[str, Any]:
-    """A range's upper end can be many times the values, and would flatten them."""
-    central = course[["value", "median"]].max().max()
-    top = min(course[["high_80", "usual_high"]].max().max(), _HEADROOM * central)
-    top = 1.08 * np.max([top, central, course["high_80"].loc[1:2].max()]) or 1
-    unit = result.dataset.unit_in(result.origin.location) or "Value"
-    written = {"tickformat": ".2~%", "hoverformat": ".2%"} if formats.is_share(result.dataset) else {}
-    return value_axis(unit, range=[0, float(top)], **{"hoverformat": ",.4~r"} | written)
+    dataset = result.dataset
+    central = course[["value", "median"]]
+    top = course[["value", "high_80", "usual_high"]].max().max()
+    unit = dataset.unit_in(result.origin.location) or "Value"
+    share = formats.is_share(dataset)
+    written = {"tickformat": ".3~%" if share else ",~r", "hoverformat": ".3~%" if share else ",.4~r"}
+    if central.min().min() > 0 and top > _FLATTENED * course["value"].loc[:0].max():
+        limits = np.log10([central.min().min() / 2, 1.3 * top])
+        return axis(unit, type="log", range=limits.tolist(), dtick="D2" if np.ptp(limits) < 3.2 else 1, **written)
+    # With zeros there is no log scale, so the widest ranges run off the top.
+    top = min(top, _FLATTENED * max(central.max().max(), course["high_80"][1]))
+    return value_axis(unit, type="linear", range=[0, 1.08 * float(top) or 1], **written)
 
 
 FIGURES: dict[str, FigureBuilder] = {"outlook": fan}

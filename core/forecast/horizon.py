@@ -125,7 +125,9 @@ def _weighed(series: Series) -> int:
 def place_parts(series: Series, leads: int, *, whole: bool = False) -> list[Ints]:
     """All places, in pieces whose forecasts are few enough to hold at once."""
     periods, places = series.values.shape
-    return in_parts(np.arange(places), FORECASTS_AT_ONCE // (leads * (periods if whole else min(periods, _weighed(series)))))
+    return in_parts(
+        np.arange(places), FORECASTS_AT_ONCE // (leads * (periods if whole else min(periods, _weighed(series))))
+    )
 
 
 def errors_by_target(forecasts: Forecasts, series: Series) -> Floats:

@@ -133,7 +133,7 @@ class Forecaster:
         relative = np.minimum(missed / delayed(size, lead), 10)
         # A run of zeros is never missed, and says nothing of the other places.
         relative[delayed(series.values, lead) + series.values == 0] = np.nan
-        start = np.float32(0.9 * min(lead, 13) ** 0.3)  # counts as a year of errors
+        start = 0.9 * min(lead, 13) ** 0.3  # counts as a year of errors
         pooled = filled(smoothed(across_places(relative), series.fading), start)
         learnt = pooled + _OWN_SHARE * filled(smoothed(relative, series.fading) - pooled, 0)
         return np.asarray(_MEAN_TO_80 * size * (self._years * learnt + start) / (self._years + 1), np.float32)

@@ -126,7 +126,7 @@ class Series:
         out_of_season &= exceeds(values, np.maximum(np.exp(usual + furthest) - self.offsets, 0), FAR_ABOVE)
         above = exceeds(values, self.highest, FAR_ABOVE) | out_of_season
         below = (years > 1.25) & exceeds(self._record(np.fmin, values), values, FAR_BELOW)  # it has seen a low season
-        return above.astype(np.int8) - below
+        return np.asarray(above.astype(np.int8) - below)
 
     @cached_property
     def mostly_zero(self) -> Bools:

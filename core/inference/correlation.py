@@ -72,7 +72,9 @@ def _correlations(sums: Floats) -> tuple[Floats, Floats]:
         return np.asarray(sums[first, second] - sums[0, first] * sums[0, second] / sums[0, 0])
 
     def pearson(first: int, second: int) -> Floats:
-        return np.asarray(covariance(first, second) / np.sqrt(covariance(first, first) * covariance(second, second)))
+        variances = np.array([covariance(first, first), covariance(second, second)])
+        varying = (variances > 1e-12 * sums[0, 0]).all(axis=0)  # a constant's variance is rounding, and not quite 0
+        return np.where(varying, covariance(first, second) / np.sqrt(variances.prod(axis=0)), np.nan)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         plain = pearson(1, 2)

@@ -20,7 +20,7 @@ def findings(result: ForecastResult) -> list[str]:
     sentences = [
         _verdict(result, above),
         _before_size(rows),
-        *_track_record(result, rows["track_record"]),
+        _track_record(result, rows["track_record"]),
     ]
     checked = set(result.windows["data"])
     for dataset in result.datasets:
@@ -29,7 +29,7 @@ def findings(result: ForecastResult) -> list[str]:
         elif len(checked) <= _MOST_NAMED:
             sentences.append(_latest(result, dataset))
     return [
-        *sentences,
+        *filter(None, sentences),
         "The backtest uses revised data, which flatters the skill that forecasts would have had in real time.",
     ]
 
@@ -41,11 +41,16 @@ def subject(result: ForecastResult) -> str:
     return f"{named} together" if len(titles) > 1 else named
 
 
-def adjusted(row: MeasureCorrelation, unit: str = "") -> str:
-    return formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high, unit)
+def both_correlations(row: MeasureCorrelation, unit: str = "") -> str:
+    """The answer allows for size, so a bare correlation would flatter a measure beside it."""
+    plain = formats.estimate(row.correlation, row.low, row.high, unit)
+    adjusted = formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high)
+    return plain if np.isnan(row.adjusted) else f"{plain}, or {adjusted} allowing for size"
 
 
 def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
+    if np.isnan(row.adjusted):
+        return f"There is no telling for {subject(result)}: apart from size, the scores or the skills do not vary."
     if row.seasons < FEWEST_SEASONS:
         verdict = f"Too early to tell for {subject(result)}: {FEWEST_SEASONS} seasons are needed."
     elif np.isnan(row.adjusted_low):
@@ -58,7 +63,7 @@ def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
         verdict = f"Unclear for {subject(result)}: the data neither show nor rule out a link."
     else:
         verdict = f"Not for {subject(result)}: forecasts did no clearly better after a more predictable year."
-    correlation = adjusted(row, "with the next year’s skill")
+    correlation = formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high, "with the next year’s skill")
     return (
         f"{verdict} Over {counted(row.seasons, 'season')} in {counted(row.places, 'place')}, and allowing for "
         f"the size of the values, predictability has a rank correlation of {correlation}."
@@ -67,24 +72,23 @@ def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
 
 def _before_size(rows: Mapping[str, MeasureCorrelation]) -> str:
     above = rows["above_chance"]
-    size, spectral, published = (score(rows[name].correlation) for name in ("size", "spectral", "published"))
-    return (
-        "Before allowing for size the correlation is "
-        f"{formats.estimate(above.correlation, above.low, above.high)}. "
-        f"Size alone gives {size}, spectral entropy {spectral}, and the study’s published measure {published}."
-    )
+    if np.isnan(above.correlation):
+        return ""
+    rivals = {"size": "size alone", "spectral": "spectral entropy", "published": "the study’s published measure"}
+    found = {name: rows[measure].correlation for measure, name in rivals.items()}
+    given = [f"{score(correlation)} for {name}" for name, correlation in found.items() if not np.isnan(correlation)]
+    others = f", against {listed(given)}" if given else ""
+    correlation = formats.estimate(above.correlation, above.low, above.high)
+    return f"Before allowing for size the correlation is {correlation}{others}."
 
 
-def _track_record(result: ForecastResult, row: MeasureCorrelation) -> list[str]:
+def _track_record(result: ForecastResult, row: MeasureCorrelation) -> str:
     if np.isnan(row.correlation):
-        return []
-    correlation = formats.estimate(row.correlation, row.low, row.high, "with the next year’s skill")
-    # The answer allows for size, so a bare correlation would flatter the track record beside it.
-    with_size = "" if np.isnan(row.adjusted) else f", or {adjusted(row)} allowing for size"
-    return [
-        f"For {subject(result)}, a place’s own track record, as on How far ahead, has a "
-        f"rank correlation of {correlation}{with_size}."
-    ]
+        return ""
+    return (
+        f"For {subject(result)}, a place’s own track record, as on How far ahead, has a rank correlation of "
+        f"{both_correlations(row, 'with the next year’s skill')}."
+    )
 
 
 def _latest(result: ForecastResult, dataset: Dataset) -> str:

@@ -84,7 +84,7 @@ def findings(result: HowFarAheadResult) -> list[str]:
 
 def background(result: HowFarAheadResult) -> str:
     """What stands between the outlook and the charts of its track record."""
-    return " ".join(filter(None, [_median(result), _all_places(result), CAVEAT]))
+    return " ".join(filter(None, [_misses(result), _median(result), _all_places(result), CAVEAT]))
 
 
 def no_record(dataset: Dataset, place: str, last_reported: Any) -> str:
@@ -116,18 +116,16 @@ def _answer(result: HowFarAheadResult) -> list[str]:
     if np.isnan(stated.horizon):
         how_far = no_record(dataset, result.place, stated.period)
     else:
-        how_far = f"{_verdict(dataset, stated)} {_since_then(result) or _misses(dataset.period, stated)}"
+        how_far = _verdict(dataset, stated)
     if result.has_gone:
-        return [how_far, f"{outlook.likely(result, past=True)} {_misses(dataset.period, stated)}"]
+        return [how_far, _since_then(result), outlook.likely(result, past=True)]
     if result.course is None:
         return [outlook.outside(result), how_far, outlook.WITHHELD]
     return [outlook.outside(result), outlook.likely(result), how_far]
 
 
 def _since_then(result: HowFarAheadResult) -> str:
-    """Why the answer is of an earlier date, if it is."""
-    if not result.has_gone:
-        return ""
+    """Why the answer is of an earlier date."""
     last_report = formats.last_day(result.dataset, result.place_row.period)
     if result.place_row.mostly_zero:
         return f"Values were then at their height; by {last_report} they were nearly all zero, with little to forecast."
@@ -166,11 +164,15 @@ def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
     )
 
 
-def _misses(period: Period, row: Horizon) -> str:
+def _misses(result: HowFarAheadResult) -> str:
+    row = result.stated_row
+    period = result.dataset.period
+    if not is_telling(row):
+        return ""
     first = (
         f"{ahead(period, 1).capitalize()}, the outlook was within a factor of {factor(row.miss_1)} eight times in ten"
     )
-    return f"{first}." if np.isnan(row.miss_4) else f"{first}; {ahead(period, 4)}, {factor(row.miss_4)}."
+    return f"{first}." if np.isnan(row.miss_4) else f"{first}; {ahead(period, 4)}, within {factor(row.miss_4)}."
 
 
 def _all_places(result: HowFarAheadResult) -> str:
@@ -264,8 +266,8 @@ HORIZON_METHOD = (
     f"{outlook.METHOD} The track record is one minus the median’s absolute error over that of the better of two "
     "references, the trailing year’s mean and the usual level for the time of year, from the second year on and "
     f"weighted with a half-life of {HALF_LIFE} years. The horizon is the longest lead, up to half a year, through "
-    f"which it stays at {horizon.USEFUL} or more; its range is the middle 80% of {horizon.RESAMPLES} resamples of whole "
-    "quarters. The typical miss is the factor in x + c within which eight medians in ten fell over the last "
+    f"which it stays at {horizon.USEFUL} or more; its range is the middle 80% of {horizon.RESAMPLES} resamples of "
+    "whole quarters. The typical miss is the factor in x + c within which eight medians in ten fell over the last "
     f"{RECENT_YEARS} years. Past forecasts were replayed on one version of the data."
 )
 

@@ -30,7 +30,7 @@ def starts(dataset: Dataset, positions: Ints) -> pd.Index:
         return pd.Index(index[0] + positions)
     step = pd.DateOffset(months=period.months) if period.months else f"{period.days}D"
     later = pd.date_range(index[-1], periods=max(positions.max() - len(index) + 2, 1), freq=step)
-    return index.append(later[1:])[positions]
+    return pd.Index(index.append(later[1:])[positions])
 
 
 def cautions(series: Series, periods: Ints, places: Ints) -> dict[str, Any]:
@@ -59,14 +59,14 @@ class PlaceOutlook:
 
     @property
     def _location(self) -> str:
-        return self.dataset.places[self.track.places[0]]
+        return self.dataset.places[int(self.track.places[0])]
 
     def origin(self) -> Origin:
         return Origin.of(origins(self.dataset, self.track.series, np.array([self.now]), self.track.places))[0]
 
     def course(self, leads: int) -> pd.DataFrame:
-        """The `Step` of each period from half a year back to so many ahead."""
-        past = min(max(int(self.track.series.year) // 2, _FEWEST_PAST), self.now)
+        """The `Step` of each period from a quarter of a year back, or more, to so many ahead."""
+        past = min(max(int(self.track.series.year) // 4, _FEWEST_PAST, leads), self.now)
         steps = np.arange(-past, leads + 1)
         positions = self.now + steps
         values = self.dataset.values[self.track.places[0]]

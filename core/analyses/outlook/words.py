@@ -103,8 +103,8 @@ def _held(result: WithOutlook) -> str:
     )
     in_season = row.in_season if row.forecasts_in_season >= _FEWEST_CHECKED else np.nan
     if not np.isnan(in_season):
-        where = ", across places" if len(result.dataset.places) > 1 else ""
-        sentence += f", and in {in_season:.0%} of those made at this time of year{where}"
+        where = " in all places" if len(result.dataset.places) > 1 else ""
+        sentence += f", and in {in_season:.0%} of those at this time of year{where}"
     return sentence + (". Allow for a wider range." if np.fmin(row.in_place, in_season) < _TOO_RARELY else ".")
 
 
