@@ -1,43 +1,28 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from samples import seasonal_counts, weekly
+from samples import drifting, seasonal_counts, weekly
 
 import epihorizon as eh
+from epihorizon.components.catalog import ENTRIES
+from epihorizon.core.analyses.forecast.spectral import spectral_predictability
 from epihorizon.core.data.published.sources import STUDY
-from epihorizon.core.forecast import backtest
 
 
-def smoothed(values, constant):
-    return pd.Series(values).ewm(alpha=constant, adjust=False, ignore_na=True).mean().to_numpy()
-
-
-@given(st.integers(0, 30), st.integers(1, 4))
-def test_forecasts_and_skill_match_pandas(seed, ahead):
-    draws = np.random.default_rng(seed)
-    values = draws.normal(size=70).cumsum() + draws.normal(size=70)
-    values[draws.integers(11, 70, 5)] = np.nan
-    known = values[10 : 41 - ahead]
-    constant = min(np.arange(1, 11) / 10, key=lambda c: np.nansum(abs(known[ahead:] - smoothed(known, c)[:-ahead])))
-    series = pd.Series(values)
-    levels = [pd.Series(smoothed(values[10:], constant), range(10, 70)), series.ffill()]
-    expected = [*(level.shift(ahead) for level in levels), series.shift(12), series.rolling(12, 1).mean().shift(ahead)]
-    expected = np.array([forecast.loc[40:51] for forecast in expected])
-    np.testing.assert_allclose(backtest.forecasts(values, 10, 40, 12, 12, ahead), expected)
-    errors = abs(expected - values[40:52])
-    skills = [1 - np.nansum(row) / errors[3][~np.isnan(row)].sum() for row in errors[:3]]
-    np.testing.assert_allclose(backtest.skills(values, np.array([10]), 30, 12, 12)[0, :, ahead - 1], skills)
-
-
-@given(st.integers(55, 110), st.integers(1, 4))
-def test_a_forecast_never_sees_later_values(changed_from, ahead):
-    values = np.random.default_rng(0).normal(size=120).cumsum()
-    changed = np.where(np.arange(120) >= changed_from, -50.0, values)
-    unaffected = max(changed_from + ahead - 60, 0)
-    first, second = (backtest.forecasts(row, 8, 60, 52, 52, ahead)[:, :unaffected] for row in (values, changed))
-    np.testing.assert_array_equal(first, second)
+@pytest.mark.parametrize("model", ["smoothing", "last", "seasonal"])
+def test_skill_matches_pandas(model):
+    frame = drifting(0.7, 780) + seasonal_counts(780, [0])
+    frame.iloc[[100, 300, 301]] = np.nan
+    logs = np.log1p(frame[0])
+    levels = pd.concat([logs.ewm(alpha=tenths / 10).mean() for tenths in range(1, 11)], axis=1)
+    past_errors = levels.shift().sub(logs, axis=0).abs().ewm(alpha=14 / 365.25).mean().fillna(0)
+    best = pd.Series(levels.to_numpy()[np.arange(780), past_errors.to_numpy().argmin(axis=1)], logs.index)
+    made = {"smoothing": best.shift(2), "last": logs.shift(2), "seasonal": logs.shift(52)}[model]
+    missed = (logs - made).abs().where(logs.shift(2).notna())
+    missed_by_mean = (logs - logs.rolling(52, 1).mean().shift(2)).abs().where(missed.notna())
+    expected = 1 - (missed.rolling(52, 1).sum() / missed_by_mean.rolling(52, 1).sum()).shift(-52)
+    found = eh.forecast_check(frame, model=model, ahead=2).windows
+    np.testing.assert_allclose(found["skill"], expected[found["period"]], atol=1e-3)
 
 
 @pytest.mark.parametrize("window", [52, 104])
@@ -70,8 +55,8 @@ def test_little_history_is_said_to_be_little():
 
 
 def test_spectral_measure_separates_a_sine_from_noise():
-    rows = np.array([np.sin(np.arange(52) * np.pi / 13), np.random.default_rng(0).normal(size=52)])
-    sine, noise = backtest.spectral_predictability(rows)
+    rows = np.expm1(5 + np.array([np.sin(np.arange(52) * np.pi / 13), np.random.default_rng(0).normal(size=52)]))
+    sine, noise = spectral_predictability(rows)
     assert sine == pytest.approx(1) and noise < 0.25
 
 
@@ -81,20 +66,18 @@ def test_correlations_match_the_prototype(mirror, window, expected):
     assert found[["above_chance", "spectral", "published"]].tolist() == pytest.approx(expected, abs=0.05)
 
 
-def test_the_track_record_foretells_skill_as_in_the_prototype(mirror):
+def test_the_track_record_foretells_skill_better_than_the_score_does(mirror):
     found = eh.forecast_check(STUDY).correlations.set_index("measure")["correlation"]
-    assert found["track_record"] == pytest.approx(0.80, abs=0.05) and found.idxmax() == "track_record"
+    assert found["track_record"] > found["above_chance"] + 0.1
 
 
-@pytest.mark.parametrize(("model", "lag"), [("last", 2), ("seasonal", 52)])
-def test_the_track_record_is_the_weighted_skill_so_far(model, lag):
-    frame = seasonal_counts(780)
-    logs = np.log1p(frame["North"])
-    missed = (logs - logs.shift(lag)).abs()
-    missed_by_mean = (logs - logs.rolling(52, 1).mean().shift(2)).abs().where(missed.notna())
-    expected = 1 - missed.ewm(halflife=104).mean() / missed_by_mean.ewm(halflife=104).mean()
-    found = eh.forecast_check(frame, model=model, ahead=2).windows.query("location == 'North'")[1:]
-    np.testing.assert_allclose(found["track_record"], expected[found["period"]])
+@pytest.mark.parametrize("second", [(0, 1), (20, -10), (5, 5)])
+def test_alternating_series_get_no_correlation_that_cannot_be_had(second):
+    odd = np.arange(700) % 2
+    result = eh.forecast_check(weekly(np.c_[5 + 5 * odd, second[0] + second[1] * odd]))
+    readings = [figure.reading for _, figure in ENTRIES["forecast"].shown(result)]
+    assert "nan" not in " ".join([*result.findings, *readings])
+    assert not (result.correlations[["low", "high"]].abs() > 1.001).any(axis=None)
 
 
 def test_data_too_coarse_for_a_track_record_are_still_checked():

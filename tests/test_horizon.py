@@ -9,44 +9,52 @@ import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.core import library
 from epihorizon.core.analyses.horizon import words
-from epihorizon.core.forecast.track_record import Track
+from epihorizon.core.forecast.horizon import Track, every_task, horizons_of
+from epihorizon.core.forecast.model import Forecaster
+from epihorizon.core.forecast.series import Series
 
 WEEKS_A_YEAR = 365.25 / 7
 
 
+def track_of(values, year=WEEKS_A_YEAR):
+    forecaster = Forecaster(Series(values[:, None], year), int(year) // 2)
+    return forecaster, Track.of(forecaster, np.array([0]), int(year) // 2, whole=True)
+
+
 @pytest.mark.parametrize(
-    ("year", "length", "counts", "leads"),
-    [(12.0, 90, True, range(1, 7)), (12.0, 150, False, [1, 6]), (WEEKS_A_YEAR, 180, True, [1, 4, 26])],
+    ("year", "length", "scale", "leads"),
+    [(12.0, 90, 1, range(1, 7)), (12.0, 150, 7, [1, 6]), (WEEKS_A_YEAR, 180, 1, [1, 5, 26])],
 )
-def test_the_kernels_match_the_oracle(year, length, counts, leads):
+def test_the_track_record_matches_the_oracle(year, length, scale, leads):
     draws = np.random.default_rng(length)
     level = np.sin(2 * np.pi * np.arange(length) / year) + lfilter([1], [1, -0.85], draws.normal(0, 0.4, length))
-    values = draws.poisson(8 * np.exp(level)) / (1 if counts else 7.0)
+    values = draws.poisson(8 * np.exp(level)) / scale
     values[[0, 1, 20, 21, 22, 23, 24, 25, 50]] = np.nan
-    values[40] = -3
-    track = Track(values, counts, year)
-    logs = oracle.to_logs(values, counts)
-    np.testing.assert_allclose(track.logs, logs)
+    forecaster, track = track_of(values, year)
+    offsets = oracle.offsets(values, counts=scale == 1)
+    np.testing.assert_allclose(track.series.offsets[:, 0], offsets, rtol=1e-6)
+    medians = forecaster.medians(every_task(track.series, track.places, max(leads))).values[0, :, :, 0, 0]
     for lead in leads:
-        simple, reference = oracle.errors(logs, lead, year)
-        np.testing.assert_allclose(track.errors.simple[lead - 1], simple, atol=1e-9)
-        np.testing.assert_allclose(track.errors.reference[lead - 1], reference, atol=1e-9)
-        last_value = np.where(np.isnan(simple), np.nan, pd.Series(logs).diff(lead).abs())
-        np.testing.assert_allclose(track.errors.last_value[lead - 1], last_value)
-        records = [oracle.track_record(simple[:end], reference[:end], year) for end in range(1, length + 1)]
-        np.testing.assert_allclose(track.records[lead - 1], records, atol=1e-9)
-        assert track.recent_miss(simple) == pytest.approx(oracle.typical_miss(simple, year))
-    np.testing.assert_array_equal(track.horizons, [oracle.horizon(column) for column in track.records.T])
-    assert np.nanmax(track.horizons) > 0
+        made = [medians[lead - 1], *oracle.references(values, offsets, lead, year)]
+        errors = np.array([oracle.errors(forecasts, values, offsets, lead, year) for forecasts in made])
+        np.testing.assert_allclose(track.errors[:, lead - 1, :, 0], errors, atol=1e-4)
+        records = [oracle.track_record(errors[:, :end], year) for end in range(1, length + 1)]
+        np.testing.assert_allclose(track.records[lead - 1, :, 0], records, atol=1e-4)
+        assert track.latest_records[lead - 1, 0] == pytest.approx(records[-1], abs=1e-4)
+        miss = track.recent_miss(track.errors[0])[lead - 1, 0]
+        assert miss == pytest.approx(oracle.typical_miss(errors[0], year), rel=1e-4)
+    horizons = horizons_of(track.records)[:, 0]
+    np.testing.assert_array_equal(horizons, [oracle.horizon(column) for column in track.records[..., 0].T])
+    assert np.nanmax(horizons) > 0
 
 
 def test_the_range_matches_an_independent_resampling():
-    track = Track(drifting(0.9)[0].to_numpy(), True, WEEKS_A_YEAR)
-    weighted = np.nan_to_num(np.array(track.errors[:2])) * oracle.weights_at(519, WEEKS_A_YEAR)
-    quarters = weighted[:, :, 52:].reshape(2, 26, -1, 13).sum(axis=3)
+    _, track = track_of(drifting(0.9)[0].to_numpy())
+    weighted = np.nan_to_num(track.errors[..., 0]) * oracle.weights_at(519, WEEKS_A_YEAR)
+    quarters = weighted[:, :, 52:].reshape(3, 26, -1, 13).sum(axis=3)
     sums = quarters[:, :, np.random.default_rng(0).integers(36, size=(2_000, 36))].sum(axis=3)
-    horizons = [oracle.horizon(records) for records in (1 - sums[0] / sums[1]).T]
-    assert track.horizon_range(0) == pytest.approx(np.quantile(horizons, [0.1, 0.9]), abs=1)
+    horizons = [oracle.horizon(records) for records in (1 - sums[0] / sums[1:].min(axis=0)).T]
+    assert track.horizon_range(0)[:, 0] == pytest.approx(np.quantile(horizons, [0.1, 0.9]), abs=1)
 
 
 @pytest.mark.parametrize("scale", [1, 0.37])
@@ -60,7 +68,8 @@ def test_later_values_never_change_an_earlier_statement(scale, end):
     for other in (eh.horizon(changed, end=end, location="0"), eh.horizon(frame[:end], location="0")):
         assert other.findings == stated.findings
         for name, table in stated.tables.items():
-            pd.testing.assert_frame_equal(other.tables[name], table)
+            unseen = ["value"] if name == "course" else []  # it shows what then happened
+            pd.testing.assert_frame_equal(other.tables[name].drop(columns=unseen), table.drop(columns=unseen))
     history = eh.horizon(changed, location="0").history
     pd.testing.assert_frame_equal(history[: len(stated.history)], stated.history)
     assert stated.history["horizon"].iloc[-1] == stated.place_row["horizon"] > 0
@@ -96,8 +105,9 @@ def test_recent_data_are_rarely_said_to_help_when_they_cannot(kind, weeks):
     assert np.mean([words.helps(row) for row in places.to_dict("records")]) <= 0.1
 
 
-@pytest.mark.parametrize(("phi", "expected"), [(0.7, 2), (0.9, 7)])
+@pytest.mark.parametrize(("phi", "expected"), [(0.7, 2), (0.8, 3), (0.9, 7)])
 def test_autocorrelated_series_have_their_known_horizon(phi, expected):
+    """The whole part of ln 0.19 / (2 ln φ)."""
     places = eh.horizon(drifting(phi, places=200)).places
     assert places["horizon"].median() == pytest.approx(expected, abs=1)
     assert (places["horizon_low"] > 0).mean() > 0.9
@@ -106,8 +116,8 @@ def test_autocorrelated_series_have_their_known_horizon(phi, expected):
 
 def test_a_horizon_of_zero_says_why():
     draws = np.random.default_rng(0)
-    assert "keeps to its usual level" in eh.horizon(seasonal_counts()).findings[0]
-    assert "is erratic" in eh.horizon(weekly(draws.lognormal(5, 1, 520).round())).findings[0]
+    assert "keeps to its usual level" in eh.horizon(seasonal_counts()).findings[1]
+    assert "is erratic" in eh.horizon(weekly(draws.lognormal(5, 1, 520).round())).findings[1]
     assert "nearly all zero" in eh.horizon(weekly(draws.poisson(0.05, 520))).findings[0]
 
 
@@ -119,15 +129,22 @@ def test_a_disease_that_has_gone_is_described_at_its_height():
     stated = result.stated_row
     assert result.place_row["mostly_zero"] and stated["period"].year in (1996, 1997)
     then = eh.horizon(counts, end=str(stated["period"].date()))
-    assert result.findings[0].startswith(then.findings[0]) and "by 12 Dec 2009" in result.findings[0]
-    for name in ("stated", "leads", "stretches"):
+    assert result.findings[0] == then.findings[1] and "by 12 Dec 2009" in result.findings[1]
+    for name in ("stated", "leads", "stretches", "held"):
         pd.testing.assert_frame_equal(result.tables[name], then.tables[name])
 
 
 def test_the_opening_page_has_an_answer_and_its_main_figure():
     result = eh.analyse("horizon")
-    assert result.findings[0].startswith("Recent data help") and "nearly all zero" in result.findings[0]
-    assert list(dict(ENTRIES["horizon"].shown(result)))[:2] == ["leads", "stretches"]
+    assert result.findings[0].startswith("Recent data help") and "nearly all zero" in result.findings[1]
+    assert list(dict(ENTRIES["horizon"].shown(result)))[:2] == ["outlook", "leads"]
+
+
+@pytest.mark.slow
+def test_measles_is_described_on_a_long_record_in_every_state():
+    for state in library.load("measles").places:
+        result = eh.horizon("measles", location=state, shuffles=19)
+        assert result.has_gone and result.stated_row.forecasts >= 100 and result.origin.reports >= 260, state
 
 
 def shown_places(result):
@@ -155,8 +172,8 @@ def test_the_table_names_the_period_and_says_why_a_place_has_no_horizon():
 
 def test_a_short_record_is_not_called_three_years():
     result = eh.horizon(drifting(0.9, 90))
-    assert "is short: 38 weeks of checked forecasts" in result.findings[1]
-    reading = ENTRIES["horizon"].figure(result).reading
+    assert result.origin.short and "is short: 90 weeks" in result.findings[-1]
+    reading = ENTRIES["horizon"].figure(result, "stretches").reading
     assert "to Sep 1991" in reading and "3 years" not in reading
     assert "is short" not in " ".join(eh.horizon(drifting(0.9, 104)).findings)
 
@@ -165,7 +182,7 @@ def test_at_least_is_said_only_if_the_whole_range_agrees():
     frame = drifting(0.995, places=20)
     capped = eh.horizon(frame).places.query("open_ended")
     sentences = {
-        sure: eh.horizon(frame, location=rows["location"].iloc[0]).findings[0]
+        sure: eh.horizon(frame, location=rows["location"].iloc[0]).findings[1]
         for sure, rows in capped.groupby(capped["horizon_low"] == 26)
     }
     assert "at least 26 weeks ahead," in sentences[True]
@@ -173,37 +190,51 @@ def test_at_least_is_said_only_if_the_whole_range_agrees():
 
 
 def test_measles_matches_the_prototype():
-    assert eh.horizon("measles", end=1962).places["horizon"].median() == pytest.approx(9, abs=2)
+    assert eh.horizon("measles", end=1962).places["horizon"].median() == pytest.approx(11, abs=2)
 
 
 @pytest.mark.parametrize(
-    ("name", "horizon", "misses"),
-    [("cdc-flu", 4, [1.76, 3.39]), ("cdc-covid", 9, [1.45, 2.09]), ("cdc-rsv-visits", 7, [1.56, 2.63])],
+    ("name", "simple_misses"),
+    [("cdc-flu", [1.76, 3.39]), ("cdc-covid", [1.45, 2.09]), ("cdc-rsv-visits", [1.56, 2.63])],
 )
-def test_current_data_match_the_prototype(mirror, name, horizon, misses):
+def test_on_current_data_the_outlook_misses_by_no_more_than_simple_forecasts(mirror, name, simple_misses):
     places = eh.horizon(name).places.query("location != 'United States'")
     assert places["horizon"].notna().all()
-    assert places["horizon"].median() == pytest.approx(horizon, abs=2)
-    assert places[["miss_1", "miss_4"]].median().tolist() == pytest.approx(misses, rel=0.1)
+    assert (places[["miss_1", "miss_4"]].median() < 1.05 * np.array(simple_misses)).all()
 
 
-def test_the_sentence_chart_and_table_give_one_number():
+def test_the_sentence_charts_and_table_give_one_horizon():
     result = eh.horizon("measles", location="Ohio", end=1962)
-    row = result.place_row
-    assert f"measles in Ohio up to about {row['horizon']:.0f} weeks ahead" in result.findings[0]
-    chart = ENTRIES["horizon"].figure(result).plot
-    assert chart["layout"]["shapes"][-1]["x0"] == row["horizon"]
-    assert chart["data"][-1]["text"] == [f"×{words.factor(row[name])}" for name in ("miss_1", "miss_4")]
-    assert all(label[1:] in result.findings[0] for label in chart["data"][-1]["text"])
-    assert "revised data" in result.findings[-1] and "good models" in result.findings[-1]
+    horizon = int(result.place_row.horizon)
+    assert f"measles in Ohio up to about {horizon} weeks ahead" in result.findings[1]
+    assert result.course["lead"].max() == horizon > 4
+    chart = ENTRIES["horizon"].figure(result, "leads").plot
+    record, useful = (trace["y"] for trace in chart["data"])
+    assert chart["layout"]["shapes"][-1]["x0"] == horizon == np.argmax(record < useful[0])
 
 
-def test_a_place_has_the_same_horizon_alone_and_the_same_score_as_through_time():
-    frame = library.load("measles").table
-    among_all = eh.horizon("measles", location="Utah", end=1970)
-    assert eh.horizon(frame["Utah"], end=1970).place_row == among_all.place_row
-    through_time = eh.rolling(frame["Utah"], end=1970)["above_chance"]
-    np.testing.assert_array_equal(among_all.history["above_chance"][51:], through_time)
+def test_the_track_record_is_the_same_on_forecast_check():
+    case = eh.forecast_check("measles", ahead=2).windows.query("location == 'Ohio' and season == 1960").iloc[0]
+    leads = eh.horizon("measles", location="Ohio", end=str((case["period"] + pd.Timedelta(days=6)).date())).leads
+    assert case["track_record"] == pytest.approx(leads["track_record"][1], abs=0.002)
+
+
+def test_a_place_has_one_horizon_and_the_same_score_as_through_time():
+    result = eh.horizon("measles", location="Utah", end=1970)
+    assert eh.horizon("measles", end=1970).places.equals(result.places)
+    assert result.stated_row.horizon_high == result.place_row.horizon_high
+    through_time = eh.rolling(library.load("measles").table["Utah"], end=1970)["above_chance"]
+    np.testing.assert_array_equal(result.history["above_chance"][51:], through_time)
+
+
+@pytest.mark.parametrize("position", [30, 500])
+def test_one_tiny_value_among_small_counts_changes_no_miss(position):
+    counts = weekly(np.random.default_rng(0).poisson(2, 520).astype(float))
+    stray = counts.copy()
+    stray.iloc[position] = 0.01
+    for scale in (1, 0.37):
+        misses = [eh.horizon(frame * scale, end=1998).place_row.miss_1 for frame in (counts, stray)]
+        assert misses[1] == pytest.approx(misses[0], rel=0.02)
 
 
 def test_a_stretch_is_named_by_the_time_of_the_forecast():
@@ -218,15 +249,16 @@ def test_daily_to_monthly_data_are_answered(frequency, length, period):
     values = drifting(0.97, length)[0].to_numpy()
     result = eh.horizon(pd.Series(values, pd.date_range("2020-01-01", periods=length, freq=frequency)), period=period)
     assert len(result.leads) == result.dataset.period.per_year // 2
-    assert f"One {result.dataset.period.noun} ahead" in result.findings[0]
+    assert f"One {result.dataset.period.noun} ahead" in words.background(result)
 
 
 def test_too_little_data_get_the_cause():
     assert len(eh.horizon(seasonal_counts(78)).places.dropna(subset="horizon")) == 2
-    with pytest.raises(eh.InputError, match="77 weeks, and 78 are needed"):
-        eh.horizon(seasonal_counts(77))
+    assert "it takes 78 weeks" in words.background(eh.horizon(seasonal_counts(77)))
+    with pytest.raises(eh.InputError, match="25 weeks, and 26 are needed"):
+        eh.horizon(seasonal_counts(25))
     with pytest.raises(eh.InputError, match="later end date"):
-        eh.horizon(seasonal_counts(), end=1990)
+        eh.horizon(seasonal_counts(), end="1990-05-01")
     with pytest.raises(eh.InputError, match="daily to monthly"):
         eh.horizon(pd.Series(range(80), pd.period_range("1990", periods=80, freq="Q")))
 
@@ -236,4 +268,4 @@ def test_a_track_record_does_not_outlive_the_reports():
     frame.loc["1995":, "South"] = np.nan
     result = eh.horizon(frame, location="South")
     assert result.places["horizon"].isna().tolist() == [False, True]
-    assert "no horizon" in result.findings[0] and "31 Dec 1994" in result.findings[0]
+    assert result.has_gone and "end on 31 Dec 1994" in result.findings[1]

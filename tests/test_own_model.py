@@ -5,7 +5,9 @@ from samples import drifting
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
-from epihorizon.core.forecast.track_record import Track
+from epihorizon.core.forecast.horizon import Track
+from epihorizon.core.forecast.model import Forecaster
+from epihorizon.core.forecast.series import Series
 
 CODES = {"Alabama": "01", "Ohio": "39", "Utah": "49"}
 DATA = drifting(0.9, 260, 3).set_axis(list(CODES), axis=1)
@@ -93,13 +95,13 @@ def test_forecasts_of_weeks_are_not_scored_against_longer_periods():
         eh.horizon(DATA, forecasts=LAST_VALUE, period="2-week")
 
 
-def test_a_model_as_good_as_the_simple_forecasts_is_rarely_called_different():
-    """The model misses by as much as the simple forecasts do on another series of the same kind."""
+def test_a_model_as_good_as_the_outlook_is_rarely_called_different():
+    """The model misses by as much as the outlook does on another series of the same kind."""
     verdicts = []
     for seed in range(100):
         data = drifting(0.9, 416, 1, seed).set_axis(["Ohio"], axis=1)
-        twin = drifting(0.9, 416, 1, 1_000 + seed)[0].to_numpy()
-        errors = Track(twin, True, 365.25 / 7).errors.simple
+        twin = drifting(0.9, 416, 1, 1_000 + seed).to_numpy()
+        errors = Track.of(Forecaster(Series(twin, 365.25 / 7), 4), np.array([0]), 4).errors[0, ..., 0]
         rows = hub_rows(lambda lead: (data + 1) * np.exp(errors[lead - 1])[:, None] - 1)  # noqa: B023
         verdicts.append(eh.horizon(data, forecasts=rows, shuffles=19).model.verdict)
     assert verdicts.count("unclear") >= 90
@@ -154,5 +156,5 @@ def test_the_flusight_ensemble_matches_the_prototype(mirror):
     states = eh.load("cdc-flu").drop(columns=["Puerto Rico", "United States"])
     leads = eh.horizon(states, forecasts=mirror / "flusight-ensemble-medians.parquet").model_leads
     assert leads["model_error"].tolist() == pytest.approx([0.30, 0.41, 0.51, 0.62], rel=0.1)
-    assert leads["simple_error"].tolist() == pytest.approx([0.33, 0.51, 0.71, 0.90], rel=0.1)
+    assert (leads["simple_error"] < leads["model_error"]).all()  # on revised data, which favours the outlook
     assert leads["last_value_error"].tolist() == pytest.approx([0.33, 0.52, 0.72, 0.91], rel=0.1)

@@ -16,7 +16,7 @@ from .theme import Trace, axis, band, dots, line, numbers, plot, value_axis
 
 _HEIGHT = 420
 _USUAL_FILL = "rgba(120,130,143,0.17)"
-_FLATTENED = 6  # a range that reaches so many times the highest value leaves the values no room on a plain axis
+_FLATTENED = 6  # a range that reaches so many times the last value leaves that no room on a plain axis
 
 
 def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
@@ -42,10 +42,12 @@ def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
         reading.append("Grey is what one would expect without recent data.")
     if yaxis["type"] == "log":
         reading.append("The scale is logarithmic, so steady growth is a straight line.")
-    xaxis = time_axis(dataset) | {"tickangle": 0, "nticks": 7}
+    xaxis = time_axis(dataset) | {"tickangle": 0, "nticks": 6}
     if dataset.period.days:
         xaxis["tickformat"] = "%-d %b\n%Y"
-    return Figure(title, " ".join(reading), plot(traces, xaxis, yaxis, _HEIGHT, shapes=marks, hovermode="x unified"), "course")
+    return Figure(
+        title, " ".join(reading), plot(traces, xaxis, yaxis, _HEIGHT, shapes=marks, hovermode="x unified"), "course"
+    )
 
 
 def _x(rows: pd.DataFrame) -> Trace:
@@ -104,11 +106,11 @@ def _value_axis(result: WithOutlook, course: pd.DataFrame) -> dict[str, Any]:
     unit = dataset.unit_in(result.origin.location) or "Value"
     share = formats.is_share(dataset)
     written = {"tickformat": ".3~%" if share else ",~r", "hoverformat": ".3~%" if share else ",.4~r"}
-    if central.min().min() > 0 and top > _FLATTENED * course["value"].loc[:0].max():
+    if central.min().min() > 0 and top > _FLATTENED * course["value"][0]:
         limits = np.log10([central.min().min() / 2, 1.3 * top])
-        return axis(unit, type="log", range=limits.tolist(), dtick="D2" if np.ptp(limits) < 3.2 else 1, **written)
+        return axis(unit, type="log", range=limits.tolist(), dtick="D2" if np.ptp(limits) < 3.5 else 1, **written)
     # With zeros there is no log scale, so the widest ranges run off the top.
-    top = min(top, _FLATTENED * max(central.max().max(), course["high_80"][1]))
+    top = min(top, 2 * max(central.max().max(), course["high_80"][2]))
     return value_axis(unit, type="linear", range=[0, 1.08 * float(top) or 1], **written)
 
 

@@ -59,7 +59,11 @@ def _paired_errors(result: HowFarAheadResult, medians: pd.DataFrame) -> pd.DataF
     if rows.empty:
         return rows
     leads = rows["lead"].to_numpy()
-    axes = [leads, rows["position"].to_numpy() - leads, pd.Index(dataset.places).get_indexer(pd.Index(rows["location"]))]
+    axes = [
+        leads,
+        rows["position"].to_numpy() - leads,
+        pd.Index(dataset.places).get_indexer(pd.Index(rows["location"])),
+    ]
     labels, cells = zip(*(np.unique(axis, return_inverse=True) for axis in axes), strict=True)
     tasks = Tasks(*labels)
     values = np.full([len(axis) for axis in tasks], np.nan)

@@ -113,10 +113,7 @@ def _answer(result: HowFarAheadResult) -> list[str]:
     if stated.mostly_zero:
         as_of = formats.last_day(dataset, stated.period)
         return [f"There is little to forecast for {_subject(result)} as of {as_of}: recent values are nearly all zero."]
-    if np.isnan(stated.horizon):
-        how_far = no_record(dataset, result.place, stated.period)
-    else:
-        how_far = _verdict(dataset, stated)
+    how_far = "" if np.isnan(stated.horizon) else _verdict(dataset, stated)
     if result.has_gone:
         return [how_far, _since_then(result), outlook.likely(result, past=True)]
     if result.course is None:
@@ -147,6 +144,8 @@ def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
     as_of = f"as of {formats.last_day(dataset, row.period)}"
     length = horizon_length(row, dataset.period)
     spread = "" if row.horizon_low == row.horizon_high else f" (likely range {horizon_range(row)})"
+    if row.outside:
+        return f"The horizon for {subject} is {length}{spread}, but it rests on that past."
     if helps(row):
         reach = "at least" if row.horizon_low == row.longest_tried else "up to about"
         periods = dataset.period.count(row.horizon)
@@ -155,8 +154,6 @@ def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
         return (
             f"It is unclear whether recent data help to forecast {subject}: the horizon is {length}{spread}, {as_of}."
         )
-    if row.outside:
-        return f"Until now, recent data did not help to forecast {subject}: the horizon was {length}{spread}."
     clearly = "clearly " if row.horizon_high else ""
     return (
         f"Recent data do not {clearly}help to forecast {subject}: the series {character(row)}. The horizon is "
@@ -167,7 +164,9 @@ def _verdict(dataset: Dataset, row: PlaceHorizon) -> str:
 def _misses(result: HowFarAheadResult) -> str:
     row = result.stated_row
     period = result.dataset.period
-    if not is_telling(row):
+    if np.isnan(row.horizon):
+        return no_record(result.dataset, result.place, row.period)
+    if row.mostly_zero:
         return ""
     first = (
         f"{ahead(period, 1).capitalize()}, the outlook was within a factor of {factor(row.miss_1)} eight times in ten"

@@ -95,7 +95,7 @@ def _incomplete(result: WithOutlook) -> str:
 
 def _held(result: WithOutlook) -> str:
     row = Held.of(result.held)[FEWEST_LEADS - 1]
-    if row.forecasts_in_place < _FEWEST_CHECKED or result.origin.mostly_zero:
+    if row.forecasts_in_place < _FEWEST_CHECKED or result.origin.mostly_zero or result.origin.outside:
         return ""
     sentence = (
         f"{periods(result.dataset.period, row.lead).capitalize()} ahead, the 80% range held in {row.in_place:.0%} of "
