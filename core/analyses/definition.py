@@ -11,10 +11,11 @@ import pandas as pd
 from .. import library
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..phrases import listed
 from ..rows import Row
 from ..settings import Settings
 from ..size import Size
-from .formats import capitalised
+from .formats import capitalised, inside_sentence
 
 Datasets = Sequence[Dataset]
 
@@ -125,10 +126,8 @@ class Result(Generic[S]):
     @cached_property
     def findings(self) -> list[str]:
         """The result in sentences. The first is the answer."""
-        absent = [f"{title} is left out: {reason}." for title, reason in self.question.left_out.items()]
-        return [
-            capitalised(sentence) for sentence in self.analysis.findings(self) + absent + library.notices(self.datasets)
-        ]
+        sentences = [*self.analysis.findings(self), *_left_out(self.question.left_out), *library.notices(self.datasets)]
+        return [capitalised(sentence) for sentence in sentences]
 
     @property
     def methods(self) -> str:
@@ -156,6 +155,16 @@ class Result(Generic[S]):
         if counts or not self.private:
             return self
         return replace(self, **{item.name: _shareable(getattr(self, item.name), item) for item in fields(self)[1:]})
+
+
+def _left_out(reasons: Mapping[str, str]) -> list[str]:
+    """Data sets that share a reason share a sentence."""
+    sentences = []
+    for reason in dict.fromkeys(reasons.values()):
+        first, *others = [title for title in reasons if reasons[title] == reason]
+        titles = listed([first, *map(inside_sentence, others)])
+        sentences.append(f"{titles} {'are each' if others else 'is'} left out: {reason}.")
+    return sentences + library.remedy(reasons)
 
 
 def _shareable(value: Any, declared: Field[Any]) -> Any:

@@ -77,7 +77,7 @@ class Briefing(AsKnown):
 
     def end_in(self, dataset: Dataset) -> str | None:
         """The `end` that gives other analyses the same periods. None for today's briefing."""
-        return str(dataset.table.index[-1].date()) if self.known_by < date.today().isoformat() else None
+        return self.known_by if self.known_by < date.today().isoformat() else None
 
     def why_absent(self, dataset: Dataset) -> str:
         if self.place_in(dataset) is None:
