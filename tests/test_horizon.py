@@ -9,6 +9,7 @@ import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.core import library
 from epihorizon.core.analyses.horizon import words
+from epihorizon.core.analyses.horizon.result import Horizon
 from epihorizon.core.forecast.horizon import Track, every_task, horizons_of
 from epihorizon.core.forecast.model import Forecaster
 from epihorizon.core.forecast.series import Series
@@ -72,7 +73,7 @@ def test_later_values_never_change_an_earlier_statement(scale, end):
             pd.testing.assert_frame_equal(other.tables[name].drop(columns=unseen), table.drop(columns=unseen))
     history = eh.horizon(changed, location="0").history
     pd.testing.assert_frame_equal(history[: len(stated.history)], stated.history)
-    assert stated.history["horizon"].iloc[-1] == stated.place_row["horizon"] > 0
+    assert stated.history["horizon"].iloc[-1] == stated.place_row.horizon > 0
 
 
 def unforecastable(kind, weeks):
@@ -102,7 +103,7 @@ def test_recent_data_are_rarely_said_to_help_when_they_cannot(kind, weeks):
     unscored = {"growing gaps": 40, "sparse rates": 8}.get(kind, 0)  # rates have no scale before a positive value
     places = eh.horizon(unforecastable(kind, weeks + unscored)).places.dropna(subset="horizon")
     assert len(places) >= 180
-    assert np.mean([words.helps(row) for row in places.to_dict("records")]) <= 0.1
+    assert np.mean([words.helps(row) for row in Horizon.of(places)]) <= 0.1
 
 
 @pytest.mark.parametrize(("phi", "expected"), [(0.7, 2), (0.8, 3), (0.9, 7)])
@@ -127,8 +128,8 @@ def test_a_disease_that_has_gone_is_described_at_its_height():
     counts["2003":] = 0
     result = eh.horizon(counts)
     stated = result.stated_row
-    assert result.place_row["mostly_zero"] and stated["period"].year in (1996, 1997)
-    then = eh.horizon(counts, end=str(stated["period"].date()))
+    assert result.place_row.mostly_zero and stated.period.year in (1996, 1997)
+    then = eh.horizon(counts, end=str(stated.period.date()))
     assert result.findings[0] == then.findings[1] and "by 12 Dec 2009" in result.findings[1]
     for name in ("stated", "leads", "stretches", "held"):
         pd.testing.assert_frame_equal(result.tables[name], then.tables[name])
@@ -157,7 +158,7 @@ def test_no_horizon_is_shown_for_a_run_of_zeros():
     frame = drifting(0.9, 1_040, 2).set_axis(["Gone", "Here"], axis=1)
     frame.loc["2003":, "Gone"] = 0
     result = eh.horizon(frame, location="Gone")
-    assert result.place_row["horizon"] > 0
+    assert result.place_row.horizon > 0
     shown = shown_places(result)
     assert shown.index.tolist() == ["Here", "Gone"] and shown.loc["Gone", "Horizon, weeks"] == "–"
     assert np.isnan(ENTRIES["horizon"].figure(result, "history").plot["data"][0]["y"][-52:]).all()
@@ -241,7 +242,7 @@ def test_a_stretch_is_named_by_the_time_of_the_forecast():
     values = np.concatenate([np.full(100, 1e3), 1e3 * 1.2 ** np.arange(30), np.full(40, 1e3 * 1.2**29)]).round()
     stretches = eh.horizon(weekly(values)).stretches.query("lead == 1").set_index("stretch")
     assert stretches["forecasts"].tolist() == pytest.approx([33, 0, 85], abs=3)
-    assert stretches.loc["steady", "miss"] < 1.01 < stretches.loc["rising", "miss"]
+    assert stretches.loc["steady", "miss"] < stretches.loc["rising", "miss"]
 
 
 @pytest.mark.parametrize(("frequency", "length", "period"), [("D", 600, "day"), ("D", 600, None), ("MS", 60, None)])

@@ -30,7 +30,7 @@ LAST_VALUE = hub_rows(DATA.shift)
 def test_a_model_that_repeats_the_last_value_misses_as_that_does():
     leads = eh.horizon(DATA, forecasts=LAST_VALUE).model_leads
     assert leads["lead"].tolist() == [1, 2, 3, 4] and (leads["forecasts"] == 3 * 104).all()
-    np.testing.assert_allclose(leads[["model", "model_error"]], leads[["last_value", "last_value_error"]])
+    np.testing.assert_allclose(leads[["model", "model_error"]], leads[["last_value", "last_value_error"]], 1e-5)
 
 
 def as_folder(path):

@@ -41,10 +41,11 @@ class Forecaster:
         self.series = series
         self._leads = fitted_leads(longest)
         self._years = series.reported.any(axis=1).cumsum(dtype=np.float32)[:, None] / series.year
-        earlier = smoothed(delayed(series.logs, _GROWTH_OVER), 0.01)  # the last value by then
-        self._growth = filled(series.logs - earlier, 0) / _GROWTH_OVER
-        # The record of a steady series teaches that every rise falls back. It cannot speak for a surge.
-        self._surge = np.where(series.beyond * self._growth > 0, series.beyond, 0).astype(np.float32)
+        latest = smoothed(series.logs, 0)  # through gaps
+        rates = [series.beyond * (series.logs - delayed(latest, back)) / back for back in range(1, _GROWTH_OVER + 1)]
+        # The record of a steady series teaches that every rise falls back. It cannot speak for a surge, which is the
+        # steepest recent rate away from the record. It is 0 inside the record, and negative in a collapse.
+        self._surge = series.beyond * np.fmax.reduce(rates, initial=0)
         self._fits = _Fit(*map(np.array, zip(*self._fit_each_lead(), strict=True)))
 
     def medians(self, tasks: Tasks) -> Forecasts:
@@ -66,11 +67,9 @@ class Forecaster:
 
     def _with_surges(self, logs: Floats, shape: Floats, tasks: Tasks) -> Floats:
         """Outside the record, the 80% range reaches as far as the present growth, or fall, would lead."""
-        surge, growth, last = (
-            tasks.at_origins(table)[..., None] for table in (self._surge, self._growth, self.series.logs)
-        )
+        surge = tasks.at_origins(self._surge)[..., None]
         lasting = np.minimum(tasks.leads, _GROWTH_LASTS)[:, None, None, None]
-        continued = last + growth * lasting * np.minimum(np.abs(shape), 1.2)
+        continued = tasks.at_origins(self.series.logs)[..., None] + surge * lasting * np.minimum(np.abs(shape), 1.2)
         return np.where((surge * shape > 0) & (surge * (continued - logs) > 0), continued, logs)
 
     def _median_logs(self, tasks: Tasks) -> Floats:

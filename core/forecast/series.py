@@ -200,7 +200,7 @@ def smoothed(values: Floats, keep: float) -> Floats:
 @kernel
 def _smoothed(values: Floats, keep: float) -> Floats:
     means = np.empty_like(values)
-    mean = np.zeros(values.shape[1])
+    mean = np.full(values.shape[1], np.nan)
     weight = np.zeros(values.shape[1])
     for now in range(len(values)):
         for column in range(values.shape[1]):
@@ -208,6 +208,7 @@ def _smoothed(values: Floats, keep: float) -> Floats:
             weight[column] *= keep
             if not np.isnan(value):
                 weight[column] += 1
-                mean[column] += (value - mean[column]) / weight[column]
-            means[now, column] = mean[column] if weight[column] > 0 else np.nan
+                before = value if np.isnan(mean[column]) else mean[column]
+                mean[column] = before + (value - before) / weight[column]
+            means[now, column] = mean[column]
     return means

@@ -26,11 +26,13 @@ def starts(dataset: Dataset, positions: Ints) -> pd.Index:
     """The first days of these periods, which may lie past the data's last."""
     index = dataset.table.index
     period = dataset.period
-    if not period.dated:
-        return pd.Index(index[0] + positions)
-    step = pd.DateOffset(months=period.months) if period.months else f"{period.days}D"
-    later = pd.date_range(index[-1], periods=max(positions.max() - len(index) + 2, 1), freq=step)
-    return pd.Index(index.append(later[1:])[positions])
+    length = max(positions.max() + 1, len(index))
+    if period.dated:
+        step = pd.DateOffset(months=period.months) if period.months else f"{period.days}D"
+        index = index.append(pd.date_range(index[-1], periods=length - len(index) + 1, freq=step)[1:])
+    else:
+        index = pd.RangeIndex(index[0], index[0] + length)
+    return index.take(positions)
 
 
 def cautions(series: Series, periods: Ints, places: Ints) -> dict[str, Any]:
@@ -46,7 +48,7 @@ def origins(dataset: Dataset, series: Series, periods: Ints, places: Ints) -> pd
     """The `Origin` of each place, at its period."""
     reports = series.reported.cumsum(axis=0)[periods, places]
     columns = {"location": pd.Index(dataset.places)[places], "period": dataset.table.index[periods], "reports": reports}
-    short = reports < max(2 * series.year, fewest_periods(series.year))
+    short = reports < max(2 * int(series.year), fewest_periods(series.year))
     return pd.DataFrame(columns | {"short": short} | cautions(series, periods, places))
 
 
