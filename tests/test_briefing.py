@@ -8,7 +8,7 @@ from samples import drifting, season, seasonal_counts, weekly
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.figures.briefing_rows import signal_rows
-from epihorizon.core.analyses.horizon.result import HORIZON_COLUMNS
+from epihorizon.core.analyses.horizon.result import Horizon
 
 SIGNALS = {"Coughs": seasonal_counts(), "Fevers": drifting(0.9, 500, 2).set_axis(["North", "South"], axis=1)}
 
@@ -22,7 +22,7 @@ def test_each_row_has_the_numbers_of_the_other_pages():
         assert row["verdict"] == window.verdict
         assert row["verdict_p_value"] == window.verdict_p_value
         place = eh.horizon(frame, location="South").place_row
-        assert all(row[name] == place[name] for name in HORIZON_COLUMNS.split())
+        assert all(row[name] == getattr(place, name) for name in Horizon.columns())
         assert row["latest"] == frame["South"].iloc[-1]
         assert row["last_day"] == frame.index[-1] + pd.Timedelta(days=6)
 

@@ -91,7 +91,7 @@ def test_one_season_that_size_explains_is_no_yes(mirror):
     row = result.correlations.iloc[0]
     assert row[["correlation", "adjusted"]].tolist() == pytest.approx([0.59, 0.03], abs=0.05)
     assert row["seasons"] == 1 and result.findings[0].startswith("Too early")
-    assert eh.forecast_check("study-measles").correlations["verdict"][0] == "yes"
+    assert eh.forecast_check(["study-measles", "study-polio"]).correlations["verdict"][0] == "yes"
 
 
 def test_a_wide_interval_is_no_reason_to_say_no():

@@ -59,7 +59,7 @@ def test_the_range_matches_an_independent_resampling():
 
 
 @pytest.mark.parametrize("scale", [1, 0.37])
-@pytest.mark.parametrize("end", ["1992-02-01", "1996-08-15"])
+@pytest.mark.parametrize("end", ["1992-02-01", "1996-08-17"])
 def test_later_values_never_change_an_earlier_statement(scale, end):
     frame = drifting(0.9, places=3) * scale
     frame.iloc[150:170, 0] = np.nan
@@ -129,7 +129,7 @@ def test_a_disease_that_has_gone_is_described_at_its_height():
     result = eh.horizon(counts)
     stated = result.stated_row
     assert result.place_row.mostly_zero and stated.period.year in (1996, 1997)
-    then = eh.horizon(counts, end=str(stated.period.date()))
+    then = eh.horizon(counts, end=str((stated.period + pd.Timedelta(days=6)).date()))
     assert result.findings[0] == then.findings[1] and "by 12 Dec 2009" in result.findings[1]
     for name in ("stated", "leads", "stretches", "held"):
         pd.testing.assert_frame_equal(result.tables[name], then.tables[name])

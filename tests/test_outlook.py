@@ -166,6 +166,15 @@ def test_a_surge_is_said_first_and_its_range_includes_further_growth(analyse, fr
     assert (ahead["high_80"] >= 0.95 * last * (last / before) ** ahead["lead"]).all()
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("steps", [[1e3] * 100, [0] * 100, 1e3 + np.arange(100), [1e3, 1_001] * 50])
+def test_a_shock_after_a_flat_record_gives_a_bounded_outlook(steps):
+    values = np.concatenate([steps, 1e3 * 1.2 ** np.arange(30), [2e5] * 20]).round()
+    for known in range(101, 150, 4):
+        result = eh.outlook(weekly(values[:known]), leads=26)
+        assert np.isfinite(result.quantiles["value"]).all() and ends(result, 0.5)[:4].max() < 20 * values[known - 1]
+
+
 def test_a_collapse_is_no_calm_either():
     result = eh.outlook(after_eight_years(40, 22, 12, 7))
     assert result.origin.outside == "below" and (ends(result, 0.5) <= 7).all()

@@ -88,13 +88,16 @@ class Forecaster:
     def _fit_each_lead(self) -> list[_Fit]:
         series = self.series
         known = signals(series)
+        # Coefficients learnt on a nearly flat series can be huge, and a shock would then send the forecast anywhere.
+        widest = 1 + np.fmax.accumulate(series.logs) - np.fmin.accumulate(series.logs)
         fits = []
         for lead in self._leads:
             usual_change = filled(series.usual[lead:][: len(known)] - series.usual[: len(known)], 0)
             coefficients = self._coefficients(known, usual_change, lead)
-            season = coefficients[:, -1:]
+            season = coefficients[:, -1:].clip(-1, 1)
             seasonal = season * usual_change
             change = np.einsum("ts,tsp->tp", coefficients[:, :-1], known) + seasonal
+            change = change.clip(-widest, widest)
             change[self._surge * change < 0] = 0
             missed = np.abs(series.logs - delayed(series.logs + change, lead))
             if lead == 1:
