@@ -16,7 +16,8 @@ START_YEARS = 3  # of data, after which what they teach counts as much as the st
 _REFIT_EVERY = 4  # periods
 _MOST_TEACHING = 500  # places. More would teach nothing new
 _RIDGE = 10  # cases' worth
-_GROWTH_OVER = 3  # periods
+_GROWTH_OVER = (2, 3)  # periods. One step alone may be a batch of late reports
+_FASTEST = 0.7  # a doubling each period
 _GROWTH_LASTS = 4  # periods, in a surge's range
 _PAST_RECORD = 0.6  # the share that is kept of a range's reach above the record
 _OWN_SHARE = 0.7  # of a place's own past errors in its range, beside those of all places
@@ -41,11 +42,10 @@ class Forecaster:
         self.series = series
         self._leads = fitted_leads(longest)
         self._years = series.reported.any(axis=1).cumsum(dtype=np.float32)[:, None] / series.year
-        latest = smoothed(series.logs, 0)  # through gaps
-        rates = [series.beyond * (series.logs - delayed(latest, back)) / back for back in range(1, _GROWTH_OVER + 1)]
+        rates = [series.beyond * (series.logs - delayed(series.logs, back)) / back for back in _GROWTH_OVER]
         # The record of a steady series teaches that every rise falls back. It cannot speak for a surge, which is the
         # steepest recent rate away from the record. It is 0 inside the record, and negative in a collapse.
-        self._surge = series.beyond * np.fmax.reduce(rates, initial=0)
+        self._surge = series.beyond * np.fmax.reduce(rates, initial=0).clip(max=_FASTEST)
         self._fits = _Fit(*map(np.array, zip(*self._fit_each_lead(), strict=True)))
 
     def medians(self, tasks: Tasks) -> Forecasts:
