@@ -54,7 +54,7 @@ function take(file, replacing) {
 }
 
 // What a control means when it is emptied.
-const CLEARED = { location: ["none"], cumulative: ["no"] };
+const CLEARED = { location: ["none"], rare_places: ["none"], cumulative: ["no"] };
 
 function correctReading() {
   const [name, texts] = changedControl();

@@ -246,7 +246,7 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
     names = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
     codes = np.zeros((rows + 1, len(names)), np.int32, order="F")
     codes[0] = np.arange(len(names)) + 1
-    pieces = [as_texts(["", *names])]
+    pieces = [pa.array(["", *names], "large_string")]
     texts = len(names) + 1
     at_once = max(_CELLS_AT_ONCE // max(rows, 1), 1)
     for first in range(0, len(names), at_once):
@@ -258,6 +258,6 @@ def _parquet(content: bytes, reading: Reading) -> Cells:
             # Stored as differences, millions of numbers or times can take almost no room.
             limits.check_size(4 * (texts + len(encoded.dictionary)), reading)
             codes[1:, number] = encoded.indices.cast("int32").fill_null(-texts).to_numpy() + texts
-            pieces.append(as_texts(encoded.dictionary.cast("string").fill_null("")))
+            pieces.append(encoded.dictionary.cast("large_string"))
             texts += len(encoded.dictionary)
-    return tidied(codes, [pd.concat(pieces, ignore_index=True)])
+    return tidied(codes, [as_texts(pa.concat_arrays(pieces).fill_null(""))])
