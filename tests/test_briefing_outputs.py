@@ -67,7 +67,7 @@ def test_a_rows_numbers_lead_to_pages_that_repeat_them(page):
             page.go_back()
 
 
-def test_a_place_in_the_table_opens_its_horizon_and_the_check_is_a_tab(page):
+def test_a_place_in_the_table_opens_its_horizon_and_the_check_is_under_learn(page):
     page.goto("horizon?data=measles")
     ready(page)
     change(page, "end", "1962")
@@ -75,5 +75,7 @@ def test_a_place_in_the_table_opens_its_horizon_and_the_check_is_a_tab(page):
         page.get_by_role("link", name="Utah").click()
     assert eh.horizon("measles", location="Utah", end=1962).findings[0] in ready(page)
     with redrawing(page):
+        page.get_by_role("link", name="Learn").click()
+    with redrawing(page):
         page.get_by_role("link", name="Forecast check").click()
-    assert "/forecast?" in page.url and "track record" in ready(page)
+    assert "/forecast" in page.url and "track record" in ready(page)

@@ -51,7 +51,7 @@ def test_a_commands_table_obeys_the_figure_the_zoom_and_hidden_lines():
 
 @pytest.mark.parametrize("name", ENTRIES)
 def test_every_analysis_is_a_command(name):
-    assert "--seed" in run(name, "--help").stdout
+    assert "--table" in run(name, "--help").stdout
 
 
 def test_files_are_read_by_every_command(export):

@@ -81,7 +81,7 @@ def test_an_unknown_format_is_not_the_dashboard(app):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, entry in ENTRIES.items() if "end" in entry.analysis.settings.options()]
+    "name", [name for name, entry in ENTRIES.items() if "start" in entry.analysis.settings.options()]
 )
 @pytest.mark.parametrize(
     "dates", [{"end": 9999}, {"start": 1600}, {"start": "0001"}, {"start": 9999}, {"end": 1600}], ids=str

@@ -175,6 +175,10 @@ def test_a_shock_after_a_flat_record_gives_a_bounded_outlook(steps):
         assert np.isfinite(result.quantiles["value"]).all() and ends(result, 0.5)[:4].max() < 20 * values[known - 1]
 
 
+def test_one_batch_of_late_reports_is_not_taken_for_a_rate_of_growth():
+    assert ends(eh.outlook(after_eight_years(6_000)), 0.9)[-1] < 20 * 6_000
+
+
 def test_a_collapse_is_no_calm_either():
     result = eh.outlook(after_eight_years(40, 22, 12, 7))
     assert result.origin.outside == "below" and (ends(result, 0.5) <= 7).all()

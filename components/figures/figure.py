@@ -122,5 +122,7 @@ def settings_line(result: Result[Any], without: Collection[str] = (), **instead:
         else:
             written = f"{value:g}" if isinstance(value, float) else spec.kind.text(value)[0]
             parts.append(f"{name.replace('_', ' ')} {written}")
+    if not parts and "seed" not in settings.options():
+        return ""
     line = ", ".join(parts or [f"seed {settings.seed}"]) + "."
     return line if line.startswith(("d\u00a0", "τ")) else formats.capitalised(line)

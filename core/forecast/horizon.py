@@ -19,7 +19,7 @@ FEWEST_FORECASTS = 26  # scored in the recent years
 RESAMPLES = 199
 MOVED = 1.25  # the factor by which the level of a rising or falling stretch has changed
 MOVED_OVER = 4  # periods
-FORECASTS_AT_ONCE = 400_000  # few enough for the processor's cache, and for BLAS to start no threads of its own
+_FORECASTS_AT_ONCE = 400_000  # few enough for the processor's cache, and for BLAS to start no threads of its own
 _STRETCH_KEPT = 0.7
 _YEARS_WEIGHED = 20  # older errors hold under a thousandth of the weight
 _NO_ERROR = 1e-5  # a mean error this small is rounding
@@ -126,7 +126,7 @@ def place_parts(series: Series, leads: int, *, whole: bool = False) -> list[Ints
     """All places, in pieces whose forecasts are few enough to hold at once."""
     periods, places = series.values.shape
     return in_parts(
-        np.arange(places), FORECASTS_AT_ONCE // (leads * (periods if whole else min(periods, _weighed(series))))
+        np.arange(places), _FORECASTS_AT_ONCE // (leads * (periods if whole else min(periods, _weighed(series))))
     )
 
 

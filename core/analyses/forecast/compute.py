@@ -133,7 +133,7 @@ def _replay(dataset: Dataset, settings: Forecast, ends: Ints) -> tuple[Floats, F
         skills = 1 - divided(next_year(errors), np.where(of_mean > _NO_ERROR, of_mean, 0))
         return track.records[settings.ahead - 1, ends].T, skills
 
-    parts = place_parts(series, MOST_AHEAD, whole=True)
+    parts = place_parts(series, len(MODELS) * MOST_AHEAD, whole=True)
     records, skills = zip(*in_parallel(of_places, parts), strict=True)
     rows = pd.Index(dataset.places).get_indexer(pd.Index(dataset.parts))
     return np.concatenate(records, dtype=float)[rows], np.concatenate(skills, dtype=float)[rows]
@@ -208,7 +208,7 @@ def size(question: Question[Forecast]) -> Size:
     data = size_of_data(question)
     copies = years * settings.window * (settings.shuffles * settings.passes + 30)
     fits = [size_of_fit(dataset, MOST_AHEAD) for dataset in question.datasets]
-    held = max(fit.held for fit in fits) + data.held + 40 * years + 3 * _VALUES_AT_ONCE
+    held = max(fit.held for fit in fits) + data.held + 40 * years
     return Size(held, sum(fit.scanned for fit in fits) + data.scanned + copies)
 
 

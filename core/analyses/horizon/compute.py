@@ -152,7 +152,7 @@ def size(question: Question[HowFarAhead]) -> Size:
     leads = longest_lead(year_length(question.dataset.period))
     fit = size_of_fit(question.dataset, leads)
     copies = length * settings.shuffles
-    held = fit.held + 3 * length * leads + min(length * leads * places, horizon.FORECASTS_AT_ONCE) + copies / 4
+    held = max(fit.held, copies / 4) + 3 * length * leads
     return Size(held, fit.scanned + 5 * length * leads * places + copies * settings.passes)
 
 

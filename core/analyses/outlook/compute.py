@@ -55,7 +55,7 @@ def _quantiles(dataset: Dataset, forecaster: Forecaster, places: Ints, leads: In
 def size_of_fit(dataset: Dataset, longest: int) -> Size:
     """Each period has a square of products to hold and solve, however few the places are."""
     length, places = dataset.table.shape
-    return Size(length * (7 * places + 100), length * (10 * places + 300) * len(fitted_leads(longest)))
+    return Size(length * (5 * places + 40), length * (10 * places + 300) * len(fitted_leads(longest)))
 
 
 def size(question: Question[Outlook]) -> Size:
