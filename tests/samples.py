@@ -4,11 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from epihorizon.core.data.dataset import Dataset
+from epihorizon.core.data.periods import WEEK
+
 AWKWARD_NAMES = ["<b>x</b>", "=1+1", "Zürich, Süd"]
 
 
 def weekly(values, columns=None):
     return pd.DataFrame(values, pd.date_range("1990-01-07", periods=len(values), freq="7D"), columns)
+
+
+def as_counts(values):
+    """Weekly counts that no reader mistakes for running totals."""
+    return Dataset(table=weekly(values), period=WEEK, measure="counts")
 
 
 def season(weeks):

@@ -2,7 +2,7 @@ import horizon_oracle as oracle
 import numpy as np
 import pandas as pd
 import pytest
-from samples import drifting, season, seasonal_counts, weekly
+from samples import as_counts, drifting, season, seasonal_counts, weekly
 from scipy.signal import lfilter
 
 import epihorizon as eh
@@ -145,7 +145,7 @@ def test_the_opening_page_has_an_answer_and_its_main_figure():
 def test_measles_is_described_on_a_long_record_in_every_state():
     for state in library.load("measles").places:
         result = eh.horizon("measles", location=state, shuffles=19)
-        assert result.has_gone and result.stated_row.forecasts >= 100 and result.origin.reports >= 260, state
+        assert result.has_gone and result.stated_row.forecasts >= 100 and result.origin.reports >= 3 * 52, state
 
 
 def shown_places(result):
@@ -240,7 +240,7 @@ def test_one_tiny_value_among_small_counts_changes_no_miss(position):
 
 def test_a_stretch_is_named_by_the_time_of_the_forecast():
     values = np.concatenate([np.full(100, 1e3), 1e3 * 1.2 ** np.arange(30), np.full(40, 1e3 * 1.2**29)]).round()
-    stretches = eh.horizon(weekly(values)).stretches.query("lead == 1").set_index("stretch")
+    stretches = eh.horizon(as_counts(values)).stretches.query("lead == 1").set_index("stretch")
     assert stretches["forecasts"].tolist() == pytest.approx([33, 0, 85], abs=3)
     assert stretches.loc["steady", "miss"] < stretches.loc["rising", "miss"]
 

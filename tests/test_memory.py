@@ -113,8 +113,9 @@ def test_a_size_covers_the_work(name, options):
 @pytest.mark.slow
 @pytest.mark.usefixtures("compiled")
 def test_overlapping_forecast_windows_are_not_all_held_at_once():
-    question = ENTRIES["forecast"].analysis.ask([counties()], {"window": 1_040, "shuffles": 1})
-    assert peak_of(question.answer) < 10 * question.dataset.values.nbytes
+    analysis = ENTRIES["forecast"].analysis
+    apart, overlapping = (analysis.ask([counties()], {"window": window, "shuffles": 1}) for window in (52, 1_040))
+    assert peak_of(overlapping.answer) < 1.2 * peak_of(apart.answer)
 
 
 @pytest.mark.parametrize("pieces", [exports.csv_pieces, exports.json_pieces])

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import drifting, long_csv, season, seasonal_counts, weekly
+from samples import as_counts, drifting, long_csv, season, seasonal_counts, weekly
 
 import epihorizon as eh
 from epihorizon.cli import main
@@ -171,7 +171,7 @@ def test_a_surge_is_said_first_and_its_range_includes_further_growth(analyse, fr
 def test_a_shock_after_a_flat_record_gives_a_bounded_outlook(steps):
     values = np.concatenate([steps, 1e3 * 1.2 ** np.arange(30), [2e5] * 20]).round()
     for known in range(101, 150, 4):
-        result = eh.outlook(weekly(values[:known]), leads=26)
+        result = eh.outlook(as_counts(values[:known]), leads=26)
         assert np.isfinite(result.quantiles["value"]).all() and ends(result, 0.5)[:4].max() < 20 * values[known - 1]
 
 

@@ -12,11 +12,14 @@ from ...errors import InputError
 from ...forecast.horizon import Track, longest_lead
 from ...forecast.model import Forecaster
 from ...pool import in_parallel
-from ..definition import Analysis, Question
+from ...size import Size
+from ..definition import Analysis, Question, size_of_data
 from ..horizon import compute as horizon
 from ..horizon.compute import HOW_FAR_AHEAD
 from ..horizon.result import PlaceHorizon
 from ..horizon.words import no_record
+from ..outlook.compute import size_of_fit
+from ..outlook.result import year_length
 from ..rolling.compute import ROLLING
 from ..selection import years_of
 from . import words
@@ -121,12 +124,19 @@ def _curves(dataset: Dataset, settings: Briefing) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def size(question: Question[Briefing]) -> Size:
+    """Every place of each signal teaches its outlook."""
+    fits = [size_of_fit(dataset, longest_lead(year_length(dataset.period))) for dataset in question.datasets]
+    return Size(*map(sum, zip(size_of_data(question), *fits, strict=True)))
+
+
 BRIEFING = Analysis(
     name="briefing",
     title="Where does each signal stand?",
     settings=Briefing,
     result=BriefingResult,
     compute=compute,
+    size=size,
     findings=words.findings,
     methods=words.methods,
     default_data=signals_for(),

@@ -22,6 +22,7 @@ from ..selection import Selection
 
 FEWEST_LEADS = 4
 _DAYS_A_YEAR = 365.25
+_LARGEST = 1e30  # the engine works in single precision
 
 
 def year_length(period: Period) -> float:
@@ -32,6 +33,8 @@ def year_length(period: Period) -> float:
 def series_of(dataset: Dataset, gaps: str = "skip", periods: int | None = None) -> Series:
     """All the data's places, over so many of their first periods. Negative values, which revisions leave, are gaps."""
     values = dataset.values[:, :periods]
+    if (values > _LARGEST).any():
+        raise InputError(f"{dataset.title} has a value above {_LARGEST:g}, too large to forecast. Use a larger unit.")
     if gaps == "zero":
         values = np.where(within_reports(values) & np.isnan(values), 0, values)
     return Series(np.where(values >= 0, values, np.nan).T.copy(), year_length(dataset.period))
