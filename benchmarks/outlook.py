@@ -85,7 +85,7 @@ def report(name, scored, held_out_from):
         print(means.round(4).to_string())
     ours = scored.query("model == 'outlook' and lead in (2, 4)")
     by_month = ours.pivot_table("80%", "lead", ours["day"].dt.month.to_numpy())
-    print(f"\nThe 80% range held, by lead and the month of the round\n{by_month.round(2)}")
+    print(f"\nThe 80% range held, by lead and the month of the round\n{by_month.round(3)}")
 
 
 def hubs():
