@@ -34,6 +34,7 @@ class Figure:
     table: str  # holds its numbers
     half: bool = False  # fits beside another
     trivial: bool = False  # says nothing on these data, so pages and reports leave it out
+    withheld: bool = False  # holds only a notice that its values are private
     on_click: str = ""  # a function of the page's script
     settings: str = ""  # by default, all of the result's
     source: str = ""
@@ -121,5 +122,7 @@ def settings_line(result: Result[Any], without: Collection[str] = (), **instead:
         else:
             written = f"{value:g}" if isinstance(value, float) else spec.kind.text(value)[0]
             parts.append(f"{name.replace('_', ' ')} {written}")
+    if not parts and "seed" not in settings.options():
+        return ""
     line = ", ".join(parts or [f"seed {settings.seed}"]) + "."
     return line if line.startswith(("d\u00a0", "τ")) else formats.capitalised(line)

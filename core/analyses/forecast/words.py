@@ -5,13 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...data.dataset import Dataset
-from ...forecast import backtest
-from ...forecast.replay import HALF_LIFE
 from ...inference.correlation import FEWEST_SEASONS, RESAMPLES
 from ...phrases import counted, listed
 from .. import formats
 from ..formats import p_text, score
-from .result import ForecastResult, LatestWindow, MeasureCorrelation
+from .result import MODELS, REPORTED, ForecastResult, LatestWindow, MeasureCorrelation
 
 _MOST_NAMED = 3  # diseases
 
@@ -22,7 +20,7 @@ def findings(result: ForecastResult) -> list[str]:
     sentences = [
         _verdict(result, above),
         _before_size(rows),
-        *_track_record(result, rows["track_record"]),
+        _track_record(result, rows["track_record"]),
     ]
     checked = set(result.windows["data"])
     for dataset in result.datasets:
@@ -31,7 +29,7 @@ def findings(result: ForecastResult) -> list[str]:
         elif len(checked) <= _MOST_NAMED:
             sentences.append(_latest(result, dataset))
     return [
-        *sentences,
+        *filter(None, sentences),
         "The backtest uses revised data, which flatters the skill that forecasts would have had in real time.",
     ]
 
@@ -43,11 +41,16 @@ def subject(result: ForecastResult) -> str:
     return f"{named} together" if len(titles) > 1 else named
 
 
-def adjusted(row: MeasureCorrelation, unit: str = "") -> str:
-    return formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high, unit)
+def both_correlations(row: MeasureCorrelation, unit: str = "") -> str:
+    """The answer allows for size, so a bare correlation would flatter a measure beside it."""
+    plain = formats.estimate(row.correlation, row.low, row.high, unit)
+    adjusted = formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high)
+    return plain if np.isnan(row.adjusted) else f"{plain}, or {adjusted} allowing for size"
 
 
 def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
+    if np.isnan(row.adjusted):
+        return f"There is no telling for {subject(result)}: apart from size, the scores or the skills do not vary."
     if row.seasons < FEWEST_SEASONS:
         verdict = f"Too early to tell for {subject(result)}: {FEWEST_SEASONS} seasons are needed."
     elif np.isnan(row.adjusted_low):
@@ -60,7 +63,7 @@ def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
         verdict = f"Unclear for {subject(result)}: the data neither show nor rule out a link."
     else:
         verdict = f"Not for {subject(result)}: forecasts did no clearly better after a more predictable year."
-    correlation = adjusted(row, "with the next year’s skill")
+    correlation = formats.estimate(row.adjusted, row.adjusted_low, row.adjusted_high, "with the next year’s skill")
     return (
         f"{verdict} Over {counted(row.seasons, 'season')} in {counted(row.places, 'place')}, and allowing for "
         f"the size of the values, predictability has a rank correlation of {correlation}."
@@ -69,24 +72,23 @@ def _verdict(result: ForecastResult, row: MeasureCorrelation) -> str:
 
 def _before_size(rows: Mapping[str, MeasureCorrelation]) -> str:
     above = rows["above_chance"]
-    size, spectral, published = (score(rows[name].correlation) for name in ("size", "spectral", "published"))
-    return (
-        "Before allowing for size the correlation is "
-        f"{formats.estimate(above.correlation, above.low, above.high)}. "
-        f"Size alone gives {size}, spectral entropy {spectral}, and the study’s published measure {published}."
-    )
+    if np.isnan(above.correlation):
+        return ""
+    rivals = {"size": "size alone", "spectral": "spectral entropy", "published": "the study’s published measure"}
+    found = {name: rows[measure].correlation for measure, name in rivals.items()}
+    given = [f"{score(correlation)} for {name}" for name, correlation in found.items() if not np.isnan(correlation)]
+    others = f", against {listed(given)}" if given else ""
+    correlation = formats.estimate(above.correlation, above.low, above.high)
+    return f"Before allowing for size the correlation is {correlation}{others}."
 
 
-def _track_record(result: ForecastResult, row: MeasureCorrelation) -> list[str]:
+def _track_record(result: ForecastResult, row: MeasureCorrelation) -> str:
     if np.isnan(row.correlation):
-        return []
-    correlation = formats.estimate(row.correlation, row.low, row.high, "with the next year’s skill")
-    # The answer allows for size, so a bare correlation would flatter the track record beside it.
-    with_size = "" if np.isnan(row.adjusted) else f", or {adjusted(row)} allowing for size"
-    return [
-        f"For {subject(result)}, a place’s own track record, which is the skill of its forecasts until then, has a "
-        f"rank correlation of {correlation}{with_size}."
-    ]
+        return ""
+    return (
+        f"For {subject(result)}, a place’s own track record, as on How far ahead, has a rank correlation of "
+        f"{both_correlations(row, 'with the next year’s skill')}."
+    )
 
 
 def _latest(result: ForecastResult, dataset: Dataset) -> str:
@@ -114,10 +116,10 @@ def methods(result: ForecastResult) -> str:
     period = result.dataset.period
     return (
         f"{formats.method_paragraph(settings, period)} Windows of {period.count(settings.window)}, one a year, were "
-        f"kept if they and the following year were {backtest.REPORTED:.0%} reported. Forecasts "
-        f"({backtest.MODELS[settings.model].lower()}) of log(1 + x), {period.count(settings.ahead)} ahead, were scored "
+        f"kept if they and the following year were {REPORTED:.0%} reported. Forecasts "
+        f"({MODELS[settings.model].lower()}) of log(x + c), {period.count(settings.ahead)} ahead, were scored "
         "out of sample on revised data. Skill is one minus their mean absolute error over that of the trailing mean. "
-        f"The track record is the same skill up to the window’s end, weighted with a half-life of {HALF_LIFE} years. "
+        "The track record is the outlook’s at the window’s end, from which the forecast horizon is read. "
         "Size is the rank of a window’s mean value within its disease, and was allowed for by partial correlation. "
         f"Intervals for Spearman’s correlation come from {RESAMPLES} resamples of whole places and whole seasons."
     )
