@@ -6,7 +6,7 @@ const PLOT = ".js-plotly-plot";
 
 const offerToDash = (functions) => Object.assign(((window.dash_clientside ??= {}).epihorizon ??= {}), functions);
 const setProps = (id, props) => window.dash_clientside.set_props(id, props);
-const paragraph = (props) => ({ namespace: "dash_html_components", type: "P", props });
+const component = (type, props) => ({ namespace: "dash_html_components", type, props });
 const idOf = (element) => JSON.parse(element.closest('[id*="role"]').id);
 const pixelsFromTop = ({ y, yaxis }) => yaxis._offset + yaxis.d2p(y);
 
@@ -19,6 +19,19 @@ function usedControl() {
   const values = inputs_list[0].filter((input) => input.id.name === id.name).flatMap(({ value }) => value ?? []);
   return { id, element: document.getElementById(written), value: triggered[0].value, values };
 }
+
+// Enter would take the first match, which for "Kansas" is Arkansas. The name that was typed, or begun, comes first.
+function pickTypedName(event) {
+  if (event.key !== "Enter" || !event.target.matches(SEARCH_BOX)) return;
+  const typed = event.target.value.trim().toLowerCase();
+  const options = [...document.querySelectorAll(".dash-dropdown-content .dash-options-list-option")];
+  const nameOf = (option) => option.textContent.toLowerCase();
+  const best = options.find((option) => nameOf(option) === typed) ?? options.find((option) => nameOf(option).startsWith(typed));
+  if (!best || best === options[0]) return;
+  event.stopPropagation();
+  best.click();
+}
+document.addEventListener("keyup", pickTypedName, true);
 
 // Dash's controls leave some of their parts unnamed or misdescribed for screen readers. This mends them as they appear.
 function describeControls() {

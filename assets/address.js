@@ -3,7 +3,8 @@
 const absolute = (path) => new URL(path, document.baseURI);
 const RULES = JSON.parse(document.getElementById("rules").textContent);
 const FRAME_PATIENCE = 3000; // ms
-const REBUILDING = ["period", "combine"]; // they change what other controls offer
+const REBUILDING = ["location", "period", "combine", "as_of"]; // they change what other controls show or offer
+const HOME = document.querySelector(".brand").dataset.page;
 
 // During a drag, or while new data load, this runs ahead of the browser's address.
 let here = new URL(location.href);
@@ -17,7 +18,7 @@ let switching = null; // until the server has said which settings suit new data
 const isDragging = () => dragging;
 const isSwitching = () => Boolean(switching);
 const currentQuery = () => new URLSearchParams(here.search);
-const currentPath = () => here.pathname.slice(absolute(".").pathname.length).replace(/\/$/, "");
+const currentPath = () => here.pathname.slice(absolute(".").pathname.length).replace(/\/$/, "") || HOME;
 const rules = (path = currentPath()) => RULES[path] ?? { label: "Not found", carries: [], resets: {} };
 
 function withSetting(search, name, texts) {
@@ -27,11 +28,20 @@ function withSetting(search, name, texts) {
   return query;
 }
 
-function go(url, rebuild) {
+// The controls are made anew from the address, unless it is they that changed it.
+function go(url, rebuild = true) {
   here = absolute(url);
   switching = null;
   if (here.href !== location.href) history.pushState(null, "", here);
   follow(rebuild);
+}
+
+// Another place has another answer, which stands at the top.
+function visit(url) {
+  const places = ({ searchParams }) => searchParams.getAll("location").join("\n");
+  const isNewPlace = places(absolute(url)) !== places(here);
+  go(url);
+  if (isNewPlace) scrollTo(0, 0);
 }
 
 function changeSetting(name, texts) {
@@ -45,14 +55,15 @@ function changeSetting(name, texts) {
 }
 
 // The server says which settings suit the new data. Any that is picked meanwhile is checked too.
+// Without its word, none that depends on the data is kept.
 async function switchData() {
   const asked = here;
   showWaiting();
-  const kept = await request(`switch/${currentPath()}${asked.search}`).then(
+  const kept = await request(`switch/${currentPath()}${asked.search}`, {}, RESEND_AFTER).then(
     (response) => response.text(),
-    () => asked.search.slice(1),
+    () => new URLSearchParams([...asked.searchParams].filter(([name]) => !rules().resets.data?.includes(name))),
   );
-  if (here === asked) go(`${currentPath()}?${kept}`, true);
+  if (here === asked) go(`${currentPath()}?${kept}`);
 }
 
 const beginDrag = () => (dragging = true);
@@ -128,7 +139,7 @@ offerToDash({
   },
 });
 
-addEventListener("popstate", () => go(location.href, true));
+addEventListener("popstate", () => go(location.href));
 
 // Links between pages keep the app loaded.
 document.addEventListener("click", async (event) => {
@@ -138,5 +149,5 @@ document.addEventListener("click", async (event) => {
   event.preventDefault();
   closePanels();
   while (switching) await switching; // the link then holds the new data
-  if (link.ariaDisabled !== "true") go(link.href, !link.closest("#live") || "resets" in link.dataset);
+  if (link.ariaDisabled !== "true") visit(link.href);
 });

@@ -1,5 +1,9 @@
 // From the controls to the address.
-const typedTexts = (text) => [text.trim()].filter(Boolean);
+// An emptied control stands for its setting's default, unless its field says otherwise.
+function textsOf(control, values) {
+  const texts = [...new Set(values)].map(String).filter(Boolean);
+  return texts.length ? texts : [control?.closest(".field").dataset.emptied].filter(Boolean);
+}
 
 // A slider with no number box shows its range beside its label.
 function sliderTexts(element, values) {
@@ -14,14 +18,14 @@ function changedControl() {
   const { id, element, value, values } = usedControl();
   if (!id) return [];
   if (element?.matches(SLIDER)) return [id.name, sliderTexts(element, values)];
-  if (element?.matches("input")) return [id.name, typedTexts(values.join(""))];
+  if (element?.matches("input")) return [id.name, textsOf(element, [values.join("").trim()])];
   const most = element?.closest("[data-most]")?.dataset.most;
   if (Array.isArray(value) && value.length > most) {
     toast(`At most ${most} more places can be drawn.`);
     setProps(id, { value: value.slice(0, most) });
     return [];
   }
-  return [id.name, [...new Set(values)].map(String).filter(Boolean)];
+  return [id.name, textsOf(element, values)];
 }
 
 function controlChanged() {
@@ -50,7 +54,7 @@ addEventListener("popstate", () => thumbWatcher.disconnect());
 
 // Typed text applies at once on leaving its box, so that a click on Report already has it.
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("#controls input[type=text]")) changeSetting(idOf(target).name, typedTexts(target.value));
+  if (target.matches("#controls input[type=text]")) changeSetting(idOf(target).name, textsOf(target, [target.value.trim()]));
   if (target.matches(NUMBER_BOX)) changeSetting(idOf(target).name, target.value ? [String(Math.round(target.value))] : []);
 });
 

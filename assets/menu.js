@@ -7,10 +7,16 @@ function toast(message) {
   toastTimer = setTimeout(() => (element.textContent = ""), 2000 + 50 * message.length);
 }
 
-async function request(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Error("The server did not answer, or the file changed. Try again.");
-  });
+const RESEND_AFTER = [500, 1000, 2000]; // ms, for requests that change nothing on the server
+
+// A dropped request is sent again after each of the `pauses`.
+async function request(url, options, pauses = []) {
+  const response = await fetch(url, options).catch(() => null);
+  if (!response) {
+    if (!pauses.length) throw new Error("The server did not answer, or the file changed. Try again.");
+    await new Promise((resolve) => setTimeout(resolve, pauses[0]));
+    return request(url, options, pauses.slice(1));
+  }
   if (response.ok) return response;
   // The app's own refusals are sentences. A proxy's are whole pages.
   const isPage = response.headers.get("Content-Type")?.includes("html");

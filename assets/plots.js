@@ -84,7 +84,10 @@ const clicks = {
     go(`${currentPath()}?${query}`);
   },
   openPlace({ points: [{ customdata }] }, element) {
-    if (customdata) go(`${element.dataset.opens}&${new URLSearchParams({ location: unescaped(customdata) })}`);
+    if (!customdata) return;
+    const location = unescaped(customdata);
+    const { any_place, sum_name, sum_page } = JSON.parse(element.dataset.opens);
+    visit(location === sum_name ? sum_page : `${any_place}&${new URLSearchParams({ location })}`);
   },
 };
 

@@ -2,20 +2,20 @@
 const upload = { file: null, query: null, replacing: null, preview: null, shown: false };
 const HEADERS = { "X-EpiHorizon": "1" };
 
-async function send(path, signal) {
+async function send(path, signal, pauses) {
   const title = document.getElementById("upload-title")?.value;
   if (title && upload.shown) upload.query.set("title", title);
   document.body.classList.add("sending");
   try {
-    const response = await request(`${path}?${upload.query}`, { method: "POST", body: upload.file, headers: HEADERS, signal });
+    const response = await request(`${path}?${upload.query}`, { method: "POST", body: upload.file, headers: HEADERS, signal }, pauses);
     return await response.json();
   } finally {
     if (!signal?.aborted) document.body.classList.remove("sending");
   }
 }
 
-function showMessage(message, className) {
-  setProps("reading", { children: paragraph({ children: message, className, role: "alert" }) });
+function showMessage(message, className, ...buttons) {
+  setProps("reading", { children: component("P", { children: [`${message} `, ...buttons], className, role: "alert" }) });
 }
 
 // Only the latest preview is wanted.
@@ -24,10 +24,11 @@ async function preview() {
   upload.preview = new AbortController();
   const { signal } = upload.preview;
   try {
-    setProps("reading", { children: await send("uploads/preview", signal) });
+    setProps("reading", { children: await send("uploads/preview", signal, RESEND_AFTER) });
     upload.shown = true;
   } catch (error) {
-    if (!signal.aborted) showMessage(error.message, "problem");
+    const again = component("Button", { children: "Try again", className: "button", "data-action": "preview" });
+    if (!signal.aborted) showMessage(error.message, "problem", again);
   }
 }
 
@@ -53,21 +54,19 @@ function take(file, replacing) {
   preview().then(() => setTimeout(bringIntoView, 100));
 }
 
-// What a control means when it is emptied.
-const CLEARED = { location: ["none"], cumulative: ["no"] };
-
 function correctReading() {
   const [name, texts] = changedControl();
   if (!name) return;
   // A column that is picked takes the place of a guessed one, and joins those picked before.
   const shown = JSON.parse(document.getElementById("choices").dataset.columns)[name] ?? [];
   const picked = upload.query.get(name) ? [] : texts.filter((text) => !shown.includes(text));
-  choose(name, picked.length ? picked : texts.length ? texts : (CLEARED[name] ?? []));
+  choose(name, picked.length ? picked : texts);
   preview();
 }
 offerToDash({ correctReading });
 
 defineActions({
+  preview,
   choose({ id }) {
     upload.replacing = id;
     document.getElementById("file").click();

@@ -1,7 +1,7 @@
 """What follows the analyst from page to page, and what a change resets. The rules themselves are on the options."""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.analyses.definition import Datasets, Result
 from ..core.errors import InputError
@@ -36,13 +36,22 @@ def resets(entry: Entry) -> dict[str, list[str]]:
     return dropped
 
 
-def page_of_a_place(entry: Entry, result: Result[Any], query: Query) -> str | None:
-    """The address that shows this selection in one place, once that is added to it."""
+class PlacePage(NamedTuple):
+    any_place: str  # an address, once the place is added to it
+    sum_name: str | None  # a sum is no place of the data, so its address names its parts
+    sum_page: str
+
+
+def page_of_a_place(entry: Entry, result: Result[Any], query: Query) -> PlacePage | None:
+    """Where this selection is shown in one place."""
     if entry is ENTRIES["rolling"] or len(result.datasets) != 1:
         return None
-    handed_on = set(carried_by(entry)) - {"location", "combine"}
-    selection = {name: texts for name, texts in query.items() if name in handed_on}
-    return address(entry.place_path, selection, data=result.dataset.name)
+    selection = {name: query[name] for name in carried_by(entry) if name in query} | {"data": [result.dataset.name]}
+    return PlacePage(
+        address(entry.place_path, selection | {"location": [], "combine": []}),
+        result.dataset.places[0] if getattr(result.settings, "combine", False) else None,
+        address(entry.place_path, selection),
+    )
 
 
 def for_new_data(entry: Entry, query: Query, datasets: Datasets) -> Query:

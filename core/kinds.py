@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar
 
+import pandas as pd
+
 
 class Kind:
     """A type of value. `parse` takes it as text or as a Python object, and raises ValueError otherwise."""
@@ -161,7 +163,7 @@ class Flag(Kind):
 
 @dataclass(frozen=True)
 class Day(Kind):
-    """A date, held as ISO text. A bare year stands for the day named in `month_day`."""
+    """A date, held as ISO text. A bare year stands for the day named in `month_day`, and a month likewise."""
 
     annotation = "int | str | date"
 
@@ -173,6 +175,8 @@ class Day(Kind):
 
     def parse(self, value: Any) -> str:
         text = str(value).strip()
+        if re.fullmatch(r"(\d\d? )?[A-Za-z]{3,} \d{4}", text):  # as the pages write dates
+            text = str(pd.Period(text).asfreq("D", "start" if self.month_day == "01-01" else "end"))
         return date.fromisoformat(f"{text}-{self.month_day}" if len(text) == 4 else text[:10]).isoformat()
 
     def text(self, value: str) -> list[str]:
@@ -191,7 +195,7 @@ class Days(Kind):
     def parse(self, value: Any) -> tuple[str, str]:
         first, last = value.split(",") if isinstance(value, str) else value
         days = Day("01-01").parse(first), Day("12-31").parse(last)
-        if days[0] >= days[1]:
+        if days[0] > days[1]:
             raise ValueError
         return days
 

@@ -26,6 +26,7 @@ class Option:
     carried: bool = False  # follows the analyst to other pages that carry it
     reset_by: tuple[str, ...] = ()  # a change of one of these settings, or of "data", drops it
     survives: Callable[[Any, Sequence[Any]], Any] | None = None  # what of it suits the data sets after that
+    emptied: str = ""  # the text that its emptied control stands for, where that is not the default
 
     def parse(self, value: Any) -> Any:
         try:

@@ -192,7 +192,9 @@ def _control(name: str, reading: Reading) -> Any:
     # With a place column there is one value column, so a pick must replace it.
     several = name != "value" or len(chosen) > 1 or reading.one_series or not reading.choices.location
     shown = chosen if several else next(iter(chosen), None)
-    return controls.dropdown(name, spec.label, options, shown, multi=several, placeholder=_when_empty(name, reading))
+    return controls.dropdown(
+        name, spec.label, options, shown, multi=several, emptied=spec.emptied, placeholder=_when_empty(name, reading)
+    )
 
 
 def _when_empty(name: str, reading: Reading) -> str:

@@ -61,9 +61,7 @@ routes = flask.Blueprint("pages", __name__)
 
 def index(base: str) -> str:
     rules = {path: _rules(page) for path, page in PAGES.items()}
-    return templates.get_template("index.html").render(
-        base=base, main=_firsts(_MAIN), more=_firsts(_MORE), rules=rules | {"": rules[_MAIN[0].path]}
-    )
+    return templates.get_template("index.html").render(base=base, main=_firsts(_MAIN), more=_firsts(_MORE), rules=rules)
 
 
 def _rules(page: Page) -> dict[str, Any]:
@@ -82,7 +80,7 @@ def _firsts(pages: list[Page], row: int | None = None) -> list[Page]:
 
 
 def _page_at(path: str) -> Page:
-    return PAGES.get(path.strip("/") or _MAIN[0].path, _NOT_FOUND)
+    return PAGES.get(path.strip("/"), _NOT_FOUND)
 
 
 @callback(
@@ -113,7 +111,6 @@ def _tab_row(page: Page, row: int) -> html.Nav:
     return html.Nav(links, className="tabs", **labelled)
 
 
-@routes.get("/results/", defaults={"path": ""})
 @routes.get("/results/<path:path>")
 def results(path: str) -> flask.Response:
     page = _page_at(path)
@@ -122,7 +119,6 @@ def results(path: str) -> flask.Response:
     return live.streamed(page.results(parse_qs(flask.request.query_string.decode("latin-1")), live.Screen()))
 
 
-@routes.get("/switch/", defaults={"path": ""})
 @routes.get("/switch/<path:path>")
 def switch_data(path: str) -> flask.Response:
     """The settings that go on with newly picked data."""

@@ -2,8 +2,13 @@
 
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
+
+
+def settings(url):
+    return parse_qs(urlsplit(url).query)
 
 
 def ready(page):
@@ -54,15 +59,16 @@ def change(page, name, value):
             control(page, name).press("Enter")
 
 
-def point_in_plot(page, across, down):
+def point_in_plot(page, across, down, plot=""):
     """Where on the screen a share of the way across and down the first plot is."""
-    page.locator(".nsewdrag").first.scroll_into_view_if_needed()
-    box = page.locator(".nsewdrag").first.bounding_box()
+    area = page.locator(f"{plot} .nsewdrag").first
+    area.scroll_into_view_if_needed()
+    box = area.bounding_box()
     return box["x"] + box["width"] * across, box["y"] + box["height"] * down
 
 
-def click_plot(page, across, down):
-    page.mouse.move(*point_in_plot(page, across, down), steps=5)
+def click_plot(page, across, down, plot=""):
+    page.mouse.move(*point_in_plot(page, across, down, plot), steps=5)
     page.wait_for_selector(".hoverlayer > *", state="attached")
     page.wait_for_timeout(150)  # Plotly follows the pointer only every 50 ms
     with redrawing(page):

@@ -18,6 +18,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 def need(found, what):
     if not found:
         (pytest.fail if os.environ.get("EPIHORIZON_TEST_NO_SKIPS") else pytest.skip)(f"needs {what}")

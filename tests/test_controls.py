@@ -1,16 +1,11 @@
 """Controls do what they seem to, and the chart keeps up with them."""
 
 import re
-from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browsing import change, click_plot, control, pick, point_in_plot, ready, redrawing
+from browsing import change, click_plot, control, pick, point_in_plot, ready, redrawing, settings
 from playwright.sync_api import expect
-
-
-def settings(url):
-    return parse_qs(urlsplit(url).query)
 
 
 def visit(page, label):

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from ...core.kinds import Choice, Flag, Real, Span
 from ...core.settings import Option
+from .cards import data
 
 _MOST_SEGMENTS = 3
 
@@ -24,11 +25,19 @@ class Controls:
         return {"role": self._role, "name": name, "part": part}
 
     def dropdown(
-        self, name: str, label: str, options: Any, value: Any, part: int = 0, help: str = "", **more: Any
+        self,
+        name: str,
+        label: str,
+        options: Any,
+        value: Any,
+        part: int = 0,
+        help: str = "",
+        emptied: str = "",
+        **more: Any,
     ) -> Component:
         labels: Any = {"search": "Search", "select_all": "", "deselect_all": "None"}
         control = dcc.Dropdown(options, value, id=self.id(name, part), labels=labels, maxHeight=340, **more)
-        return field(label, control, help)
+        return field(label, control, help, emptied=emptied)
 
     def slider(self, spec: Option, value: int, low: int, high: int, unit: str) -> Component:
         control = dcc.Slider(min(low, value), max(high, value), 1, value=value, marks=None, id=self.id(spec.name))
@@ -42,7 +51,8 @@ class Controls:
         if isinstance(kind, Flag):
             ticked = ["yes"] if value else []
             box = dcc.Checklist([{"label": spec.label, "value": "yes"}], ticked, id=control_id)
-            return html.Div([box, html.P(help, className="help") if help else None], className="field wide tick")
+            parts = [box, html.P(help, className="help") if help else None]
+            return html.Div(parts, className="field wide tick", **data(emptied=spec.emptied))
         if isinstance(kind, Span):
             marks = {str(end): str(end) for end in _marks(kind)}
             slider: Any = dcc.Slider if kind.single else dcc.RangeSlider
@@ -55,10 +65,12 @@ class Controls:
                 return field(spec.label, radios, wide=True)
             options = [{"label": label, "value": key} for key, label in kind.labels.items()]
             more: dict[str, Any] = {"searchable": False, "clearable": spec.default is None, "placeholder": placeholder}
-            return self.dropdown(spec.name, spec.label, options, value, help=help, **more)
-        text = "" if value in (None, ()) else f"{value:g}" if isinstance(kind, Real) else kind.text(value)[0]
+            return self.dropdown(spec.name, spec.label, options, value, help=help, emptied=spec.emptied, **more)
+        text = (
+            "" if value in (None, (), spec.emptied) else f"{value:g}" if isinstance(kind, Real) else kind.text(value)[0]
+        )
         typed = dcc.Input(text, "text", id=control_id, debounce=True, placeholder=placeholder, autoComplete="off")
-        return field(spec.label, typed, help)
+        return field(spec.label, typed, help, emptied=spec.emptied)
 
 
 def _marks(kind: Span) -> Sequence[int]:
@@ -66,7 +78,9 @@ def _marks(kind: Span) -> Sequence[int]:
     return every if len(every) <= 8 else [kind.low, *every[7::6]]
 
 
-def field(label: str, control: Any, help: str = "", wide: bool = False, shown: str = "") -> Component:
+def field(
+    label: str, control: Any, help: str = "", wide: bool = False, shown: str = "", emptied: str = ""
+) -> Component:
     target = (
         json.dumps(control.id, sort_keys=True, separators=(",", ":")) if isinstance(control.id, dict) else control.id
     )
@@ -74,6 +88,7 @@ def field(label: str, control: Any, help: str = "", wide: bool = False, shown: s
     return html.Div(
         [caption, control, html.P(help, className="help") if help else None],
         className="field wide" if wide else "field",
+        **data(emptied=emptied),
     )
 
 

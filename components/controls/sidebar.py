@@ -72,6 +72,8 @@ def sidebar(entry: Entry, query: Query, in_view: Sequence[str], places: Places) 
         for name, spec in entry.analysis.settings.options().items()
         if name not in _NO_CONTROL
     }
+    if not draft.values.get("combine") and any(dataset.measure == "rates" for dataset in draft.loaded):
+        fields.pop("combine", None)  # rates cannot be added
     shown = [_data(entry, query, draft.loaded)] if "data" in in_view else []
     shown += [fields.pop(name) for name in in_view if name in fields]
     more = [folded("More options", list(fields.values()), any(name in query for name in fields))] if fields else []
@@ -94,11 +96,7 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
             spec.name, spec.label, options, value or period.name, help=spec.help, clearable=False, searchable=False
         )
     years = [year for dataset in draft.shaped for year in dataset.years[[0, -1]]]
-    placeholders = {
-        "start": str(min(years)),
-        "end": str(max(years)),
-        "year": str(draft.shaped[0].vaccine_year_inside or "Search"),
-    }
+    placeholders = {"start": str(min(years)), "end": str(max(years)), "year": "Search"}
     return _CONTROLS.of(spec, value, is_folded, placeholders.get(spec.name, ""))
 
 
@@ -130,16 +128,20 @@ def _places(draft: _Draft, places: Places) -> Component:
     if len(draft.loaded) > 1:
         known.sort()
     spelled = {place.casefold(): place for place in known} | {place: place for place in known}
-    chosen = [spelled.get(name) or spelled.get(name.casefold(), name) for name in draft.values["location"]]
+    chosen = list(
+        dict.fromkeys(spelled.get(name) or spelled.get(name.casefold(), name) for name in draft.values["location"])
+    )
     known += [name for name in chosen if name not in spelled]
     label = "State" if sum(bool(state_named(place)) for place in known) > len(known) / 2 else "Place"
     if places.all_by_default or draft.values.get("combine"):
         return _CONTROLS.dropdown("location", f"{label}s", known, chosen, multi=True, placeholder="All")
-    usual = Selection().focus(draft.loaded[0]) if draft.loaded else None
-    first = _CONTROLS.dropdown("location", label, known, next(iter(chosen), usual), clearable=False)
+    usual = Selection().focus(draft.shaped[0]) if draft.shaped else None
+    focus = next(iter(chosen), usual)
+    first = _CONTROLS.dropdown("location", label, known, focus, clearable=False)
     if not places.others:
         return first
+    rest = [place for place in known if place != focus]
     others = _CONTROLS.dropdown(
-        "location", "Compare with", known, chosen[1:], part=1, multi=True, placeholder=f"Up to {places.others} more"
+        "location", "Compare with", rest, chosen[1:], part=1, multi=True, placeholder=f"Up to {places.others} more"
     )
     return html.Div([first, others], className="together", **data(most=places.others))

@@ -18,12 +18,18 @@ def _inspected_subject(result: RollingResult) -> str:
     return formats.subject(result.dataset, [result.inspected.location])
 
 
+def _inspected_colour(result: RollingResult) -> str:
+    drawn = [row.location for row in result.drawn_places]
+    colours = dict(zip(drawn, theme.place_colours(result.dataset), strict=False))
+    return colours.get(result.inspected.location, theme.MUTED)
+
+
 def against_earlier_years(result: RollingResult) -> Figure | None:
     if result.seasons is None:
         return None
     window = result.inspected
     dataset = result.dataset
-    colour = theme.colour_of(dataset)
+    colour = _inspected_colour(result)
     years = [formats.month(dataset, period, closing=True) for period in result.seasons["period"]]
     bars: Trace = {
         "type": "bar",
@@ -73,7 +79,7 @@ def pattern_shares(result: RollingResult) -> Figure | None:
     if table is None:
         return None
     window = result.inspected
-    colour = theme.colour_of(result.dataset)
+    colour = _inspected_colour(result)
     shown = table.nlargest(_MOST_PATTERNS, "share") if len(table) > _MOST_PATTERNS else table
     ranks = {"customdata": shown["pattern"].tolist(), "hovertemplate": "Ranks %{customdata}: %{y:.0%}"}
     bar: Trace = {"type": "bar", "x": np.arange(len(shown)), **ranks}
@@ -107,7 +113,7 @@ def pair_grid(result: RollingResult) -> Figure | None:
     lengths, delays = (list(range(low, high + 1)) for low, high in (result.settings.d, result.settings.tau))
     grid = result.grid["entropy"].to_numpy().reshape(len(delays), len(lengths)).T
     chosen = next(row for row in Pair.of(result.grid) if row.chosen)
-    colour = theme.colour_of(result.dataset)
+    colour = _inspected_colour(result)
     cells = theme.heat(delays, lengths, grid, colour, "Entropy H", xgap=3, ygap=3)
     cells |= {"reversescale": True, "zmax": 1, "zmin": min(np.nanmin(grid), 0.6)}
     cells |= {"hovertemplate": "d = %{y}, τ = %{x}: H = %{z:.3f}<extra></extra>"}

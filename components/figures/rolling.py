@@ -31,8 +31,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
     show = "predictability" if settings.show == "above_chance" and not settings.shuffles else settings.show
     places = result.drawn_places
     names = [row.location for row in places]
-    usual = theme.colour_of(dataset)
-    colours = [usual, *(colour for colour in theme.PALETTE if colour != usual)]
+    colours = theme.place_colours(dataset)
     # The sentences' means are of above chance, or of predictability when there is no chance.
     with_means = (
         not plain and not settings.expanding and show == ("above_chance" if settings.shuffles else "predictability")
@@ -69,7 +68,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
 
     first, last = _drawn_span(result)
     marks = _marks(result, first, last, with_change=with_means and len(places) == 1)
-    layout: dict[str, Any] = {"hovermode": "x unified", "hoversubplots": "axis", "shapes": marks}
+    layout: dict[str, Any] = {"hovermode": "x unified", "shapes": marks}
     # The usual label would run into the upper panel's on a phone.
     label = "Above chance" if show == "above_chance" else theme.LABELS[show]
     yaxis = value_axis(label, rangemode="normal" if show == "entropy" else "tozero")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...core.analyses.formats import inside_sentence
 from ...core.data.dataset import Dataset
 
 Trace = dict[str, Any]
@@ -49,6 +50,11 @@ def colours(datasets: Any) -> dict[str, str]:
 
 def colour_of(dataset: Dataset) -> str:
     return colours([dataset])[dataset.title]
+
+
+def place_colours(dataset: Dataset) -> list[str]:
+    """For its places, in the order in which they are drawn."""
+    return list(dict.fromkeys([colour_of(dataset), *PALETTE]))
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -179,4 +185,16 @@ def plot(traces: list[Trace], xaxis: dict[str, Any], yaxis: dict[str, Any], heig
         "xaxis": {"showgrid": False, "ticks": "outside", "tickcolor": GRID, "ticklen": 4, "zeroline": False} | xaxis,
         "yaxis": yaxis,
     }
-    return {"data": traces, "layout": layout | more}
+    layout |= more
+    if layout.get("hovermode") == "x unified":
+        traces = [_with_unit(trace, layout) for trace in traces]
+    return {"data": traces, "layout": layout}
+
+
+def _with_unit(trace: Trace, layout: dict[str, Any]) -> Trace:
+    """A tooltip gives each number with the title of its axis."""
+    title = layout[trace.get("yaxis", "y").replace("y", "yaxis")]["title"]["text"]
+    if "hoverinfo" in trace or not title:
+        return trace
+    unit = inside_sentence(title).replace("%{", "% {")  # Plotly would read a placeholder in users' text
+    return {"hovertemplate": f"%{{y}} {unit}"} | trace

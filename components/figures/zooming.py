@@ -10,7 +10,8 @@ _HEADROOM = 1.06
 
 def zoomed(plot: PlotSpec, first: str, last: str) -> PlotSpec:
     """Plotly scales heights to the whole series, so a peak out of sight would flatten what is in sight."""
-    layout = plot["layout"] | {"xaxis": plot["layout"]["xaxis"] | {"range": [first, last]}}
+    ends = [first, last if last > first else f"{last} 23:59"]
+    layout = plot["layout"] | {"xaxis": plot["layout"]["xaxis"] | {"range": ends}}
     tops: dict[str, float] = {}
     for trace in plot["data"]:
         if trace.get("visible", True) is True:

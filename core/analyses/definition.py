@@ -122,13 +122,24 @@ class Result(Generic[S]):
         """Everything but the question, which is what a cache keeps."""
         return {item.name: getattr(self, item.name) for item in fields(self) if item.name != "question"}
 
-    @cached_property
+    @property
     def findings(self) -> list[str]:
-        """The result in sentences. The first is the answer."""
-        absent = [f"{title} is left out: {reason}." for title, reason in self.question.left_out.items()]
-        return [
-            capitalised(sentence) for sentence in self.analysis.findings(self) + absent + library.notices(self.datasets)
-        ]
+        """The result in sentences. The first is the answer, and any notices come last."""
+        return self.conclusions + self.notices
+
+    @cached_property
+    def conclusions(self) -> list[str]:
+        return [capitalised(sentence) for sentence in self.analysis.findings(self)]
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What is missing from the data, or may be wrong with them."""
+        absent = [f"{title} is left out: {reason}." for title, reason in self.left_out.items()]
+        return [capitalised(sentence) for sentence in absent + library.notices(self.datasets)]
+
+    @property
+    def left_out(self) -> Mapping[str, str]:
+        return self.question.left_out
 
     @property
     def methods(self) -> str:

@@ -128,3 +128,10 @@ class DiseasesResult(Result[Diseases]):
     rescaled: pd.DataFrame = table_of(Rescaled)
     slopes: pd.DataFrame | None = table_of(Slope)
     mixed_model: MixedModel | None = named("model")
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        unscored = [dataset.title for dataset in self.datasets if dataset.title not in set(self.boxes["data"])]
+        return dict.fromkeys(unscored, "it has no window with enough complete patterns here") | {
+            **self.question.left_out
+        }

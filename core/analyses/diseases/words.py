@@ -9,13 +9,7 @@ from .result import DiseaseBox, DiseasesResult
 
 
 def findings(result: DiseasesResult) -> list[str]:
-    scored = set(result.boxes["data"])
-    dropped = [
-        f"{dataset.title} is left out: it has no window with enough complete patterns here."
-        for dataset in result.datasets
-        if dataset.title not in scored
-    ]
-    return [sentence for sentence in [ranking(result), _dates(result), *dropped] if sentence]
+    return [sentence for sentence in [ranking(result), _dates(result)] if sentence]
 
 
 def ranking(result: DiseasesResult) -> str:

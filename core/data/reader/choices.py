@@ -19,7 +19,9 @@ class Choices(Settings):
     """Whatever is left unset is worked out from the file, or asked for."""
 
     time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
-    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NO_PLACE}.")
+    location: tuple[str, ...] = option(
+        (), Names(), "Place", f"The columns that name the place, or {NO_PLACE}.", emptied=NO_PLACE
+    )
     value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
     where: tuple[tuple[str, str], ...] = option((), Pairs(), "Keep only rows with", "A filter, as column=value.")
     rows: str | None = option(
@@ -61,7 +63,7 @@ class Choices(Settings):
     decimal: str | None = option(
         None, Choice({"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}), "Decimal mark", "As numbers are written."
     )
-    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.")
+    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.", emptied="no")
     add_rows: bool = option(False, Flag(), "Add repeated rows", "Sum the counts that share a place and period.")
     sheet: str | None = option(None, Kind(), "Sheet", "The sheet of a workbook.")
     encoding: str | None = option(None, Kind(), "Text encoding", "Such as cp1251, if names look garbled.")
