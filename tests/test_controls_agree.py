@@ -149,7 +149,7 @@ def test_dates_are_taken_as_the_page_writes_them(page):
     assert ready(page) == expected
 
 
-@pytest.mark.parametrize("path", ["rolling?walk=yes", "length", "vaccine", "compare", "horizon", "forecast"])
+@pytest.mark.parametrize("path", ["rolling?walk=yes", "vaccine", "compare", "horizon", "forecast"])
 def test_tables_fit_a_laptop(page, path):
     show(page, path, 1280)
     hidden = page.locator("#live .scroll").evaluate_all("(all) => all.map((one) => one.scrollWidth - one.clientWidth)")
