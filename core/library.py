@@ -1,6 +1,6 @@
 """Data sets by name: published, uploaded or simulated. A name is never a path or an address."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from weakref import WeakValueDictionary
 
@@ -52,6 +52,13 @@ def load_named(names: Sequence[str], defaults: Sequence[str]) -> tuple[list[Data
     if loaded or not wanted:
         return loaded, missing
     return [_at_hand(name) for name in names or (BUILTIN if len(defaults) > 1 else defaults)], missing
+
+
+def remedy(missing: Mapping[str, str]) -> list[str]:
+    """How to get those of the `missing` data sets, by title and cause, that have not been downloaded."""
+    if not any(source.url and missing.get(source.title) == _why_missing(source) for source in SOURCES.values()):
+        return []
+    return ["To get the missing data, run “epihorizon fetch”, or set EPIHORIZON_MIRROR to a copy."]
 
 
 def notices(datasets: Sequence[Dataset]) -> list[str]:

@@ -204,3 +204,14 @@ def test_data_that_are_left_out_are_told_above_the_chart(page, width):
     notices = page.locator(".notices")
     expect(notices).to_contain_text("is left out")
     assert notices.bounding_box()["y"] < page.locator(".plot").first.bounding_box()["y"]
+
+
+def test_an_emptied_year_is_searched_for_even_with_a_vaccine(page):
+    show(page, "vaccine")
+    expect(control(page, "year")).to_have_value("1963")
+    change(page, "year", "")
+    assert settings(page.url) == {"year": ["search"]} and page.locator(".problem").count() == 0
+    page.reload()
+    ready(page)
+    expect(control(page, "year")).to_have_value("")
+    expect(control(page, "year")).to_have_attribute("placeholder", "Search")

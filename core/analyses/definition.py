@@ -11,10 +11,11 @@ import pandas as pd
 from .. import library
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..phrases import listed
 from ..rows import Row
 from ..settings import Settings
 from ..size import Size
-from .formats import capitalised
+from .formats import capitalised, inside_sentence
 
 Datasets = Sequence[Dataset]
 
@@ -134,8 +135,7 @@ class Result(Generic[S]):
     @cached_property
     def notices(self) -> list[str]:
         """What is missing from the data, or may be wrong with them."""
-        absent = [f"{title} is left out: {reason}." for title, reason in self.left_out.items()]
-        return [capitalised(sentence) for sentence in absent + library.notices(self.datasets)]
+        return [capitalised(sentence) for sentence in [*_left_out(self.left_out), *library.notices(self.datasets)]]
 
     @property
     def left_out(self) -> Mapping[str, str]:
@@ -167,6 +167,16 @@ class Result(Generic[S]):
         if counts or not self.private:
             return self
         return replace(self, **{item.name: _shareable(getattr(self, item.name), item) for item in fields(self)[1:]})
+
+
+def _left_out(reasons: Mapping[str, str]) -> list[str]:
+    """Data sets that share a reason share a sentence."""
+    sentences = []
+    for reason in dict.fromkeys(reasons.values()):
+        first, *others = [title for title in reasons if reasons[title] == reason]
+        titles = listed([first, *map(inside_sentence, others)])
+        sentences.append(f"{titles} {'are each' if others else 'is'} left out: {reason}.")
+    return sentences + library.remedy(reasons)
 
 
 def _shareable(value: Any, declared: Field[Any]) -> Any:
