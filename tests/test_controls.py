@@ -299,17 +299,11 @@ def test_four_places_leave_a_phones_chart_more_room_than_its_legend(page):
 
 
 def test_a_p_value_stays_on_one_line(page):
-    page.goto("rolling")
+    page.goto("vaccine")
     ready(page)
-    lines = page.locator(".answer").evaluate(
-        """(answer) => {
-          answer.style.cssText = "width: min-content; overflow-wrap: normal";
-          const last = document.createRange();
-          last.selectNodeContents(answer.lastElementChild ?? answer);
-          return [last.toString(), last.getClientRects().length];
-        }"""
-    )
-    assert lines[0].startswith("p = ") and lines[1] == 1
+    page.add_style_tag(content=".further p { width: min-content; overflow-wrap: normal }")
+    p_value = page.locator(".further").get_by_text(re.compile(r"^p [=<] [\d.]+$")).first
+    assert p_value.evaluate("(span) => span.getClientRects().length") == 1
 
 
 def test_the_study_shows_figures_before_it_is_finished(mirror, page):
