@@ -1,5 +1,6 @@
 """From a table of counts or rates, in any layout, to periods by places."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +15,7 @@ from . import collisions, filters, gaps, limits, numbers, personal, places, runn
 from .choices import Reading
 from .collisions import Entries
 from .layouts import Layout
-from .questions import UnclearError
-
-_MOST_ANSWERS = 30
+from .questions import MOST_ANSWERS, UnclearError
 
 
 def gather(layout: Layout, reading: Reading) -> Dataset:
@@ -42,7 +41,8 @@ def gather(layout: Layout, reading: Reading) -> Dataset:
     withheld = np.zeros(cells.shape, bool)
     cells[periods, columns] = entries.values
     withheld[periods, columns] = entries.withheld
-    table = _finished(pd.DataFrame(cells[:-1], layout.line.starts, pd.Index(series)), withheld[:-1], layout, reading)
+    table = pd.DataFrame(cells[:-1], layout.line.starts, pd.Index(series))
+    table = _finished(table, withheld[:-1], layout, value, reading)
 
     measure: Measure = "rates" if reading.choices.measure == "rates" else "counts"
     unit = reading.choices.value[0] if len(reading.choices.value) == 1 else {"counts": "Cases"}.get(measure, "Rate")
@@ -63,8 +63,9 @@ def _with_places(layout: Layout, reading: Reading) -> tuple[Layout, list[int]]:
         # Age groups and the like have versions of their own.
         kinds = sheet.telling_apart(sheet.groups(place, slots), labels)
         layout = layout.keep(versions.latest(sheet, version, sheet.groups([*place, *kinds], layout.slots), reading))
-    thin = [column for column in place if personal.is_thin(layout.sheet, column, len(pd.unique(layout.slots)))]
-    return replace(layout, sheet=personal.without_strays(layout.sheet, thin, reading)), place
+    periods = len(pd.unique(layout.slots))
+    thin = [column for column in place if personal.may_hold_strays(layout.sheet, column, periods)]
+    return replace(layout, sheet=personal.without_strays(layout.sheet, layout.sheet, thin, reading)), place
 
 
 def _value_columns(layout: Layout, where: Ints, has_place_column: bool, reading: Reading) -> list[int]:
@@ -80,7 +81,7 @@ def _value_columns(layout: Layout, where: Ints, has_place_column: bool, reading:
         if unused := sorted(set(unused) - filters.wanted(sheet, reading).keys()):
             reading.notes.append(f"Left out the columns {quoted(sheet.names_of(unused))}.")
         # They are reported with the other places that have no values.
-        value = value + [column for column in empty if not sheet.is_named(column, rf"^column \d+$|{words.FLAG}")]
+        value = value + [column for column in empty if not sheet.is_named(column, f"{words.UNHEADED}|{words.FLAG}")]
     return value
 
 
@@ -97,7 +98,7 @@ def _entries(layout: Layout, keys: Ints, value: list[int], reading: Reading) -> 
     return Entries(keys, parsed, withheld)
 
 
-def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, reading: Reading) -> pd.DataFrame:
+def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, value: list[int], reading: Reading) -> pd.DataFrame:
     period = layout.line.period
     has_values = np.asarray(_reported(table.to_numpy()).any(axis=0))
     if not has_values.all():
@@ -105,10 +106,7 @@ def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, reading: Rea
         reading.notes.append(f"Left out {counted(len(empty), 'place')} with no values: {quoted(empty)}.")
         table = table.loc[:, has_values]
     holes = np.isnan(table.to_numpy()) & ~withheld[:, has_values]
-    # Rows and columns are often laid out ahead for periods that have not yet been reported.
-    last = np.flatnonzero(table.notna().any(axis=1))[-1]
-    if not layout.dates_in_rows or period.last_day(table.index[-1]) >= pd.Timestamp.today():
-        holes[last + 1 :] = False
+    holes[_reported_so_far(table, layout, value) :] = False
 
     if reading.choices.cumulative is None:
         reading.settle(cumulative=running_totals.are_running(table, period, reading))
@@ -120,14 +118,36 @@ def _finished(table: pd.DataFrame, withheld: Bools, layout: Layout, reading: Rea
         table = running_totals.increases(table, period, reading)
     else:
         gaps.check_holes(table.to_numpy(), holes, period, reading)
-    first, last = np.flatnonzero(_reported(table.to_numpy()).any(axis=1))[[0, -1]]
+    suppressed = _periods_with(numbers.is_suppressed, layout, value)
+    first, last = np.flatnonzero(_reported(table.to_numpy()).any(axis=1) | suppressed)[[0, -1]]
     return table.iloc[first : last + 1]
+
+
+def _reported_so_far(table: pd.DataFrame, layout: Layout, value: list[int]) -> int:
+    """How many periods the publisher has reached. Grids and forms are often laid out ahead of that."""
+    has_values = table.notna().any(axis=1).to_numpy()
+    written = has_values | _periods_with(lambda marks: (marks != "").to_numpy(), layout, value)
+    first, last = np.flatnonzero(written)[[0, -1]]
+    leaves_blanks = layout.dates_in_rows or not written[first:last].all()
+    ends = [len(table) - 1, last] if leaves_blanks else [last]
+    past = (end for end in ends if layout.line.period.last_day(table.index[end]) < pd.Timestamp.today())
+    return int(next(past, np.flatnonzero(has_values)[-1])) + 1
+
+
+def _periods_with(is_wanted: Callable[["pd.Series[str]"], Bools], layout: Layout, value: list[int]) -> Bools:
+    """The periods in which some value is written as one of the wanted marks."""
+    sheet = layout.sheet
+    wanted = sheet.mark.copy()
+    wanted[sheet.mark] = is_wanted(sheet.texts[sheet.mark])
+    cells = wanted[sheet.codes[:, value]]
+    periods = np.broadcast_to(layout.line.position[layout.slots], cells.shape)[cells]
+    return np.isin(np.arange(len(layout.line.starts)), periods)
 
 
 def _reported(cells: Floats) -> Bools:
     reported = ~np.isnan(cells)
     if not reported.any():
-        raise InputError("Every value is missing. Choose another value column or filter.")
+        raise InputError("Every value is missing or suppressed. Choose another value column or filter.")
     return reported
 
 
@@ -135,7 +155,7 @@ def _as_one_series(dataset: Dataset, place: list[str], reading: Reading) -> Data
     if len(dataset.places) == 1:
         return dataset
     if dataset.measure == "rates":
-        names = sorted(dataset.places, key=lambda name: name not in dataset.totals)[:_MOST_ANSWERS]
+        names = sorted(dataset.places, key=lambda name: name not in dataset.totals)[:MOST_ANSWERS]
         raise UnclearError(
             "These values are rates, which are never added across places. For one series, keep one place.",
             "where" if place else "value",
