@@ -187,7 +187,9 @@ def _control(name: str, reading: Reading) -> Any:
         return controls.dropdown(name, spec.label, list(among[name]), value, help=spec.help, placeholder="Automatic")
     if name == "rare_places":
         kept = [text for text in value if text in reading.rare_places]
-        return controls.dropdown(name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None")
+        return controls.dropdown(
+            name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None", emptied=spec.emptied
+        )
     if name not in (*_COLUMN_CHOICES, "where"):
         return controls.of(spec, value, folded=True, placeholder="Automatic")
     chosen = [] if name == "location" and reading.one_series else spec.kind.text(value)

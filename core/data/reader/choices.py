@@ -20,7 +20,9 @@ class Choices(Settings):
     """Whatever is left unset is worked out from the file, or asked for."""
 
     time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
-    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NONE}.", emptied=NONE)
+    location: tuple[str, ...] = option(
+        (), Names(), "Place", f"The columns that name the place, or {NONE}.", emptied=NONE
+    )
     rare_places: tuple[str, ...] = option(
         (),
         Names(),
