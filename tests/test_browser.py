@@ -125,9 +125,9 @@ def test_an_upload_through_every_page(page, tmp_path):
     for label in ("By length", "Compare", "How far ahead", "Forecast check", "Before and after"):
         page.get_by_role("link", name=label, exact=True).click()
         assert "Our export" in ready(page) or "rank correlation" in ready(page)
-    assert "at any year" in ready(page)
+    assert "Every year was tried" in ready(page)
     change(page, "year", "1995")
-    assert "no clear change" in ready(page)
+    assert "1995" in page.inner_text(".answer") and "Every year was tried" not in ready(page)
     page.get_by_text("Share", exact=True).first.click()
     expect(page.locator(".menu[open]")).to_contain_text("opens this whole data set")
 

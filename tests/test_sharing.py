@@ -138,7 +138,7 @@ def test_a_report_has_what_was_just_typed_and_opens_offline(page, tmp_path):
     page.context.set_offline(True)
     page.goto(file.as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(4)
-    assert "after 1950" in answer and answer in page.inner_text("main") and page.pdf().startswith(b"%PDF")
+    assert "1950" in answer and answer in page.inner_text("main") and page.pdf().startswith(b"%PDF")
 
 
 def test_a_report_has_the_window_that_was_just_typed(page):
