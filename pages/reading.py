@@ -187,7 +187,9 @@ def _control(name: str, reading: Reading) -> Any:
         return controls.dropdown(name, spec.label, list(among[name]), value, help=spec.help, placeholder="Automatic")
     if name == "rare_places":
         kept = [text for text in value if text in reading.rare_places]
-        return controls.dropdown(name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None")
+        return controls.dropdown(
+            name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None", emptied=spec.emptied
+        )
     if name not in (*_COLUMN_CHOICES, "where"):
         return controls.of(spec, value, folded=True, placeholder="Automatic")
     chosen = [] if name == "location" and reading.one_series else spec.kind.text(value)
@@ -199,7 +201,9 @@ def _control(name: str, reading: Reading) -> Any:
     # With a place column there is one value column, so a pick must replace it.
     several = name != "value" or len(chosen) > 1 or reading.one_series or not reading.choices.location
     shown = chosen if several else next(iter(chosen), None)
-    return controls.dropdown(name, spec.label, options, shown, multi=several, placeholder=_when_empty(name, reading))
+    return controls.dropdown(
+        name, spec.label, options, shown, multi=several, emptied=spec.emptied, placeholder=_when_empty(name, reading)
+    )
 
 
 def _when_empty(name: str, reading: Reading) -> str:

@@ -20,12 +20,15 @@ class Choices(Settings):
     """Whatever is left unset is worked out from the file, or asked for."""
 
     time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
-    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NONE}.")
+    location: tuple[str, ...] = option(
+        (), Names(), "Place", f"The columns that name the place, or {NONE}.", emptied=NONE
+    )
     rare_places: tuple[str, ...] = option(
         (),
         Names(),
         "Rare places to keep",
         f"Labels on one or two rows of a line list that are places: {ALL}, {NONE} or their names.",
+        emptied=NONE,
     )
     value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
     where: tuple[tuple[str, str], ...] = option((), Pairs(), "Keep only rows with", "A filter, as column=value.")
@@ -68,7 +71,7 @@ class Choices(Settings):
     decimal: str | None = option(
         None, Choice({"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}), "Decimal mark", "As numbers are written."
     )
-    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.")
+    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.", emptied="no")
     add_rows: bool = option(False, Flag(), "Add repeated rows", "Sum the counts that share a place and period.")
     versions: str | None = option(
         None, Kind(), "Versions", f"The column that says when each value was published, or {NONE}."
