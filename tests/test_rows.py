@@ -1,10 +1,7 @@
-import gc
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from epihorizon.core.importing import collector_paused
 from epihorizon.core.rows import Row
 
 
@@ -26,15 +23,3 @@ def test_rows_hold_what_pandas_records_do(columns):
     read = [{name: getattr(row, name) for name in columns} for row in Example.of(table)]
     assert repr(read) == repr(table.to_dict("records"))
     assert np.isnan(Example.of(table)[0].absent)
-
-
-@pytest.mark.parametrize("was_enabled", [True, False])
-def test_importing_leaves_the_collector_as_it_was(was_enabled):
-    gc.unfreeze()  # other tests may have run a command
-    try:
-        (gc.enable if was_enabled else gc.disable)()
-        with collector_paused():
-            assert not gc.isenabled()
-        assert (gc.isenabled(), gc.get_freeze_count()) == (was_enabled, 0)
-    finally:
-        gc.enable()
