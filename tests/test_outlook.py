@@ -243,3 +243,9 @@ def test_the_outlook_starts_from_what_was_known_then(mirror):
     for analyse in (eh.outlook, eh.horizon):
         course = analyse("cdc-rsv", location="Ohio", as_of="2025-12-17").course
         assert course["value"].dropna().iloc[-1] == 86 == course.set_index("lead")["value"][0]
+
+
+def test_wild_misses_give_no_range_beyond_any_population(mirror):
+    quantiles = eh.outlook("study-influenza", end="1928-12-15").quantiles
+    montana = quantiles[(quantiles["location"] == "Montana") & (quantiles["quantile"] == 0.9)]
+    assert 6_060 < montana["value"].max() < 200_000  # the last value, and four more doublings of it

@@ -20,6 +20,7 @@ _GROWTH_OVER = (2, 3)  # periods. One step alone may be a batch of late reports
 _FASTEST = 0.7  # a doubling each period
 _GROWTH_LASTS = 4  # periods, in a surge's range
 _PAST_RECORD = 0.6  # the share that is kept of a range's reach above the record
+_MOST_PAST_RECORD = 2  # on the log scale, however wild the last misses
 _OWN_SHARE = 0.7  # of a place's own past errors in its range, beside those of all places
 _MEAN_TO_80 = 1.58  # a logistic error's 80% range, over its mean size
 
@@ -59,7 +60,8 @@ class Forecaster:
         logs = median + self._between(self._fits.reach, tasks)[..., None] * shape
         # Growth slows near a peak. Undamped, the upper quantiles explode there.
         record = np.log(tasks.at_origins(series.highest) + tasks.at_origins(series.offsets))
-        logs -= (1 - _PAST_RECORD) * np.fmax(logs - np.maximum(median, record[..., None]), 0)
+        above = np.fmax(logs - np.maximum(median, record[..., None]), 0)
+        logs += _MOST_PAST_RECORD * np.tanh(_PAST_RECORD * above / _MOST_PAST_RECORD) - above
         forecasts = Forecasts.from_logs(NAME, series, tasks, self._with_surges(logs, shape, tasks), levels)
         if series.counts:
             np.rint(forecasts.values, out=forecasts.values)
