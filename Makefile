@@ -10,7 +10,7 @@ run: .venv/installed
 	$(BIN)/epihorizon serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest -m "not slow"
+	$(BIN)/pytest -m "not slow" --numprocesses 2 --dist loadfile
 
 # Long statistical runs, a real browser and deployments.
 test-slow: .venv/installed-dev

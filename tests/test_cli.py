@@ -98,6 +98,7 @@ def test_a_report_gives_each_setting_to_the_analyses_that_it_is_meant_for():
 
 
 @pytest.mark.parametrize(("suffix", "start"), [(".png", b"\x89PNG"), (".svg", b"<svg"), (".pdf", b"%PDF")])
+@pytest.mark.slow
 def test_images(program, tmp_path, suffix, start):
     program("chromium")
     run("length", "--location", "Ohio", "--out", tmp_path / f"figure{suffix}")
@@ -111,6 +112,7 @@ def test_the_operator_lists_and_deletes_uploads(home):
     assert run("uploads", "delete", stored.id).exit_code == 0 and uploads.every() == []
 
 
+@pytest.mark.slow
 def test_a_wheel_holds_everything_and_runs_from_any_folder(tmp_path):
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "__pycache__", "build"))
     needed = {

@@ -282,6 +282,7 @@ def test_a_copy_that_windows_holds_open_is_replaced_once_it_closes(origin, home,
     assert len(eh.load("cdc-flu")) == 50
 
 
+@pytest.mark.slow
 def test_a_stalled_source_stops_no_worker_and_is_asked_once(tmp_path):
     kept = tmp_path / "home" / "downloads" / "cdc-flu.csv"
     kept.parent.mkdir(parents=True)
@@ -332,6 +333,7 @@ def test_influenza_visits_load_without_the_other_files_and_say_so(origin):
     assert "outage as zeros" in notice and "COVID-19 emergency visits" in notice and "404" in notice
 
 
+@pytest.mark.slow
 def test_with_no_connection_the_rest_keeps_working(home, monkeypatch):
     monkeypatch.setenv("EPIHORIZON_MIRROR", f"http://127.0.0.1:{free_port()}")
     with pytest.raises(eh.InputError, match=r"epihorizon fetch.*EPIHORIZON_MIRROR"):

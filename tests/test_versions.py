@@ -80,6 +80,7 @@ def test_a_usual_rise_is_measured_on_the_versions_known_by_then():
     assert usual_rises(dataset, "South") == []
 
 
+@pytest.mark.slow
 def test_revisions_that_go_either_way_are_seldom_called_rises():
     draws = np.random.default_rng(0)
     called = [bool(usual_rises(as_dataset(export(lambda _: draws.uniform(0.8, 1.2))), "North")) for _ in range(20)]
