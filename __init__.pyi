@@ -46,6 +46,7 @@ __all__ = [
     "markov_surrogates",
     "permutation_entropy",
     "read",
+    "read_signals",
     "rolling",
     "simulate_network",
     "simulate_sir",
@@ -475,6 +476,9 @@ def read(
     location: str | Iterable[str] = (),
     rare_places: str | Iterable[str] = (),
     value: str | Iterable[str] = (),
+    signals: str | Iterable[str] = (),
+    names: Mapping[str, object] | str | Iterable[str] = (),
+    units: Mapping[str, object] | str | Iterable[str] = (),
     where: Mapping[str, object] | str | Iterable[str] = (),
     rows: Literal["values", "cases"] | None = None,
     absent: Literal["zero", "missing"] | None = None,
@@ -506,6 +510,90 @@ def read(
         Labels on one or two rows of a line list that are places: all, none or their names.
     value : text
         One column, or one for each place.
+    signals : text
+        The column that names each row’s signal, or the columns that hold one each, or none.
+    names : column=value
+        What to call a signal, as signal=name.
+    units : column=value
+        A signal’s unit, as signal=unit.
+    where : column=value
+        A filter, as column=value.
+    rows : one of values, cases
+        The rows of a line list are counted.
+    absent : one of zero, missing
+        What a blank, a dash or an absent row stands for.
+    measure : one of counts, rates
+        Counts can be added; rates never are.
+    per : one of day, week, 2-week, 4-week, month, quarter, year
+        The period that a date stands for. Line lists are counted by week.
+    dates : one of day-first, month-first
+        Whether 03/01/2024 is in January or March.
+    weeks : one of mmwr, iso
+        The calendar behind week numbers.
+    season_start : a whole number from 1 to 53
+        The week or month that opens a season named after its first year.
+    decimal : one of point, comma
+        As numbers are written.
+    cumulative : yes or no
+        Turn them into increases.
+    add_rows : yes or no
+        Sum the counts that share a place and period.
+    versions : text
+        The column that says when each value was published, or none.
+    header : a whole number from 0 to 100
+        The row that names the columns, or 0 for none.
+    sheet : text
+        The sheet of a workbook.
+    encoding : text
+        Such as cp1251, if names look garbled.
+    """
+
+def read_signals(
+    file: str | Path | bytes | DataFrame,
+    *,
+    time: str | Iterable[str] = (),
+    location: str | Iterable[str] = (),
+    rare_places: str | Iterable[str] = (),
+    value: str | Iterable[str] = (),
+    signals: str | Iterable[str] = (),
+    names: Mapping[str, object] | str | Iterable[str] = (),
+    units: Mapping[str, object] | str | Iterable[str] = (),
+    where: Mapping[str, object] | str | Iterable[str] = (),
+    rows: Literal["values", "cases"] | None = None,
+    absent: Literal["zero", "missing"] | None = None,
+    measure: Literal["counts", "rates"] | None = None,
+    per: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
+    dates: Literal["day-first", "month-first"] | None = None,
+    weeks: Literal["mmwr", "iso"] | None = None,
+    season_start: int | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    cumulative: bool | None = None,
+    add_rows: bool = False,
+    versions: str | None = None,
+    header: int | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> dict[str, DataFrame]:
+    """A file with several signals, as a frame for each by its title. `briefing` takes them as they are.
+
+    signals= names the column that tells them apart, or the columns that hold one each. Otherwise it is like `read`.
+
+    Parameters
+    ----------
+    time : text
+        A date column, or year and week (or month) columns.
+    location : text
+        The columns that name the place, or none.
+    rare_places : text
+        Labels on one or two rows of a line list that are places: all, none or their names.
+    value : text
+        One column, or one for each place.
+    signals : text
+        The column that names each row’s signal, or the columns that hold one each, or none.
+    names : column=value
+        What to call a signal, as signal=name.
+    units : column=value
+        A signal’s unit, as signal=unit.
     where : column=value
         A filter, as column=value.
     rows : one of values, cases

@@ -5,6 +5,7 @@ const HEADERS = { "X-EpiHorizon": "1" };
 async function send(path, signal) {
   const title = document.getElementById("upload-title")?.value;
   if (title && upload.shown) upload.query.set("title", title);
+  if (upload.shown) ["names", "units"].forEach(chooseTyped);
   document.body.classList.add("sending");
   try {
     const response = await request(`${path}?${upload.query}`, { method: "POST", body: upload.file, headers: HEADERS, signal });
@@ -36,6 +37,11 @@ function choose(name, texts) {
   upload.query = withSetting(upload.query, name, texts.length ? texts : [""]);
 }
 
+function chooseTyped(name) {
+  const typed = [...document.querySelectorAll(`[data-choice=${name}]`)].map((box) => [box.dataset.signal, box.querySelector("input").value.trim()]);
+  if (typed.length) choose(name, typed.filter(([, text]) => text).map((pair) => pair.join("=")));
+}
+
 // On a phone, or after Replace far down the page, the reading would be out of sight.
 function bringIntoView() {
   const reading = document.getElementById("reading");
@@ -54,7 +60,7 @@ function take(file, replacing) {
 }
 
 // What a control means when it is emptied.
-const CLEARED = { location: ["none"], rare_places: ["none"], cumulative: ["no"] };
+const CLEARED = { location: ["none"], signals: ["none"], rare_places: ["none"], cumulative: ["no"] };
 
 function correctReading() {
   const [name, texts] = changedControl();
@@ -76,11 +82,11 @@ defineActions({
     Object.entries(JSON.parse(choices)).forEach(([name, texts]) => choose(name, texts));
     return preview();
   },
-  async accept() {
+  async accept({ opens }) {
     // While a request is under way, what is on the page may not be what would be stored.
     if (document.body.classList.contains("sending")) return;
     const { id } = await send("uploads");
-    go(`rolling?data=${id}`);
+    go(`${opens}?data=${id}`);
   },
   cancel() {
     upload.preview?.abort();

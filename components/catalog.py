@@ -69,6 +69,8 @@ class Entry:
             raise InputError(f"At most {MOST_DATASETS} data sets can be compared at once.")
         given = self.analysis.settings.keywords({key: texts for key, texts in query.items() if key != "data"})
         datasets, missing = library.load_named(names, self.analysis.data_for(given))
+        if len(names) == 1 and not self.analysis.several:
+            datasets = datasets[:1]  # of an upload's signals
         return self.analysis.ask(datasets, given, missing)
 
     def sections(self, result: Result[Any]) -> list[Section]:

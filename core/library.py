@@ -1,6 +1,7 @@
 """Data sets by name: published, uploaded or simulated. A name is never a path or an address."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
 from weakref import WeakValueDictionary
 
@@ -24,11 +25,24 @@ def load(name: str) -> Dataset:
     return _at_hand(name)
 
 
+def signals_named(names: Sequence[str]) -> list[str]:
+    """The names, with an upload's id spelled out as those of its signals."""
+    return list(dict.fromkeys(signal for name in names for signal in _signals_of(name)))
+
+
+def _signals_of(name: str) -> list[str]:
+    with suppress(InputError):  # loading it will say what is wrong
+        if uploads.ID.fullmatch(name) and environment.uploads_enabled():
+            return list(uploads.find(name).signals)
+    return [name]
+
+
 def load_available(names: Sequence[str]) -> tuple[list[Dataset], dict[str, str]]:
     """The named data sets that can be had, and the title of each other one with its cause.
 
     A cause is a clause with no full stop, such as "the server timed out".
     """
+    names = signals_named(names)
     _update(names)
     loaded = []
     missing = {}
@@ -87,8 +101,8 @@ def notices(datasets: Sequence[Dataset]) -> list[str]:
 
 
 def holds_upload(upload_id: str) -> bool:
-    """Whether this upload's table is in memory."""
-    return any(version[0] == upload_id for version in _uploads_in_use.copy())
+    """Whether a table of this upload is in memory."""
+    return any(uploads.id_in(version[0]) == upload_id for version in _uploads_in_use.copy())
 
 
 def _update(names: Sequence[str]) -> None:
@@ -100,7 +114,7 @@ def _at_hand(name: str) -> Dataset:
     if name in SOURCES:
         return _published(SOURCES[name])
     if name.startswith("upload-") and environment.uploads_enabled():
-        return _uploaded(uploads.find(name))
+        return _uploaded(name)
     if name.partition(":")[0] == simulated.NAME:
         return simulated.simulate(simulated.Scenario.named(name))
     raise InputError(f"There is no data set “{name[:60]}”. Choose from: {', '.join([*SOURCES, simulated.NAME])}.")
@@ -118,13 +132,14 @@ def _published(source: Source) -> Dataset:
     return outages.as_gaps(dataset, *witnesses) if witnesses and all(witnesses) else dataset
 
 
-def _uploaded(upload: uploads.Upload) -> Dataset:
+def _uploaded(name: str) -> Dataset:
+    upload = uploads.find(name)
     try:
         status = upload.path.stat()
     except FileNotFoundError:
         raise InputError("This uploaded data set was deleted just now.") from None
-    version = (upload.id, status.st_mtime_ns, status.st_ino)
-    return _uploads_in_use.get(version) or _uploads_in_use.setdefault(version, upload.dataset())
+    version = (name, status.st_mtime_ns, status.st_ino)
+    return _uploads_in_use.get(version) or _uploads_in_use.setdefault(version, upload.dataset(name))
 
 
 def _why_missing(source: Source) -> str:

@@ -11,7 +11,7 @@ from ..core import environment
 from ..core.data.periods import PERIODS
 from ..core.data.reader.limits import MAX_FILE_BYTES, MAX_PLACES
 from ..core.data.uploads import Upload
-from ..core.phrases import counted
+from ..core.phrases import counted, listed
 from ..core.settings import Query
 from .page import Page
 
@@ -41,7 +41,7 @@ def _stored() -> Any:
     rows = [_stored_row(upload) for upload in owned_uploads()]
     if not rows:
         return None
-    note = "Replacing keeps the link and the column choices, so next week’s export drops straight in."
+    note = "Replacing keeps the link and your answers, so next week’s export drops straight in."
     heading = html.H2("Your data sets", className="figure-title")
     return html.Section([heading, html.P(note, className="reading"), html.Ul(rows)], className="card stored")
 
@@ -49,10 +49,13 @@ def _stored() -> Any:
 def _stored_row(upload: Upload) -> Any:
     name: Any
     if upload.is_readable:
-        header = upload.header
-        title = header["title"]
-        name = html.A(title, href=address("rolling", {"data": [upload.id]}))
-        about = f"{PERIODS[header['period']].adjective}, {counted(len(header['places']), 'place')}, to {header['last']}"
+        title = upload.header["title"]
+        signals = upload.header["signals"]
+        name = html.A(title, href=address("briefing" if len(signals) > 1 else "rolling", {"data": [upload.id]}))
+        held = listed([signal["title"] for signal in signals]) + ": " if len(signals) > 1 else ""
+        places = counted(len({place for signal in signals for place in signal["places"]}), "place")
+        last = max(signal["last"] for signal in signals)
+        about = f"{held}{PERIODS[signals[0]['period']].adjective}, {places}, to {last}"
     else:
         title = "A data set that cannot be read"
         name = html.Strong(title)

@@ -16,12 +16,12 @@ from ..core.data.periods import DAY
 from ..core.data.reader import Choices, Reading, UnclearError, filters
 from ..core.data.reader.choices import NONE
 from ..core.data.reader.questions import Answer
-from ..core.data.uploads import Upload
-from ..core.data.uploads.losses import losses
+from ..core.data.uploads import Upload, key_of
+from ..core.data.uploads.losses import losses_of
 from ..core.errors import InputError
-from ..core.phrases import counted, quoted
+from ..core.phrases import counted, listed, quoted
 
-_COLUMN_CHOICES = ("time", "location", "value")
+_COLUMN_CHOICES = ("time", "location", "value", "signals")
 _ANSWERS_IN_VIEW = 6
 _ROWS_SHOWN = 5
 _COLUMNS_SHOWN = 16
@@ -42,12 +42,34 @@ def _result(reading: Reading, dataset: Dataset, title: str, replacing: Upload | 
     first_rows = html.Details([html.Summary("The first rows of your file"), _sample(reading)], className="folded")
     return [
         html.H2("Here is how your file was read", className="figure-title"),
-        html.P(_facts(dataset), className="answer"),
-        graph(preview_plot(dataset), "preview", "The values that were read"),
+        *(_signals(reading) if reading.signals else _preview(dataset)),
         _notes([*reading.notes, *_advice(dataset)]),
-        *_acceptance(dataset, title, replacing),
+        *_acceptance(reading, title, replacing),
         first_rows,
     ]
+
+
+def _preview(dataset: Dataset, number: int = 0) -> list[Any]:
+    plot = graph(preview_plot(dataset), f"preview{number or ''}", "The values that were read")
+    return [html.P(_facts(dataset), className="answer"), plot]
+
+
+def _signals(reading: Reading) -> list[Any]:
+    """The first is in view, and the others fold away."""
+    folds = []
+    for number, (name, dataset) in enumerate(reading.signals.items()):
+        wording = [_wording("names", name, dataset.title, reading), _wording("units", name, dataset.unit, reading)]
+        parts = [html.Div(wording, className="accept"), *_preview(dataset, number)]
+        folds.append(html.Details([html.Summary(dataset.title), *parts], open=not number, className="folded signal"))
+    titles = listed([dataset.title for dataset in reading.signals.values()])
+    return [html.P(f"{counted(len(folds), 'signal')}: {titles}.", className="answer"), *folds]
+
+
+def _wording(choice: str, signal: str, shown: str, reading: Reading) -> Any:
+    """Left empty, it follows the file."""
+    answer = dict(getattr(reading.choices, choice)).get(signal, "")
+    typed = dcc.Input(answer, "text", id=f"{choice}-{key_of(signal)}", placeholder=shown, maxLength=80)
+    return html.Div(field(Choices.options()[choice].label, typed), **data(choice=choice, signal=signal))
 
 
 def _facts(dataset: Dataset) -> str:
@@ -77,16 +99,19 @@ def _notes(notes: list[str]) -> Any:
     return html.Ul([html.Li(note) for note in notes], className="notes") if notes else None
 
 
-def _acceptance(dataset: Dataset, title: str, replacing: Upload | None) -> list[Any]:
-    name = field("Name", dcc.Input(title, "text", id="upload-title", maxLength=80))
-    lost = _lost(replacing, dataset)
+def _acceptance(reading: Reading, title: str, replacing: Upload | None) -> list[Any]:
+    name = field(
+        "Name of the data set" if reading.signals else "Name", dcc.Input(title, "text", id="upload-title", maxLength=80)
+    )
+    lost = losses_of(replacing, reading.datasets()) if replacing else []
+    accepting = data(action="accept", opens="briefing" if reading.signals else "rolling")
     if not lost:
         label = "Replace the data" if replacing else "Use this data"
-        accept = html.Button(label, className="button primary", **data(action="accept"))
+        accept = html.Button(label, className="button primary", **accepting)
         return [html.Div([name, accept], className="accept")]
     buttons = [
         html.Button("Keep the stored data", className="button primary", **data(action="cancel")),
-        html.Button("Replace the data anyway", className="button", **data(action="accept")),
+        html.Button("Replace the data anyway", className="button", **accepting),
     ]
     warning = [
         html.H2("Replace, and lose stored data?"),
@@ -94,13 +119,6 @@ def _acceptance(dataset: Dataset, title: str, replacing: Upload | None) -> list[
         html.Div(buttons, className="answers"),
     ]
     return [html.Div(name, className="accept"), html.Div(warning, className="problem losing", role="alert")]
-
-
-def _lost(replacing: Upload | None, new: Dataset) -> list[str]:
-    try:
-        return losses(replacing.dataset(), new) if replacing else []
-    except InputError:  # what cannot be opened is lost already
-        return []
 
 
 def _question(reading: Reading, error: InputError) -> list[Any]:
@@ -163,7 +181,7 @@ def _shortened(text: str) -> str:
 
 
 def _choices(reading: Reading) -> list[Any]:
-    fields = {name: _control(name, reading) for name in Choices.options()}
+    fields = {name: _control(name, reading) for name in Choices.options() if name not in ("names", "units")}
     if len(reading.sheets) < 2 and not reading.choices.sheet:
         del fields["sheet"]
     asked = reading.outcome.choice if isinstance(reading.outcome, UnclearError) else ""
@@ -180,7 +198,7 @@ def _control(name: str, reading: Reading) -> Any:
     spec = Choices.options()[name]
     value = getattr(reading.choices, name)
     if name == "sheet":
-        return controls.dropdown(name, spec.label, reading.sheets, value)
+        return controls.dropdown(name, spec.label, reading.sheets, value if value in reading.sheets else None)
     if name in ("season_start", "header", "versions"):
         names = reading.sheet.names if reading.sheet else []
         among: dict[str, Any] = {"season_start": range(1, 54), "header": range(101), "versions": [NONE, *names]}
@@ -190,11 +208,12 @@ def _control(name: str, reading: Reading) -> Any:
         return controls.dropdown(name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None")
     if name not in (*_COLUMN_CHOICES, "where"):
         return controls.of(spec, value, folded=True, placeholder="Automatic")
-    chosen = [] if name == "location" and reading.one_series else spec.kind.text(value)
+    chosen = spec.kind.text(value)
     if name == "where":
         options = [f"{column}={text}" for column, text in filters.offered(reading)]
     else:
         options = reading.sheet.names if reading.sheet else []
+        chosen = reading.sheet.present(chosen) if reading.sheet else []
     options = list(dict.fromkeys([*options, *chosen]))
     # With a place column there is one value column, so a pick must replace it.
     several = name != "value" or len(chosen) > 1 or reading.one_series or not reading.choices.location
@@ -205,6 +224,10 @@ def _control(name: str, reading: Reading) -> Any:
 def _when_empty(name: str, reading: Reading) -> str:
     if name == "where":
         return "All rows"
+    if name == "signals":
+        return "One signal"
+    if name == "value" and reading.signals and not reading.counts_rows:
+        return "Automatic"
     if name == "location" and reading.one_series:
         return "None: one series"
     if name == "value" and reading.counts_rows:

@@ -43,3 +43,16 @@ def varying_seasons(draws, weeks, places, shared=0.0):
     sizes = 200 * np.exp(0.6 * varying())
     peaks = 52.18 * np.arange(years)[:, None] + 4 * varying()
     return 5 + (sizes * np.exp(-0.5 * ((np.arange(weeks)[:, None, None] - peaks) / 5) ** 2)).sum(axis=1)
+
+
+def county_export(weeks=160, counties=("Adams", "Brook", "Clay"), pathogens=("Influenza", "COVID-19", "RSV")):
+    """One row for each week, county and pathogen. A longer one repeats a shorter one's rows."""
+    ends = pd.date_range("2023-12-09", periods=weeks, freq="7D")
+    parts = []
+    for county in counties:
+        for pathogen in pathogens:
+            draws = np.random.default_rng(list(f"{county}{pathogen}".encode()))
+            expected = (12 + len(pathogen) * 3) * np.exp(1.2 * season(weeks + len(pathogen))[-weeks:, 0])
+            columns = {"week_ending": ends, "county": county, "pathogen": pathogen}
+            parts.append(pd.DataFrame(columns | {"admissions": draws.poisson(expected)}))
+    return pd.concat(parts).sort_values("week_ending", kind="stable", ignore_index=True)

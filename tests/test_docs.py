@@ -6,10 +6,12 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from samples import county_export
 
 import epihorizon as eh
 from epihorizon.cli import main
 from epihorizon.components.catalog import ENTRIES
+from epihorizon.core.data import reader, uploads
 from epihorizon.core.data.reader import Choices
 
 ROOT = Path(__file__).parents[1]
@@ -23,8 +25,13 @@ EXAMPLES = [
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
-def test_examples_run(language, code, tmp_path, monkeypatch):
+def test_examples_run(language, code, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
+    county_export(161).to_csv("export.csv", index=False)
+    if "$UPLOAD" in code:
+        request.getfixturevalue("home")
+        last_week = reader.read(county_export(160).to_csv(index=False).encode(), Choices(), seeks_signals=True)
+        code = code.replace("$UPLOAD", uploads.save(last_week.datasets(), "Export", {}, "someone").id)
     if language == "python":
         exec(code, {})
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from browsing import control, pick, ready, redrawing
 from playwright.sync_api import expect
-from samples import long_csv, seasonal_counts
+from samples import county_export, long_csv, seasonal_counts
 
 MADE_UP = Path(__file__).parent / "formats"
 
@@ -89,3 +89,23 @@ def test_a_line_list_is_asked_about_its_results_and_a_rare_place_is_confirmed(pa
     pick(page, "rare_places", "Dunmow")
     facts(page).to_contain_text("5 places")
     expect(page.locator("#reading .notes")).not_to_contain_text("Quill")
+
+
+def test_an_export_of_several_signals_becomes_a_briefing_whose_bookmark_survives_next_week(page):
+    add(page, county_export(160).to_csv(index=False).encode())
+    expect(page.locator("#reading")).to_contain_text("3 signals: COVID-19, Influenza and RSV")
+    page.get_by_label("Unit").first.fill("Patients admitted")
+    with redrawing(page):
+        page.get_by_role("button", name="Use this data").click()
+    bookmark = page.url
+    assert all(text in ready(page) for text in ("All places", "Influenza", "RSV", "Patients admitted"))
+    before = ready(page)
+
+    page.get_by_role("link", name="Your data").click()
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Replace").click()
+    chooser.value.set_files(as_file(county_export(161).to_csv(index=False).encode()))
+    with redrawing(page):
+        page.get_by_role("button", name="Replace the data", exact=True).click()
+    page.goto(bookmark)
+    assert ready(page) != before and "Patients admitted" in ready(page)

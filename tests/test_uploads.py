@@ -97,10 +97,10 @@ def test_a_delete_during_a_slow_replace_stands(home, monkeypatch):
     upload = stored()
     read = reader.read
 
-    def deleted_meanwhile(*arguments):
+    def deleted_meanwhile(*arguments, **options):
         with ThreadPoolExecutor(1) as pool:
             assert pool.submit(visitor().delete, f"/uploads?id={upload.id}").result().status_code == 204
-        return read(*arguments)
+        return read(*arguments, **options)
 
     monkeypatch.setattr(reader, "read", deleted_meanwhile)
     response = visitor().post(f"/uploads?replacing={upload.id}", data=long_csv(COUNTS + 1))

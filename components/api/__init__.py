@@ -1,7 +1,7 @@
 """The functions that the package offers to programs."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
@@ -63,15 +63,34 @@ def read(
     Keywords such as time=, location=, value= and where= answer a question or correct a guess. What was guessed or
     left out is announced in one warning, and kept in the frame's attrs["notes"]. `as_of` is as in `load`.
     """
-    source = file if isinstance(file, str | bytes | PathLike) else frames.as_file(file)
-    dataset, notes = reader.read_file(source, reader.Choices.build(choices))
-    dataset = AsKnown.build({"as_of": as_of}).shape(dataset)
-    notes += as_known.origin(dataset) if as_of else []
-    if notes:
-        warnings.warn(" ".join(notes), stacklevel=2)
-    frame = frames.to_frame(dataset)
-    frame.attrs["notes"] = notes
+    reading = _reading(file, choices, seeks_signals=False)
+    dataset = AsKnown.build({"as_of": as_of}).shape(reading.dataset())
+    (frame,) = _announced([dataset], reading.notes + (as_known.origin(dataset) if as_of else []))
     return frame
+
+
+@takes(reader.Choices)
+def read_signals(file: str | Path | bytes | pd.DataFrame, **choices: Any) -> dict[str, pd.DataFrame]:
+    """A file with several signals, as a frame for each by its title. `briefing` takes them as they are.
+
+    signals= names the column that tells them apart, or the columns that hold one each. Otherwise it is like `read`.
+    """
+    reading = _reading(file, choices, seeks_signals=True)
+    return {frame.attrs["title"]: frame for frame in _announced(reading.datasets().values(), reading.notes)}
+
+
+def _reading(file: str | Path | bytes | pd.DataFrame, choices: dict[str, Any], seeks_signals: bool) -> reader.Reading:
+    source = file if isinstance(file, str | bytes | PathLike) else frames.as_file(file)
+    return reader.read_named(source, reader.Choices.build(choices), seeks_signals)
+
+
+def _announced(datasets: Iterable[Dataset], notes: list[str]) -> list[pd.DataFrame]:
+    if notes:
+        warnings.warn(" ".join(notes), stacklevel=3)
+    handed_out = [frames.to_frame(dataset) for dataset in datasets]
+    for frame in handed_out:
+        frame.attrs["notes"] = notes
+    return handed_out
 
 
 @takes(Method)
@@ -232,4 +251,6 @@ def _datasets(data: Any) -> list[Dataset]:
         return [dataset for item in data for dataset in _datasets(item)]
     if isinstance(data, Dataset):
         return [data]
-    return [library.load(data) if isinstance(data, str) else frames.to_dataset(data)]
+    if isinstance(data, str):
+        return [library.load(name) for name in library.signals_named([data])]
+    return [frames.to_dataset(data)]

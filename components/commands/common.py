@@ -10,6 +10,7 @@ from tqdm import tqdm
 from ...core import library
 from ...core.analyses.definition import Datasets, Result
 from ...core.data import reader
+from ...core.data.dataset import Dataset
 from ...core.data.published.sources import SOURCES
 from ...core.errors import InputError
 from ...core.pool import reporting
@@ -17,7 +18,7 @@ from ...core.simulation import simulated
 from ..catalog import Entry
 from ..figures.viewing import Viewing
 from .extras import EXTRAS, Extras
-from .files import read_dataset
+from .files import read_datasets
 from .flags import given
 
 # An analysis has a --location of its own, so there the reader's is --location-column.
@@ -42,15 +43,21 @@ def datasets_for(entry: Entry, values: dict[str, Any]) -> tuple[Datasets, Mappin
     choices = {name: values[flag] for name, flag in READER_FLAGS.items() if given(values, [flag])}
     if EXTRAS.get(entry.analysis.name, Extras()).skips_unreadable_files:
         return _each_that_can_be_had(values["data"], choices)
-    return [read_dataset(name, choices) if _is_file(name) else library.load(name) for name in values["data"]], {}
+    return [dataset for name in values["data"] for dataset in _datasets(name, choices, seeks_signals=False)], {}
+
+
+def _datasets(name: str, choices: dict[str, Any], seeks_signals: bool) -> Datasets:
+    if _is_file(name):
+        return read_datasets(name, choices, seeks_signals)
+    return [library.load(signal) for signal in library.signals_named([name])]
 
 
 def _each_that_can_be_had(names: Iterable[str], choices: dict[str, Any]) -> tuple[Datasets, Mapping[str, str]]:
-    datasets = []
+    datasets: list[Dataset] = []
     missing = {}
     for name in names:
         try:
-            datasets.append(read_dataset(name, choices) if _is_file(name) else library.load(name))
+            datasets += _datasets(name, choices, seeks_signals=True)
         except InputError as error:
             click.echo(error, err=True)
             # The full message may quote a private file's cells, so it stays out of what is written.

@@ -42,7 +42,8 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
 
     refuse_overwriting(out, values["data"])
     entries = [ENTRIES[name] for name in analysis or _MAIN_ANALYSES]
-    named = datasets_for(ENTRIES["rolling"], values) if values["data"] else None
+    reading_for = entries[0] if analysis == ("briefing",) else ENTRIES["rolling"]  # which takes a file's one signal
+    named = datasets_for(reading_for, values) if values["data"] else None
     values |= {name: values[_report_flag(name)] for name in _REPORT_OPTIONS}
     _refuse_unused(entries, values)
     results = []

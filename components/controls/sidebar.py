@@ -16,6 +16,7 @@ from ...core.data.published import downloads
 from ...core.data.published.sources import SOURCES, Source
 from ...core.data.states import state_named
 from ...core.data.summing import coarser_periods
+from ...core.data.uploads import Upload, id_in
 from ...core.errors import InputError
 from ...core.settings import Option, Query
 from ...core.simulation import simulated
@@ -60,6 +61,7 @@ class _Draft:
         with suppress(InputError):
             this_ticket().admit_data(data_names(query))
             loaded, _ = library.load_named(data_names(query), analysis.data_for(given))
+            loaded = loaded if analysis.several else loaded[:1]
             question = analysis.draft(loaded, given)
             return cls(loaded, question.datasets, {name: getattr(question.settings, name) for name in options})
         return cls(loaded, loaded, {name: spec.default for name, spec in options.items()} | given)
@@ -105,15 +107,26 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
 def _data(entry: Entry, query: Query, loaded: Datasets) -> Component:
     published = {name: _source_label(source, entry) for name, source in SOURCES.items()}
     labels = {name: label for name, label in published.items() if not SOURCES[name].url}
-    labels |= {upload.id: f"{upload.header['title']} (yours)" for upload in usable_uploads()}
+    for upload in usable_uploads():
+        labels |= _upload_labels(upload, entry)
     labels |= published | {simulated.NAME: "Simulated disease"}
     titles = {dataset.name: dataset.title for dataset in loaded}
     names = data_names(query) or list(titles)
+    names = names if entry.analysis.several else library.signals_named(names)
+    titles |= {id_in(name): "Uploaded signals" for name in titles if id_in(name) not in titles}
     labels |= {name: titles.get(name, "Unknown data") for name in names if name not in labels}
     options = [{"label": label, "value": name} for name, label in labels.items()]
     if entry.analysis.several:
         return _CONTROLS.dropdown("data", "Diseases", options, names, multi=True, clearable=False)
     return _CONTROLS.dropdown("data", "Disease", options, next(iter(names), None), clearable=False)
+
+
+def _upload_labels(upload: Upload, entry: Entry) -> dict[str, str]:
+    title = upload.header["title"]
+    whole = {upload.id: f"{title} (yours)"} if entry.analysis.several or upload.id in upload.signals else {}
+    return whole | {
+        name: f"{signal['title']} ({title})" for name, signal in upload.signals.items() if name != upload.id
+    }
 
 
 def _source_label(source: Source, entry: Entry) -> str:

@@ -121,8 +121,8 @@ def leave_once_sent(response: Response) -> Response:
 
 def _values_in(name: str) -> int:
     with suppress(InputError):  # loading it will say what is wrong
-        if uploads.ID.fullmatch(name):
-            return uploads.find(name).size
+        if uploads.ID.match(name):
+            return uploads.find(name).size(name)
     return 0
 
 

@@ -93,7 +93,10 @@ def _key(question: Question[Any]) -> str:
     settings = {name: text for name, text in question.settings.query().items() if not options[name].view_only}
     identity = _engine_version(), question.analysis.name, [dataset.digest for dataset in question.datasets], settings
     return ":".join(
-        [*(cache.mark(data.name) for data in question.datasets), sha256(repr(identity).encode()).hexdigest()]
+        [
+            *(cache.mark(uploads.id_in(data.name)) for data in question.datasets),
+            sha256(repr(identity).encode()).hexdigest(),
+        ]
     )
 
 
@@ -106,5 +109,5 @@ def _engine_version() -> str:
 
 def _still_stored(question: Question[Any]) -> bool:
     """An upload deleted while it was being analysed must leave nothing behind."""
-    private = {dataset.name for dataset in question.datasets if dataset.private}
+    private = {uploads.id_in(dataset.name) for dataset in question.datasets if dataset.private}
     return not private or private <= {upload.id for upload in uploads.every()}

@@ -73,4 +73,7 @@ def _loading(dataset: Dataset) -> str:
     if not dataset.private:
         return f"eh.load({dataset.name!r})"
     choices = Choices.keywords(uploads.find(dataset.name).header["choices"])
-    return f"eh.read('your-file.csv', {', '.join(f'{name}={value!r}' for name, value in choices.items())})"
+    arguments = ", ".join(["'your-file.csv'", *(f"{name}={value!r}" for name, value in choices.items())])
+    if dataset.name == uploads.id_in(dataset.name):
+        return f"eh.read({arguments})"
+    return f"eh.read_signals({arguments})[{dataset.title!r}]"

@@ -9,6 +9,7 @@ from werkzeug.exceptions import ClientDisconnected
 
 from ...core import environment
 from ...core.data import reader, uploads
+from ...core.data.uploads import answers
 from ...core.errors import TooLargeError
 from ..exports import to_browser
 from . import cache, lane
@@ -41,21 +42,26 @@ def upload_routes(show: Callable[[reader.Reading, str, uploads.Upload | None], A
         # Flask would answer with the error itself, whose traceback keeps the file in a reference cycle.
         return "", 400
 
+    @routes.errorhandler(reader.UnclearError)
+    def unanswered(question: reader.UnclearError) -> Response:
+        return Response(f"{question.problem}\n", 400, mimetype="text/plain")  # its own text speaks Python
+
     @routes.get("/uploads/template.csv")
     def template() -> Response:
         return Response(_TEMPLATE, mimetype="text/csv", headers={"Content-Disposition": "attachment"})
 
     @routes.post("/uploads/preview")
     def preview() -> Response:
-        response = Response(to_browser(show(*_reading(drop_if_abandoned))), mimetype="application/json")
+        answered = _answered(drop_if_abandoned)
+        shown = show(answered.reading, request.args.get("title") or answered.earlier_title, answered.replacing)
+        response = Response(to_browser(shown), mimetype="application/json")
         # With an owner from here on, two saves that cross cannot each make their own.
         return response if has_owner() else with_owner(response, this_owner())
 
     @routes.post("/uploads")
     def save() -> Response:
         owner = this_owner()
-        reading, title, replacing = _reading()
-        upload = uploads.save(reading.dataset(), title, reading.choices.query(), owner, replacing)
+        upload = _answered().save(request.args.get("title", ""), owner)
         cache.forget(upload.id)
         return with_owner(jsonify(id=upload.id), owner)
 
@@ -78,27 +84,25 @@ def _forbid(reason: str) -> None:
     abort(Response(f"{reason}\n", 403, mimetype="text/plain"))
 
 
-def _reading(watch: lane.Watcher = lane.unwatched) -> tuple[reader.Reading, str, uploads.Upload | None]:
-    """The request's file as it was read, its title, and the upload that it replaces."""
+def _answered(watch: lane.Watcher = lane.unwatched) -> answers.Answered:
+    """The request's file as it was read."""
     replacing = _owned(request.args["replacing"]) if "replacing" in request.args else None
-    earlier: dict[str, Any] = replacing.header if replacing and replacing.is_readable else {"choices": {}, "title": ""}
-    query = earlier["choices"] | {key: texts for key, texts in request.args.lists() if key not in _NOT_CHOICES}
-    choices = reader.Choices.build(reader.Choices.keywords(query))
+    given = {key: texts for key, texts in request.args.lists() if key not in _NOT_CHOICES}
     content = arrived_file()
     if replacing:
         lane.this_ticket().admit_data([replacing.id], watch)  # it is opened, to say what would be lost
-    reading = _read(content, choices, watch)
+    answered = answers.read(lambda choices: _read(content, choices, watch), given, replacing)
     watch(1)
-    return reading, request.args.get("title") or earlier["title"], replacing
+    return answered
 
 
 def _read(content: bytes, choices: reader.Choices, watch: lane.Watcher) -> reader.Reading:
     """A file's length says little about its size, so one that proves large is begun again in the lane."""
     watch(0)
     with suppress(TooLargeError), lane.ordinary_work:
-        return reader.read(content, choices, lane.ordinary_values())
+        return reader.read(content, choices, lane.ordinary_values(), seeks_signals=True)
     lane.this_ticket().enter_lane(watch)
     with suppress(TooLargeError):
-        return reader.read(content, choices, lane.most_values())
+        return reader.read(content, choices, lane.most_values(), seeks_signals=True)
     refusal = lane.too_large("Reading this file", "Remove rows or columns that are not needed.")
     return reader.Reading(choices, outcome=refusal)

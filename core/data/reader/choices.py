@@ -6,6 +6,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...kinds import Choice, Flag, Kind, Names, Pairs, Whole
+from ...phrases import quoted
 from ...settings import Settings, option
 from ..dataset import Dataset
 from ..periods import PERIODS
@@ -28,6 +29,14 @@ class Choices(Settings):
         f"Labels on one or two rows of a line list that are places: {ALL}, {NONE} or their names.",
     )
     value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
+    signals: tuple[str, ...] = option(
+        (),
+        Names(),
+        "Signals",
+        f"The column that names each row’s signal, or the columns that hold one each, or {NONE}.",
+    )
+    names: tuple[tuple[str, str], ...] = option((), Pairs(), "Name", "What to call a signal, as signal=name.")
+    units: tuple[tuple[str, str], ...] = option((), Pairs(), "Unit", "A signal’s unit, as signal=unit.")
     where: tuple[tuple[str, str], ...] = option((), Pairs(), "Keep only rows with", "A filter, as column=value.")
     rows: str | None = option(
         None,
@@ -95,6 +104,12 @@ class Reading:
     rare_places: list[str] = field(default_factory=list)  # the labels that the user may confirm
     notes: list[str] = field(default_factory=list)
     outcome: Dataset | InputError = field(default_factory=lambda: InputError("The file has not been read."))
+    signals: dict[str, Dataset] = field(default_factory=dict)  # by the file's names; the outcome is the first
+
+    @property
+    def has_signals(self) -> bool:
+        """Whether the file is read as several."""
+        return self.choices.signals not in ((), (NONE,))
 
     @property
     def counts_rows(self) -> bool:
@@ -114,7 +129,14 @@ class Reading:
         return Reading(self.choices, self.most_values)
 
     def dataset(self) -> Dataset:
+        first, *others = self.datasets().values()
+        if others:
+            raise InputError(f"This takes one signal, not {quoted(self.signals)}. In Python, use eh.read_signals.")
+        return first
+
+    def datasets(self) -> dict[str, Dataset]:
+        """By the names of their signals. A file's only signal has none."""
         if isinstance(self.outcome, InputError):
             self.sheet = None  # the error's traceback will hold this reading in a cycle, and must not hold the file
             raise self.outcome
-        return self.outcome
+        return self.signals or {"": self.outcome}

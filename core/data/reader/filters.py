@@ -28,6 +28,8 @@ def wanted(sheet: Sheet, reading: Reading) -> dict[int, list[str]]:
                 text = f"{name}={text}".removeprefix(f"{whole_name}=")
                 name = whole_name
                 break
+        if not sheet.present([name]):
+            raise UnclearError(f"There is no column “{name}”.", "where", [_removing(name, reading)], sheet.names)
         texts.setdefault(sheet.columns([name], "where")[0], []).append(" ".join(text.split()))
     return texts
 
@@ -84,6 +86,10 @@ def keeping(pairs: list[tuple[str, str]], reading: Reading) -> Answer:
     return Answer(label, {"where": [*_without([name for name, _ in pairs], reading), *pairs]})
 
 
+def _removing(name: str, reading: Reading) -> Answer:
+    return Answer("Remove this filter", {"where": _without([name], reading)})
+
+
 def _without(names: list[str], reading: Reading) -> list[tuple[str, str]]:
     dropped = {name.casefold() for name in names}
     return [(name, text) for name, text in reading.choices.where if name.casefold() not in dropped]
@@ -97,7 +103,7 @@ def refuse_personal(sheet: Sheet, reading: Reading) -> None:
             raise UnclearError(
                 f"“{name}” holds details of single people or households, which are never kept, even in a filter.",
                 "where",
-                [Answer("Remove this filter", {"where": _without([name], reading)})],
+                [_removing(name, reading)],
                 [name],
             )
 

@@ -112,7 +112,7 @@ def is_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
 def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Reading) -> bool:
     if matching(as_texts(texts), _DETAIL).any() and not sheet.numeric[column]:
         return True
-    periods = sheet.told_apart(sheet.columns(reading.choices.time, "time"))
+    periods = sheet.told_apart(sheet.columns(sheet.present(reading.choices.time), "time"))
     rows_are_people = reading.counts_rows or is_thin(sheet, column, periods)
     if texts and is_area(sheet, column) and (reading.counts_rows or may_hold_strays(sheet, column, periods)):
         never, rare = strays(sheet, column)

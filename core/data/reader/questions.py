@@ -35,6 +35,9 @@ class UnclearError(InputError):
         self.lines = list(lines)
         super().__init__(self.with_answers(_as_keyword))
 
+    def answered_by(self, answers: Sequence[Answer]) -> "UnclearError":
+        return UnclearError(self.problem, self.choice, answers, self.columns, self.lines)
+
     def with_answers(self, spell: Callable[[str, Any], str]) -> str:
         """The problem and its answers. `spell` writes one choice with its value, or alone if that is `...`."""
         if not self.answers:

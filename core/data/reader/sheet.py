@@ -44,10 +44,15 @@ class Sheet:
             tidy = " ".join(name.split())
             column = known.get(tidy, known.get(tidy.casefold()))
             if column is None:
-                answers = [] if choice == "where" else column_answers(choice, self.names[:_ENDS])
+                answers = column_answers(choice, self.names[:_ENDS])
                 raise UnclearError(f"There is no column “{tidy}”.", choice, answers, self.names[:_ENDS])
             found.append(column)
         return found
+
+    def present(self, names: Iterable[str]) -> list[str]:
+        """Without those that no column has, as when an answer about last week's file meets this week's."""
+        known = {name.casefold() for name in self.names}
+        return [name for name in names if " ".join(name.split()).casefold() in known]
 
     def names_of(self, columns: Iterable[int]) -> list[str]:
         return [self.names[column] for column in columns]

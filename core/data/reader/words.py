@@ -67,6 +67,13 @@ A_CASE = r"\bpos(iti\w+)?\b|confirm|bestätigt|probab|prov[aá]vel|suspe[cki]|so
 RESULT = r"^((lab|test|pcr|case|final) )*(r[eé]sult\w*|ergebnis|classifi\w+|confirmed|positive)$|^case status$"
 COURSE = r"hospitali[sz]|admitted|\bicu\b|recover|\bdied\b|deceased|fatal|verstorben|genesen|décès|fallecid|óbito"
 COVERING = r"\b(all(?! other)|any|alle|tous|toutes|tod[ao]s|final|revised)\b"
+SIGNAL = r"^(pathogen|disease|virus|organism|syndrome|indicator|signal|erreger|krankheit|maladie)( name)?$"
+ABBREVIATED = ("rsv", "ili", "ari", "sari", "covid", "hmpv", "icu", "ed")
+DISEASE = (
+    r"influenza|grippe|covid|sars|\b(flu|rsv|ili|s?ari|hmpv)\b|(noro|rota|rhino|adeno)vir|measles|mumps|pertussis|dengue"
+    r"|malaria|cholera|mpox|salmonell|campylobact|hepatitis"
+)
+UNIT = r"\b(hospital admissions|admissions|hospitali[sz]ations|cases|deaths|visits|tests|rate|percent)\b"
 CUMULATIVE = r"(\b|_)cum"
 DERIVED = rf"{CUMULATIVE}|\b(est|min|max|low|up|lower|upper|previous|average|avg)\b"
 ASIDE = f"{EXAMINED}|{REPORTERS}|{DERIVED}"

@@ -1,11 +1,11 @@
-"""Stored uploads: one file each, holding the period-by-place table and never the file it was read from."""
+"""Stored uploads: one file each, holding a period-by-place table for each signal and never the file itself."""
 
 import fnmatch
 import json
 import os
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,18 +19,19 @@ import pandas as pd
 from filelock import FileLock
 
 from ... import environment
-from ...arrays import Floats
 from ...errors import InputError, UnavailableError
 from ...open_files import once_closed
+from ...phrases import listed
 from ...settings import Query
 from ..calendar import calendar
 from ..dataset import Dataset
 from ..periods import PERIODS
 
-FORMAT = 1
+FORMAT = 2
 ID = re.compile(r"upload-[0-9a-f]{32}")
 _LONGEST_TITLE = 80
-_HEADER_KEYS = {"format", "title", "unit", "measure", "period", "first", "last", "places", "choices", "saved"}
+_HEADER_KEYS = {"format", "title", "signals", "choices", "unread", "saved"}
+_SIGNAL_KEYS = {"key", "title", "unit", "measure", "period", "first", "last", "places"}
 _GONE = "This uploaded data set does not exist, or was deleted. Check the link, or add the file again."
 
 
@@ -41,7 +42,7 @@ class DamagedError(InputError):
 
 @dataclass(frozen=True)
 class Upload:
-    """An .npz file named after its id and a hash of its owner's secret. `header` is JSON; `values` is the table."""
+    """An .npz file named after its id and a hash of its owner's secret. `header` is JSON; the rest are tables."""
 
     path: Path
 
@@ -63,23 +64,35 @@ class Upload:
             return False
 
     @property
-    def size(self) -> int:
-        """About how many values it holds."""
-        days = (pd.Timestamp(self.header["last"]) - pd.Timestamp(self.header["first"])).days
-        return int(days / PERIODS[self.header["period"]].mean_days + 1) * len(self.header["places"])
+    def signals(self) -> dict[str, dict[str, Any]]:
+        """What the header says of each, by its name as a data set. That of a file's only signal is the upload's id."""
+        return {_name(self.id, signal): signal for signal in self.header["signals"]}
 
-    def dataset(self) -> Dataset:
+    def size(self, name: str) -> int:
+        """About how many values the named signal holds, or under the upload's id all of them."""
+        return sum(_size(signal) for its_name, signal in self.signals.items() if name in (self.id, its_name))
+
+    def dataset(self, name: str = "") -> Dataset:
+        """The named signal, or the only one."""
         with self._opened() as stored:
-            header = _checked_header(stored)  # from the same file as the values, even if it is being replaced
-            period = PERIODS[header["period"]]
-            index = calendar(pd.Timestamp(header["first"]), pd.Timestamp(header["last"]), period)
+            signals = _checked_header(stored)[
+                "signals"
+            ]  # from the same file as the values, even if it is being replaced
+            names = [_name(self.id, signal) for signal in signals]
+            if name not in names and (name not in ("", self.id) or len(names) > 1):
+                others = listed([f"{signal['title']} ({_name(self.id, signal)})" for signal in signals])
+                raise InputError(f"This upload has no such signal, or several. Choose from {others}.")
+            number = names.index(name) if name in names else 0
+            signal = signals[number]
+            period = PERIODS[signal["period"]]
+            index = calendar(pd.Timestamp(signal["first"]), pd.Timestamp(signal["last"]), period)
             return Dataset(
-                table=pd.DataFrame(stored["values"].T, index, header["places"], copy=False),
+                table=pd.DataFrame(stored[_array(number)].T, index, signal["places"], copy=False),
                 period=period,
-                name=self.id,
+                name=names[number],
                 source="Uploaded data",
                 private=True,
-                **{key: header[key] for key in ("measure", "title", "unit")},
+                **{key: signal[key] for key in ("measure", "title", "unit")},
             )
 
     @contextmanager
@@ -101,9 +114,36 @@ def _checked_header(stored: Any) -> dict[str, Any]:
     header = dict(json.loads(stored["header"].tobytes()))
     if header["format"] > FORMAT:
         raise InputError("This data set was stored by a newer EpiHorizon. Upgrade to open it.")
-    if not header.keys() >= _HEADER_KEYS or header["period"] not in PERIODS:
+    if header["format"] == 1:
+        header |= {"signals": [header | {"key": ""}], "unread": []}
+    signals = header["signals"]
+    is_whole = all(signal.keys() >= _SIGNAL_KEYS and signal["period"] in PERIODS for signal in signals)
+    if not (header.keys() >= _HEADER_KEYS and signals and is_whole):
         raise DamagedError
     return header
+
+
+def key_of(name: str) -> str:
+    """Stands for a signal or a column from week to week, wherever the file has it, without spelling it out."""
+    return name and sha256(name.casefold().encode()).hexdigest()[:6]
+
+
+def id_in(name: str) -> str:
+    """The upload that a data set's name belongs to."""
+    return name.partition(":")[0]
+
+
+def _name(upload_id: str, signal: dict[str, Any]) -> str:
+    return f"{upload_id}:{signal['key']}".removesuffix(":")
+
+
+def _array(number: int) -> str:
+    return f"values{number or ''}"
+
+
+def _size(signal: dict[str, Any]) -> int:
+    days = (pd.Timestamp(signal["last"]) - pd.Timestamp(signal["first"])).days
+    return int(days / PERIODS[signal["period"]].mean_days + 1) * len(signal["places"])
 
 
 def every() -> list[Upload]:
@@ -114,53 +154,79 @@ def owned_by(owner: str) -> list[Upload]:
     return _matching(f"upload-*.{_tag(owner)}.npz")
 
 
-def find(upload_id: str) -> Upload:
+def find(name: str) -> Upload:
+    """By its id, or by the name of one of its signals."""
+    upload_id = id_in(name)
     found = _matching(f"{upload_id}.*.npz") if ID.fullmatch(upload_id) else []
     if not found:
         raise InputError(_GONE)
     return found[0]
 
 
-def save(dataset: Dataset, title: str, choices: Query, owner: str, replacing: Upload | None = None) -> Upload:
-    """Saving the same data again under the same title, as a double click does, gives the first copy."""
+def save(
+    data: Dataset | Mapping[str, Dataset],
+    title: str,
+    choices: Query,
+    owner: str,
+    replacing: Upload | None = None,
+    unread: Sequence[str] = (),
+) -> Upload:
+    """`data` are one signal, or several by name. `choices` are the user's answers, which left the `unread` columns out.
+
+    Saving the same data again under the same title, as a double click does, gives the first copy.
+    """
+    signals = {"": data} if isinstance(data, Dataset) else data
+    datasets = list(signals.values())
+    title = " ".join(title.split())[:_LONGEST_TITLE] or Dataset.title
     header = {
         "format": FORMAT,
-        "title": " ".join(title.split())[:_LONGEST_TITLE] or dataset.title,
+        "title": title,
+        "signals": [_described(name, dataset, title) for name, dataset in signals.items()],
+        "choices": {name: list(texts) for name, texts in choices.items()},
+        "unread": sorted(map(key_of, unread)),
+    }
+    with _lock():
+        if replacing and not replacing.path.exists():
+            raise InputError("This data set was deleted while its replacement was being read. Nothing was stored.")
+        if replacing:
+            return _write(replacing.path, header, datasets)
+        for upload in owned_by(owner):
+            if _holds(upload, header, datasets):
+                return upload
+        name = f"upload-{secrets.token_hex(16)}.{_tag(owner)}.npz"
+        return _write(_folder() / name, header, datasets)
+
+
+def _described(name: str, dataset: Dataset, upload_title: str) -> dict[str, Any]:
+    return {
+        "key": key_of(name),
+        "title": dataset.title[:_LONGEST_TITLE] if name else upload_title,
         "unit": dataset.unit[:_LONGEST_TITLE],
         "measure": dataset.measure,
         "period": dataset.period.name,
         "first": str(dataset.table.index[0].date()),
         "last": str(dataset.table.index[-1].date()),
         "places": dataset.places,
-        "choices": {name: list(texts) for name, texts in choices.items()},
     }
-    with _lock():
-        if replacing and not replacing.path.exists():
-            raise InputError("This data set was deleted while its replacement was being read. Nothing was stored.")
-        if replacing:
-            return _write(replacing.path, header, dataset.values)
-        for upload in owned_by(owner):
-            if _holds(upload, header, dataset.values):
-                return upload
-        name = f"upload-{secrets.token_hex(16)}.{_tag(owner)}.npz"
-        return _write(_folder() / name, header, dataset.values)
 
 
-def _holds(upload: Upload, header: dict[str, Any], values: Floats) -> bool:
+def _holds(upload: Upload, header: dict[str, Any], datasets: list[Dataset]) -> bool:
     try:
-        return header.items() <= upload.header.items() and np.array_equal(
-            upload.dataset().values, values, equal_nan=True
+        return header.items() <= upload.header.items() and all(
+            np.array_equal(upload.dataset(name).values, dataset.values, equal_nan=True)
+            for name, dataset in zip(upload.signals, datasets, strict=True)
         )
     except InputError:
         return False
 
 
-def _write(path: Path, header: dict[str, Any], values: Floats) -> Upload:
+def _write(path: Path, header: dict[str, Any], datasets: list[Dataset]) -> Upload:
+    tables: dict[str, Any] = {_array(number): dataset.values for number, dataset in enumerate(datasets)}
     dated = header | {"saved": datetime.now(UTC).isoformat(timespec="seconds")}
     draft = _draft()
     try:
         with draft.open("wb") as file:
-            np.savez_compressed(file, header=np.frombuffer(json.dumps(dated).encode(), "u1"), values=values)
+            np.savez_compressed(file, header=np.frombuffer(json.dumps(dated).encode(), "u1"), **tables)
             file.flush()
             os.fsync(file.fileno())
         others = sum(upload.path.stat().st_size for upload in every() if upload.path != path)
