@@ -21,7 +21,7 @@ from ..core.data.uploads.losses import losses_of
 from ..core.errors import InputError
 from ..core.phrases import counted, listed, quoted
 
-_COLUMN_CHOICES = ("time", "location", "value", "signals")
+_COLUMN_CHOICES = ("time", "location", "value")
 _ANSWERS_IN_VIEW = 6
 _ROWS_SHOWN = 5
 _COLUMNS_SHOWN = 16
@@ -188,7 +188,7 @@ def _choices(reading: Reading) -> list[Any]:
     answered = "absent" if reading.choices.absent else ""
     if not reading.rare_places:
         del fields["rare_places"]
-    in_view = dict.fromkeys([asked, "sheet", *_COLUMN_CHOICES, "rare_places", "where", answered])
+    in_view = dict.fromkeys([asked, "sheet", *_COLUMN_CHOICES, "signals", "rare_places", "where", answered])
     shown = [fields.pop(name) for name in in_view if name in fields]
     return [html.Div(shown, className="fields"), folded("More about this file", list(fields.values()), False)]
 
@@ -205,8 +205,10 @@ def _control(name: str, reading: Reading) -> Any:
         return controls.dropdown(name, spec.label, list(among[name]), value, help=spec.help, placeholder="Automatic")
     if name == "rare_places":
         kept = [text for text in value if text in reading.rare_places]
-        return controls.dropdown(name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None")
-    if name not in (*_COLUMN_CHOICES, "where"):
+        return controls.dropdown(
+            name, spec.label, sorted(reading.rare_places), kept, multi=True, placeholder="None", emptied=spec.emptied
+        )
+    if name not in (*_COLUMN_CHOICES, "signals", "where"):
         return controls.of(spec, value, folded=True, placeholder="Automatic")
     chosen = spec.kind.text(value)
     if name == "where":
@@ -218,7 +220,9 @@ def _control(name: str, reading: Reading) -> Any:
     # With a place column there is one value column, so a pick must replace it.
     several = name != "value" or len(chosen) > 1 or reading.one_series or not reading.choices.location
     shown = chosen if several else next(iter(chosen), None)
-    return controls.dropdown(name, spec.label, options, shown, multi=several, placeholder=_when_empty(name, reading))
+    return controls.dropdown(
+        name, spec.label, options, shown, multi=several, emptied=spec.emptied, placeholder=_when_empty(name, reading)
+    )
 
 
 def _when_empty(name: str, reading: Reading) -> str:

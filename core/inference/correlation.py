@@ -32,7 +32,10 @@ def rank_correlation(
     seasons: "pd.Series[Any]",
     seed: int,
 ) -> Correlation:
-    """The interval resamples whole places and whole seasons, keeping the ranks."""
+    """Spearman's correlation of `measure` with `outcome`, plain and allowing for `rival`. Each has a value a case.
+
+    The intervals resample whole `places` and whole `seasons`, which label the cases, and keep the ranks.
+    """
     ranks = np.column_stack([column.rank(pct=True) - 0.5 for column in (measure, outcome, rival)])
     place, place_weights = _times_drawn(places, FEWEST_PLACES, seed)
     season, season_weights = _times_drawn(seasons, FEWEST_SEASONS, seed)
@@ -72,7 +75,9 @@ def _correlations(sums: Floats) -> tuple[Floats, Floats]:
         return np.asarray(sums[first, second] - sums[0, first] * sums[0, second] / sums[0, 0])
 
     def pearson(first: int, second: int) -> Floats:
-        return np.asarray(covariance(first, second) / np.sqrt(covariance(first, first) * covariance(second, second)))
+        variances = np.array([covariance(first, first), covariance(second, second)])
+        varying = (variances > 1e-12 * sums[0, 0]).all(axis=0)  # a constant's variance is rounding, and not quite 0
+        return np.where(varying, covariance(first, second) / np.sqrt(variances.prod(axis=0)), np.nan)
 
     with np.errstate(divide="ignore", invalid="ignore"):
         plain = pearson(1, 2)

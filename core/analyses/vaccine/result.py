@@ -29,6 +29,7 @@ class Vaccine(Selection):
         "When the vaccine, or any other intervention, began. With none known, or “search”, the likeliest is found.",
         carried=True,
         reset_by=NEW_DATA,
+        emptied=YearOrSearch.SEARCH,
     )
     rollout: int = option(
         0,

@@ -21,12 +21,15 @@ class Choices(Settings):
     """Whatever is left unset is worked out from the file, or asked for."""
 
     time: tuple[str, ...] = option((), Names(), "Time", "A date column, or year and week (or month) columns.")
-    location: tuple[str, ...] = option((), Names(), "Place", f"The columns that name the place, or {NONE}.")
+    location: tuple[str, ...] = option(
+        (), Names(), "Place", f"The columns that name the place, or {NONE}.", emptied=NONE
+    )
     rare_places: tuple[str, ...] = option(
         (),
         Names(),
         "Rare places to keep",
         f"Labels on one or two rows of a line list that are places: {ALL}, {NONE} or their names.",
+        emptied=NONE,
     )
     value: tuple[str, ...] = option((), Names(), "Value", "One column, or one for each place.")
     signals: tuple[str, ...] = option(
@@ -34,6 +37,7 @@ class Choices(Settings):
         Names(),
         "Signals",
         f"The column that names each row’s signal, or the columns that hold one each, or {NONE}.",
+        emptied=NONE,
     )
     names: tuple[tuple[str, str], ...] = option((), Pairs(), "Name", "What to call a signal, as signal=name.")
     units: tuple[tuple[str, str], ...] = option((), Pairs(), "Unit", "A signal’s unit, as signal=unit.")
@@ -77,7 +81,7 @@ class Choices(Settings):
     decimal: str | None = option(
         None, Choice({"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}), "Decimal mark", "As numbers are written."
     )
-    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.")
+    cumulative: bool | None = option(None, Flag(), "Running totals", "Turn them into increases.", emptied="no")
     add_rows: bool = option(False, Flag(), "Add repeated rows", "Sum the counts that share a place and period.")
     versions: str | None = option(
         None, Kind(), "Versions", f"The column that says when each value was published, or {NONE}."
