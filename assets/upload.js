@@ -81,11 +81,11 @@ defineActions({
     Object.entries(JSON.parse(choices)).forEach(([name, texts]) => choose(name, texts));
     return preview();
   },
-  async accept({ opens }) {
+  async accept({ opens, place }) {
     // While a request is under way, what is on the page may not be what would be stored.
     if (document.body.classList.contains("sending")) return;
     const { id } = await send("uploads");
-    go(`${opens}?data=${id}`);
+    go(`${opens}?${new URLSearchParams(place ? { data: id, location: place } : { data: id })}`);
   },
   cancel() {
     upload.preview?.abort();

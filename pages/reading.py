@@ -16,6 +16,7 @@ from ..core.data.periods import DAY
 from ..core.data.reader import Choices, Reading, UnclearError, filters
 from ..core.data.reader.choices import NONE
 from ..core.data.reader.questions import Answer
+from ..core.data.reader.signals import TOTAL
 from ..core.data.uploads import Upload, key_of
 from ..core.data.uploads.losses import losses_of
 from ..core.errors import InputError
@@ -104,7 +105,10 @@ def _acceptance(reading: Reading, title: str, replacing: Upload | None) -> list[
         "Name of the data set" if reading.signals else "Name", dcc.Input(title, "text", id="upload-title", maxLength=80)
     )
     lost = losses_of(replacing, reading.datasets()) if replacing else []
-    accepting = data(action="accept", opens="briefing" if reading.signals else "rolling")
+    # With the place in its address, a bookmark stays on the total when another place is better reported.
+    has_total = reading.signals and all(TOTAL in dataset.places for dataset in reading.signals.values())
+    opens = "briefing" if reading.signals else "rolling"
+    accepting = data(action="accept", opens=opens, place=TOTAL if has_total else "")
     if not lost:
         label = "Replace the data" if replacing else "Use this data"
         accept = html.Button(label, className="button primary", **accepting)

@@ -85,6 +85,17 @@ def test_a_files_own_total_is_not_added_to():
     assert list(eh.read_signals(pd.concat([EXPORT, whole]))["RSV"]) == ["Adams", "Brook", "Clay", "Statewide"]
 
 
+def test_a_signal_that_lacks_a_place_has_no_total_unless_absent_rows_are_zeros():
+    rows = EXPORT[(EXPORT["pathogen"] != "RSV") | (EXPORT["county"] != "Clay")]
+    assert ["All places" in frame for frame in eh.read_signals(rows).values()] == [True, True, False]
+    assert "All places" in eh.read_signals(rows, absent="zero")["RSV"]
+
+
+def test_a_renamed_column_is_replaced_within_its_list():
+    answers = question(a_column_each(EXPORT).rename(columns={"RSV": "RS virus"}), signals=TITLES).answers
+    assert [answers[number].choices["signals"] for number in (0, -1)] == [TITLES[:2], [*TITLES[:2], "RS virus"]]
+
+
 def test_a_column_that_may_hold_signals_or_places_is_asked_about():
     rows = EXPORT[EXPORT["county"] == "Clay"].drop(columns="county").rename(columns={"pathogen": "series"})
     as_signals, as_places, _ = (answer.choices for answer in question(rows).answers)
@@ -111,11 +122,13 @@ def test_no_signal_is_named_after_a_person():
     cases = cases.assign(case_id=range(400), household=np.resize(["Quill", "Woldig"], 400))
     cases.loc[7, "pathogen"] = "Ada Quill"
     cases.loc[8, "pathogen"] = "Measles"
-    upload = stored(cases)
+    upload = stored(cases.assign(unit=["Quill House", "Other"] * 200))
     assert [signal["title"] for signal in upload.header["signals"]] == sorted([*TITLES, "Measles"])
     assert "quill" not in json.dumps(upload.header).lower()
     assert "never kept" in str(question(cases, signals="household"))
     assert "never kept" in str(question(EXPORT.replace("RSV", "12 Quill Street")))
+    wide = a_column_each(EXPORT).rename(columns={"RSV": "12 Quill Street"})
+    assert "never kept" in str(question(wide, signals=wide.columns[2:]))
 
 
 def test_the_page_the_command_and_python_give_one_briefing(tmp_path):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ...arrays import Bools, Floats, Ints
 from . import words
-from .questions import UnclearError, column_answers
+from .questions import Answer, UnclearError, column_answers
 
 _SAMPLE = 100  # different texts by which a column is judged
 _MOST_RESULTS = 20
@@ -44,10 +44,19 @@ class Sheet:
             tidy = " ".join(name.split())
             column = known.get(tidy, known.get(tidy.casefold()))
             if column is None:
-                answers = column_answers(choice, self.names[:_ENDS])
+                answers = self._in_place_of(name, names, choice)
                 raise UnclearError(f"There is no column “{tidy}”.", choice, answers, self.names[:_ENDS])
             found.append(column)
         return found
+
+    def _in_place_of(self, absent: str, names: Sequence[str], choice: str) -> list[Answer]:
+        """The answers keep the other columns of a list."""
+        others = [name for name in names if name != absent]
+        if not others:
+            return column_answers(choice, self.names[:_ENDS])
+        unused = [new for new in self.names if new not in names][:_ENDS]
+        renamed = [Answer(new, {choice: [new if name == absent else name for name in names]}) for new in unused]
+        return [Answer(f"Go on without “{absent}”", {choice: others}), *renamed]
 
     def present(self, names: Iterable[str]) -> list[str]:
         """Without those that no column has, as when an answer about last week's file meets this week's."""

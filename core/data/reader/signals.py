@@ -137,7 +137,7 @@ def _listed(whole: Sheet, reading: Reading) -> list[_Signal]:
         reading.notes.append(f"Left out {counted(len(empty), 'column')} with no values: {quoted(empty)}.")
     values = whole.names_of(column for column in named if whole.numeric[column])
     naming = [column for column in named if whole.filled[column] and not whole.numeric[column]]
-    if personal.are_mostly_details(values):
+    if any(personal.are_mostly_details([name]) for name in values):
         raise InputError("Columns are named after addresses or the like, which are never kept. Give them other names.")
     sheet = filters.applied(whole, reading)
     if not layouts.date_columns(sheet, reading):
@@ -172,7 +172,11 @@ def _may_point_to_someone(signal: _Signal, whole: Sheet, reading: Reading) -> bo
     """Among cases, a rare label may be a name typed in the wrong column, unless it is plainly a disease's."""
     are_diseases = all(re.fullmatch(rf"({words.DISEASE})\w*([ -]\w\w?)?", text.lower()) for _, text in signal.labels)
     is_rare = not are_diseases and signal.rows < personal.MANY_CASES
-    return is_rare and (reading.counts_rows or personal.describes_people(whole))
+    return is_rare and _lists_people(whole, reading)
+
+
+def _lists_people(whole: Sheet, reading: Reading) -> bool:
+    return reading.counts_rows or personal.describes_people(whole)
 
 
 def _reading_of(signal: _Signal, whole: Sheet, reading: Reading) -> Reading:
@@ -223,11 +227,12 @@ def _unit_in(heading: str, signal: _Signal) -> str:
 
 
 def _stated_unit(whole: Sheet, one: Reading) -> str:
-    """What a column of units says on all of a signal's rows."""
+    """What a column of units says on all of a signal's rows. A person's unit is a ward or a flat."""
     for column in whole.describing:
-        if whole.is_named(column, "^units?$"):
-            rows = whole.keep(filters.passing(whole, filters.wanted(whole, one), one))
-            if len(units := rows.distinct(column)) == 1 and not personal.are_mostly_details(units):
+        is_of_values = whole.is_named(column, "^units?$") and whole.names[column] not in one.choices.location
+        if is_of_values and not _lists_people(whole, one):
+            units = whole.keep(filters.passing(whole, filters.wanted(whole, one), one)).distinct(column)
+            if len(units) == 1 and not personal.are_mostly_details(units):
                 return units[0]
     return ""
 
@@ -256,15 +261,18 @@ def _add_totals(reading: Reading) -> None:
     """Unless the file has totals of its own."""
     if any(dataset.totals for dataset in reading.signals.values()):
         return
-    if all(len(dataset.places) == 1 for dataset in reading.signals.values()):
+    places = {place for dataset in reading.signals.values() for place in dataset.places}
+    if len(places) == 1:
         return
-    counts = [name for name, dataset in reading.signals.items() if dataset.measure == "counts"]
-    for name in counts:
-        reading.signals[name] = in_every_version(reading.signals[name], _with_total)
-    if counts:
+    for name, dataset in reading.signals.items():
+        if dataset.measure == "rates":
+            reading.notes.append(f"“{name}” has no total of its places: rates are never added.")
+        elif reading.choices.absent != "zero" and (lacking := sorted(places - set(dataset.places))):
+            reading.notes.append(f"“{name}” has no total of its places: it has no values for {quoted(lacking)}.")
+        else:
+            reading.signals[name] = in_every_version(dataset, _with_total)
+    if any(TOTAL in dataset.places for dataset in reading.signals.values()):
         reading.notes.append(f"“{TOTAL}” is the sum of the places. A sum with a missing part is missing.")
-    if rates := [name for name in reading.signals if name not in counts]:
-        reading.notes.append(f"Rates are never added, so there is no total of the places for {quoted(rates)}.")
 
 
 def _with_total(dataset: Dataset) -> Dataset:

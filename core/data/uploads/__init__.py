@@ -81,7 +81,8 @@ class Upload:
             names = [_name(self.id, signal) for signal in signals]
             if name not in names and (name not in ("", self.id) or len(names) > 1):
                 others = listed([f"{signal['title']} ({_name(self.id, signal)})" for signal in signals])
-                raise InputError(f"This upload has no such signal, or several. Choose from {others}.")
+                problem = "holds several signals" if name in ("", self.id) else "does not hold this signal"
+                raise InputError(f"The upload {problem}. It has {others}.")
             number = names.index(name) if name in names else 0
             signal = signals[number]
             period = PERIODS[signal["period"]]
