@@ -32,7 +32,7 @@ _DETAILS = (
     r"\b(apt|apartment|flat|box)\.? ?#?\d",
     r"\S@\S+\.\S",
     r"\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{3,4}|\+\d[\d ]{8}",  # a telephone number
-    r"(^|[^\d.])\d+\.\d{4}",  # a coordinate, to ten metres, and no date such as 07.01.2023
+    r"(^|[^\d.:]|\D:)\d+\.\d{4}",  # a coordinate, to ten metres, and not 07.01.2023 or 12:00:00.0000
     # Postcodes of a few houses: British, American, Canadian and Dutch.
     r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|\b\d{5}-\d{4}\b|\b[a-z]\d[a-z] ?\d[a-z]\d\b|^\d{4} ?[a-z]{2}$",
 )
