@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 from servers import running_app
 
+from epihorizon.components.server import cache
+
 _scratch = tempfile.TemporaryDirectory()
 MIRROR = os.environ.get("EPIHORIZON_MIRROR") and str(Path(os.environ["EPIHORIZON_MIRROR"]).resolve())
 for name in [name for name in os.environ if name.startswith("EPIHORIZON_") and "_TEST_" not in name]:
@@ -48,7 +50,9 @@ def program():
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("EPIHORIZON_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
+    cache._store.cache_clear()  # it remembers its folder
+    yield tmp_path / "home"
+    cache._store.cache_clear()
 
 
 @pytest.fixture(scope="session")
