@@ -94,7 +94,21 @@ def test_the_latest_influenza_season_is_set_against_the_last(mirror, name):
         window = result.inspected
         assert np.isfinite(window.verdict_p_value)
         assert f"{window.this_year:z.2f} above chance against".replace("-", "−") in result.findings[1]
-        assert (window.shared_periods is not None) == ("misleads" in " ".join(result.findings))
+        assert abs(window.this_year - window.above_chance) < 0.05 or "misleads" in result.findings[2]
+
+
+def test_a_window_of_53_weeks_keeps_every_year(mirror):
+    years = [eh.compare("cdc-flu-visits", window=window).years["year"].unique().tolist() for window in (52, 53)]
+    assert years[0] == years[1]
+
+
+def test_years_that_share_too_little_are_compared_with_a_warning(mirror):
+    result = eh.analyse("rolling", "cdc-flu", location="Ohio", end="2025-06-30")
+    assert np.isnan(result.inspected.verdict_p_value) and "share too few periods" in result.findings[2]
+
+
+def test_eras_keep_within_the_dates():
+    assert eh.analyse("rolling", "measles", start=1955, end=1975).eras["first_period"].min().year == 1955
 
 
 def test_longer_periods_are_compared_with_the_datas_own():

@@ -23,11 +23,7 @@ PLANTED = 987_654.0
 TRACES = [b"Quenby", np.float64(PLANTED).tobytes()]
 
 
-@pytest.fixture(autouse=True)
-def new_store(home):
-    cache._store.cache_clear()
-    yield
-    cache._store.cache_clear()
+pytestmark = pytest.mark.usefixtures("home")
 
 
 @pytest.fixture

@@ -249,3 +249,24 @@ def test_wild_misses_give_no_range_beyond_any_population(mirror):
     quantiles = eh.outlook("study-influenza", end="1928-12-15").quantiles
     montana = quantiles[(quantiles["location"] == "Montana") & (quantiles["quantile"] == 0.9)]
     assert 6_060 < montana["value"].max() < 200_000  # the last value, and four more doublings of it
+
+
+def test_an_outlook_from_reports_that_have_stopped_says_so():
+    frame = seasonal_counts(200)
+    frame.iloc[-20:, 0] = np.nan
+    stopped, current = (" ".join(eh.outlook(frame, location=place).findings) for place in frame)
+    assert "were likely" in stopped and "not of the present" in stopped
+    assert "are likely" in current and "not of the present" not in current
+
+
+def test_negative_values_are_not_left_out_in_silence():
+    frame = seasonal_counts(200, ["North"])
+    frame.iloc[-2:] = -5
+    assert "leaves out 2 recent negative values" in " ".join(eh.outlook(frame).findings)
+
+
+def test_a_growing_outbreak_is_asked_about_and_not_taken_for_running_totals():
+    with pytest.raises(eh.InputError, match="stand alone"):
+        eh.outlook(weekly(np.round(3 * 1.15 ** np.arange(40)), ["Ohio"]))
+    with pytest.warns(UserWarning, match="running totals"):
+        assert eh.outlook(seasonal_counts(200, ["Ohio"]).cumsum()).origin.location == "Ohio"

@@ -15,7 +15,7 @@ from ..phrases import listed
 from ..rows import Row
 from ..settings import Settings
 from ..size import Size
-from .formats import capitalised, inside_sentence
+from .formats import capitalised, inside_sentence, is_plural
 
 Datasets = Sequence[Dataset]
 
@@ -158,6 +158,11 @@ class Result(Generic[S]):
         return tables
 
     def table(self, name: str | None = None) -> pd.DataFrame:
+        withheld = {item.name for item in fields(self) if item.metadata.get("private")} - set(self.tables)
+        if self.private and name in withheld:
+            raise InputError(
+                f"The table “{name}” is as private as your values. Ask for it with --counts, or counts=yes."
+            )
         if name and name not in self.tables:
             raise InputError(f"There is no table “{name}”. Choose from: {', '.join(self.tables)}.")
         return self.tables[name or next(iter(self.tables))]
@@ -175,7 +180,8 @@ def _left_out(reasons: Mapping[str, str]) -> list[str]:
     for reason in dict.fromkeys(reasons.values()):
         first, *others = [title for title in reasons if reasons[title] == reason]
         titles = listed([first, *map(inside_sentence, others)])
-        sentences.append(f"{titles} {'are each' if others else 'is'} left out: {reason}.")
+        alone = "are" if is_plural(first) else "is"
+        sentences.append(f"{titles} {'are each' if others else alone} left out: {reason}.")
     return sentences + library.remedy(reasons)
 
 

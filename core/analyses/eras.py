@@ -69,8 +69,8 @@ def score_for_eras(dataset: Dataset, panel: Panel, settings: Selection) -> YearS
     last_end = np.append(years.starts, len(years))[year_of_window[-1] + 1]
     return YearScores(
         above_chance=np.where(has_half, yearly.above_chance, np.nan),
-        starts=starts.clip(0),
-        ends=np.append(starts[1:], min(last_end, np.flatnonzero(inside)[-1] + 1)),
+        starts=starts.clip(inside.argmax()),
+        ends=np.append(starts[1:].clip(inside.argmax() + 1), min(last_end, np.flatnonzero(inside)[-1] + 1)),
         window_years=settings.window / years.per_year / run,
         seed=settings.seed,
     )

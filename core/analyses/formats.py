@@ -151,7 +151,11 @@ def in_places(places: Sequence[str]) -> str:
 
 def was(dataset: Dataset) -> str:
     """The verb that the title takes: measles was, but admissions were."""
-    return "were" if dataset.title.lower().endswith(("admissions", "visits", "cases", "deaths", "data")) else "was"
+    return "were" if is_plural(dataset.title) else "was"
+
+
+def is_plural(title: str) -> bool:
+    return title.lower().endswith(("admissions", "visits", "cases", "deaths", "data", "consultations"))
 
 
 def has(dataset: Dataset) -> str:

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 
+_SLIGHT_OVERLAP = 0.1  # of a year. Windows that share no more still count as separate
+
 
 @dataclass(frozen=True)
 class Years:
@@ -28,7 +30,8 @@ class Years:
         return starts
 
     def spanned_by(self, length: int) -> int:
-        return ceil(length / self.per_year)
+        """In whole years. A few periods over would otherwise cost every second year."""
+        return max(ceil(length / self.per_year - _SLIGHT_OVERLAP), 1)
 
     def same_time_each_year(self, position: int) -> tuple[Ints, Ints]:
         """The positions at the same time of year as this one, and how many years later each is.

@@ -13,6 +13,7 @@ from ..selection import years_of
 from .result import CompareResult, PeriodScore, RankedPlace
 
 _FAIR_SHARE = 0.25
+_ALIKE = 0.02  # scores
 _STRONG = 0.6  # a rank correlation
 
 
@@ -22,7 +23,7 @@ def findings(result: CompareResult) -> list[str]:
         sentences = [_lone_place(result, (ranked or RankedPlace.of(result.places))[0])]
     else:
         sentences = [_against_noise(result), _leader(result, ranked), _focus(result), _size(result)]
-    sentences += [_periods(result), _dropped_years(result), _low_counts(result)]
+    sentences += [_periods(result), _dropped_years(result), _long_run(result), _low_counts(result)]
     return [sentence for sentence in sentences if sentence]
 
 
@@ -46,6 +47,17 @@ def _dropped_years(result: CompareResult) -> str:
     if dropped < 1 or len(years) > formats.MOST_YEARS_NAMED:
         return ""
     return f"The ranking leaves out {counted(dropped * step, 'year')} in between, when long gaps cut into most places."
+
+
+def _long_run(result: CompareResult) -> str:
+    """Beating chance is said of the years seen, and an interval is of the mean over many more."""
+    doubtful = (result.ranked["beats_chance"] & (result.ranked["low"] <= 0)).sum()
+    if not doubtful:
+        return ""
+    return (
+        f"In {counted(doubtful, 'place')} that beat chance in these years, the interval still reaches zero: it is of "
+        "the long-run average, and other years may score lower."
+    )
 
 
 def _lone_place(result: CompareResult, row: RankedPlace) -> str:
@@ -120,6 +132,8 @@ def _periods(result: CompareResult) -> str:
     disease = formats.inside_sentence(result.dataset.title)
     clear = [row for row in longer if row.verdict != "unclear"]
     best = max(clear or longer, key=lambda row: abs(row.above_chance - own.above_chance))
+    if not clear and abs(best.above_chance - own.above_chance) < _ALIKE:
+        return f"Summed to longer periods, {disease} scored about the same, at {score(best.above_chance)} above chance."
     direction = "more" if best.above_chance > own.above_chance else "less"
     tested = "" if np.isnan(best.p_value) else f" ({p_text(best.p_value)})"
     claim = (

@@ -46,7 +46,7 @@ def ranking(result: DiseasesResult) -> str:
 def _dates(result: DiseasesResult) -> str:
     if len(result.boxes) < 2 or not result.dataset.period.dated:
         return ""
-    names = listed([inside_sentence(title) for title in result.boxes["data"]]) if len(result.boxes) < 4 else "them"
+    names = listed([inside_sentence(title) for title in result.boxes["data"]]) if len(result.boxes) < 4 else "they"
     if result.ranking.shared_from is None:
         reason = "not all overlap by a year" if result.settings.shared_dates else "shared dates are switched off"
         return f"Each disease is scored on its own years, because {reason}. The era may differ as much as the disease."

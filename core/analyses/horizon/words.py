@@ -125,8 +125,8 @@ def _since_then(result: HowFarAheadResult) -> str:
     """Why the answer is of an earlier date."""
     last_report = formats.last_day(result.dataset, result.place_row.period)
     if result.place_row.mostly_zero:
-        return f"Values were then at their height; by {last_report} they were nearly all zero, with little to forecast."
-    return f"Values were then at their height; reports have since thinned out, and end on {last_report}."
+        return f"That date closes its three highest years; by {last_report} nearly all values were zero."
+    return f"That date closes its three highest years; reports have since thinned out, and end on {last_report}."
 
 
 def _median(result: HowFarAheadResult) -> str:

@@ -6,6 +6,7 @@ from ...data.dataset import Dataset
 from ...data.periods import Period
 from ...forecast import model
 from ...forecast.series import RECENT_YEARS
+from ...phrases import counted
 from .. import as_known, formats
 from .result import FEWEST_LEADS, Held, OutlookResult, Step, WithOutlook
 
@@ -24,8 +25,9 @@ def findings(result: OutlookResult) -> list[str]:
 
 
 def periods(period: Period, lead: int) -> str:
-    """Such as "two weeks"."""
-    return period.count(lead).replace(str(lead), {1: "one", 2: "two", 4: "four"}[lead], 1)
+    """Such as "two weeks", but "2 four-week periods"."""
+    count = period.count(lead)
+    return count if "-" in period.noun else count.replace(str(lead), {1: "one", 2: "two", 4: "four"}[lead], 1)
 
 
 def _subject(result: WithOutlook) -> str:
@@ -71,7 +73,7 @@ def likely(result: WithOutlook, past: bool = False) -> str:
         return WITHHELD
     dataset = result.dataset
     near, far = Step.of(result.course[result.course["lead"].isin(_QUOTED_LEADS)])
-    verb = formats.was(dataset) if past else _is(dataset)
+    verb = formats.was(dataset) if past or _stale(result) else _is(dataset)
     return (
         f"{_subject(result)} {verb} likely to be {between(near, dataset)}{_unit(result)} in "
         f"{periods(dataset.period, near.lead)}, and {between(far, dataset)} in {periods(dataset.period, far.lead)}, "
@@ -81,7 +83,26 @@ def likely(result: WithOutlook, past: bool = False) -> str:
 
 def trust(result: WithOutlook) -> list[str]:
     """How far to trust it. Some sentences may be empty."""
-    return [_incomplete(result), _held(result), _short(result)]
+    return [_stale(result), _incomplete(result), _negative(result), _held(result), _short(result)]
+
+
+def _stale(result: WithOutlook) -> str:
+    dataset = result.dataset
+    later = dataset.values_of(result.origin.location)[
+        result.settings.in_range(dataset) & (dataset.table.index > result.origin.period)
+    ]
+    if len(later) < FEWEST_LEADS or (later >= 0).sum() > result.origin.incomplete:
+        return ""
+    last_report = formats.last_day(dataset, result.origin.period)
+    return f"Usable reports stop on {last_report}, so this outlook is not of the present."
+
+
+def _negative(result: WithOutlook) -> str:
+    values = result.dataset.values_of(result.origin.location)[result.settings.in_range(result.dataset)]
+    negative = np.count_nonzero(values[-result.dataset.period.per_year :] < 0)
+    if not negative:
+        return ""
+    return f"The outlook leaves out {counted(negative, 'recent negative value')}: it forecasts amounts of zero or more."
 
 
 def _incomplete(result: WithOutlook) -> str:

@@ -110,7 +110,13 @@ def _against_last_year(
     drawn = whole.above_chance[0]
     if np.isnan(drawn[-2:]).any():
         return inspected, drawn
-    inspected = replace(inspected, this_year=drawn[-1], previous_year=drawn[-2], previous_window=drawn[-2])
+    inspected = replace(
+        inspected,
+        this_year=drawn[-1],
+        previous_year=drawn[-2],
+        previous_window=drawn[-2],
+        previous_partial=bool(whole.partial[0, -2]),
+    )
     # A missing off-season raises a score, so every year loses the periods that either of the two lacks.
     lacking = np.isnan(panel.values[0, seasons.positions()[-2:]]).any(axis=0) & whole.partial[0, -2:].any()
     above = _on_shared_periods(panel, seasons, lacking, settings.copies)[0]

@@ -107,6 +107,7 @@ class InspectedWindow(Window):
     this_year: float = np.nan
     previous_year: float = np.nan
     previous_window: float = np.nan  # the year before as it is drawn, with all its periods
+    previous_partial: bool = False
     earlier_years: int = 0
     shared_periods: int | None = None
     # Its patterns against those of the same season in that year.

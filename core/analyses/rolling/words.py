@@ -9,9 +9,14 @@ from ...inference.eras import SMALLEST_STEP
 from ...phrases import counted, listed
 from .. import formats
 from ..formats import p_text, score
+from ..selection import years_of
 from .result import Era, PlaceStory, RollingResult, RollingWindow, YearlyWindow
 
 _NEAR_CHANCE = 0.035  # about as far as one window of noise strays
+_TOO_LITTLE_SHARED = (
+    "Do not rely on that comparison: long gaps cut out part of the season, which tends to raise a score, and the two "
+    "share too few periods to compare like with like."
+)
 
 
 def findings(result: RollingResult) -> list[str]:
@@ -26,6 +31,7 @@ def findings(result: RollingResult) -> list[str]:
     # A step that the chart shows comes next, even if it is uncertain. Otherwise the latest year is the news.
     has_step = any(abs(row.after - row.before) >= _NEAR_CHANCE or pd.notna(row.change_date) for row in places)
     sentences += [*steps, *against_last_year(result)] if has_step else [*against_last_year(result), *steps]
+    sentences += [_earlier_eras(result, row) for row in places]
     sentences += [_against_walk(result, row) for row in places]
     return [sentence for sentence in sentences if sentence]
 
@@ -41,9 +47,8 @@ def _story(result: RollingResult, row: PlaceStory) -> str:
     if len(later) == 1:
         return (
             f"{subject} became more predictable around {formats.month(dataset, peak.first_period)}, rising from "
-            f"{score(eras[-2].above_chance)} to {score(peak.above_chance)} above chance, and stayed so "
-            f"until its scores end in "
-            f"{formats.month(dataset, peak.last_period, closing=True)}."
+            f"{score(eras[-2].above_chance)} to {score(peak.above_chance)} above chance, its average from then "
+            f"until {formats.month(dataset, peak.last_period, closing=True)}."
         )
     moves = [
         f"{'fell' if new.above_chance < old.above_chance else 'rose'} to {_level(new)} around "
@@ -54,6 +59,22 @@ def _story(result: RollingResult, row: PlaceStory) -> str:
     return (
         f"{subject} {stood} {formats.stretch(dataset, peak.first_period, peak.last_period)}, at "
         f"{score(peak.above_chance)} above chance, then {listed(moves)}."
+    )
+
+
+def _earlier_eras(result: RollingResult, row: PlaceStory) -> str:
+    """Those that the story, which opens with the highest, passes over."""
+    eras = result.eras_of(row.location)
+    peak = int(np.argmax([era.above_chance for era in eras])) if eras else 0
+    passed_over = eras[: peak - 1 if peak == len(eras) - 1 else peak] if peak else []
+    levels = [
+        f"{score(era.above_chance)} {formats.stretch(result.dataset, era.first_period, era.last_period)}"
+        for era in passed_over
+    ]
+    return (
+        f"Earlier, {formats.inside_sentence(formats.subject(result.dataset, [row.location]))} scored {listed(levels)}."
+        if levels
+        else ""
     )
 
 
@@ -76,6 +97,7 @@ def _one_level(result: RollingResult, row: PlaceStory) -> str:
     years = YearlyWindow.of(result.years[result.years["location"] == row.location])
     if 1 < row.years == len(years) <= formats.MOST_YEARS_NAMED:
         when = f"in {formats.years_to(dataset, [year.period for year in years], result.settings.window)}"
+        when += " taken together" if min(year.above_chance for year in years) < _NEAR_CHANCE else ""
         scored = f"{listed([score(year.above_chance) for year in years])} above chance"
     more = "slightly more" if row.above_chance < _NEAR_CHANCE else "more"
     verdict = (
@@ -141,7 +163,7 @@ def _against_walk(result: RollingResult, row: PlaceStory) -> str:
 
 
 def _years_a_window(result: RollingResult) -> int:
-    return -(-result.settings.window // result.dataset.period.per_year)
+    return years_of(result.dataset).spanned_by(result.settings.window)
 
 
 def earlier_window(result: RollingResult) -> str:
@@ -187,6 +209,9 @@ def against_last_year(result: RollingResult) -> list[str]:
 def _why_the_line_misleads(result: RollingResult) -> str:
     window = result.inspected
     if window.shared_periods is None:
+        return _TOO_LITTLE_SHARED if window.partial or window.previous_partial else ""
+    moved = abs(window.this_year - window.above_chance), abs(window.previous_year - window.previous_window)
+    if max(moved) < _NEAR_CHANCE:
         return ""
     drawn = score(window.above_chance)
     gap = "a long gap in this one" if window.partial else f"a long gap in {earlier_window(result)}"

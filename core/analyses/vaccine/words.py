@@ -41,13 +41,14 @@ def subject(result: VaccineResult) -> str:
 
 
 def when(result: VaccineResult) -> str:
-    return f"around {result.pooled.year}" if result.pooled.searched else f"after {_given(result)}"
+    return f"{'around' if result.pooled.searched else 'after'} {_given(result)}"
 
 
 def _given(result: VaccineResult) -> str:
     year = result.pooled.year
     rollout = 0 if result.pooled.searched else result.settings.rollout
-    return f"{year} and its roll-out to {year + rollout}" if rollout else str(year)
+    named = str(year) if result.dataset.period.dated else f"year {year}"
+    return f"{named} and its roll-out to {year + rollout}" if rollout else named
 
 
 def _size(row: Change) -> str:
@@ -109,9 +110,10 @@ def _places(result: VaccineResult, locations: Sequence[PlaceChange]) -> str:
         timings: Counter[str] = Counter(row.timing for row in places if row.best_year_verdict == verdict)
         parts = [f"{timings[timing]:,} {words}" for timing, words in _TIMINGS.items() if timings[timing]]
         if parts:
-            detail = f"({listed(parts)})" if len(parts) > 1 else _TIMINGS[next(iter(timings))]
-            clauses.append(f"{timings.total():,} clearly became {direction} predictable {detail}")
-    return f"Of the {counted(len(places), 'place')} pooled, {listed(clauses) or 'none shows a clear step on its own'}."
+            detail = listed(parts) if len(parts) > 1 else _TIMINGS[next(iter(timings))]
+            clauses.append(f"{timings.total():,} clearly became {direction} predictable ({detail})")
+    found = listed(clauses) or "none shows a clear step on its own"
+    return f"Of the {counted(len(places), 'place')} with enough years on both sides, {found}."
 
 
 def _focus(result: VaccineResult, locations: Sequence[PlaceChange]) -> list[str]:

@@ -76,11 +76,17 @@ def to_dataset(data: Any) -> Dataset:
     if not _may_be_running_totals(dataset, data.attrs):
         return dataset
     if dataset.period.dated:
-        return _read(data)
+        return _as_increases(data, dataset)
     raise InputError(
         "The values rise nearly all the time, as running totals do. Analyse their increases, with .diff(), or if "
         "each value stands alone, pass them as an array."
     )
+
+
+def _as_increases(data: Any, given: Dataset) -> Dataset:
+    """The reader decides, or asks. It would take a lone column's name for the unit, where here it is the place."""
+    read = _read(data)
+    return replace(read, table=read.table.set_axis(given.places, axis=1), unit="") if len(given.places) == 1 else read
 
 
 def as_given(data: Any) -> Dataset:

@@ -13,7 +13,7 @@ from .choices import Reading
 from .questions import Answer, UnclearError
 
 _FEWEST_CHANGES = 5  # a shorter rise says nothing
-_LONGEST_OUTBREAK_RISE = 30  # periods; new cases seldom climb for longer
+_LONGEST_OUTBREAK_RISE = 100  # periods; new cases do not climb for longer
 _ANSWERS = [
     Answer("Each period stands alone", {"cumulative": False}),
     Answer("Running totals: take the increases", {"cumulative": True}),
