@@ -1,4 +1,4 @@
-"""Each signal's latest year against earlier ones, as one figure for embeds and slides."""
+"""Each signal's recent values and outlook against earlier years, as one figure for embeds and slides."""
 
 from math import ceil
 from typing import Any
@@ -17,11 +17,6 @@ _ROW_HEIGHT = 200
 _MOST_NAMED = 2  # signals
 _CAPTION_SHARE = 0.24  # of a row's height
 _DATES_SHARE = 0.18
-
-
-def colour_of(result: BriefingResult, title: str) -> str:
-    """A disease keeps its colour, whichever of its signals this is."""
-    return theme.colour_of(result.dataset_titled(title))
 
 
 def curves(result: BriefingResult) -> Figure:
@@ -49,44 +44,64 @@ def curves(result: BriefingResult) -> Figure:
         layout[f"yaxis{suffix}"] = value_axis(
             "", domain=y_domain, anchor=f"x{suffix}", nticks=4, hoverformat=",.4~r", automargin=left == 0
         ) | ({"tickformat": ".1~%"} if formats.is_share(dataset) else {})
-        latest = f"{words.latest_cell(row, dataset).value} in the {dataset.period.noun} to {formats.day(row.last_day)}"
-        caption = f"<b>{theme.text(row.data)}</b><br>{latest}"
+        value = "Values withheld" if pd.isna(row.level) else words.level(row.level, dataset)
+        caption = (
+            f"<b>{theme.text(row.data)}</b><br>{value} on {formats.day(row.level_day)}. {words.direction(row, dataset)}"
+        )
         layout["annotations"].append(
             {"text": caption + (" (old)" if row.old else ""), "x": x_domain[0], "y": y_domain[1], "align": "left"}
             | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
         )
-        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in _years(result, row.data)]
+        traces += [trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"} for trace in _years(result, row)]
     titles = [formats.inside_sentence(row.data) for row in rows]
     named = listed(titles) if len(titles) <= _MOST_NAMED else f"{len(titles)} signals"
     return Figure(
-        f"The latest year of {named}{words.in_place(result)}, against earlier years",
-        "The coloured line is the latest year, and grey lines are the same stretch of earlier years.",
+        f"{named}{words.in_place(result)}: recent values and the outlook, against earlier years",
+        "Eight times in ten, values should fall in the shaded range. Grey lines are the same stretch of earlier years.",
         plot(traces, layout.pop("xaxis"), layout.pop("yaxis"), max(down * _ROW_HEIGHT, 300), **layout),
-        "signals",
+        "signals" if result.curves is None else "curves",
         settings=f"As of {words.as_of(result)}.",
     )
 
 
-def _years(result: BriefingResult, title: str) -> list[Trace]:
+def _years(result: BriefingResult, row: Signal) -> list[Trace]:
     """Earliest first, so that the latest lies on top. Private values that were withheld give none."""
+    dataset = result.dataset_titled(row.data)
+    colour = theme.colour_of(dataset)
     traces = []
-    for years_back, year in reversed(years_of_signal(result, title).items()):
-        name = formats.stretch(result.dataset_titled(title), *year["period"].iloc[[0, -1]]).partition(" ")[2]
-        colour = theme.faded(theme.CHANCE, 0.55) if years_back else colour_of(result, title)
-        traces.append(line(along(year["aligned"]), year["value"], name, colour, width=1 if years_back else 2.2))
-        if not years_back:  # after a gap, a line alone would not show the latest value
-            last = year.tail(1)
+    for year in reversed(years_of_signal(result, row.data)):
+        days = dataset.period.last_day(year["aligned"])
+        x = along(days)
+        name = formats.stretch(dataset, *year["period"].iloc[[0, -1]]).partition(" ")[2]
+        if year["years_back"].any():
+            traces.append(line(x, year["value"], name, theme.faded(theme.CHANCE, 0.55), width=1))
+            continue
+        ahead = year["median"].notna()
+        if ahead.any():
+            low, median, high = (year[name][ahead] for name in ("low_80", "median", "high_80"))
+            traces += theme.band(along(days[ahead]), low, high, "80% range", theme.faded(colour, 0.22))
+            traces.append(line(along(days[ahead]), median, "Outlook", colour, "dot"))
+        used = days <= row.level_day
+        traces.append(line(x, year["value"].where(used), name, colour, mode="lines+markers", marker={"size": 4}))
+        if row.incomplete:
+            doubtful = numbers(year["value"].mask(used))
             traces.append(
-                dots([str(last["aligned"].iloc[0].date())], numbers(last["value"]), name, colour, hoverinfo="skip")
+                dots(
+                    days.dt.strftime("%Y-%m-%d").tolist(),
+                    doubtful,
+                    "Probably incomplete",
+                    theme.INK,
+                    marker={"symbol": "x"},
+                )
             )
     return traces
 
 
-def years_of_signal(result: BriefingResult, title: str) -> dict[Any, pd.DataFrame]:
-    """Its curves by how many years back they lie, the latest first."""
+def years_of_signal(result: BriefingResult, title: str) -> list[pd.DataFrame]:
+    """Its curves, the latest year first."""
     if result.curves is None:
-        return {}
-    return dict(list(result.curves[result.curves["data"] == title].groupby("years_back")))
+        return []
+    return [year for _, year in result.curves[result.curves["data"] == title].groupby("years_back")]
 
 
 FIGURES: dict[str, FigureBuilder] = {"curves": curves}

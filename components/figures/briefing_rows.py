@@ -1,4 +1,4 @@
-"""The briefing's rows, as its page and its printed sheet show them."""
+"""The briefing's rows and its other places, as its page and its printed sheet show them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,81 +8,130 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.briefing import words
-from ...core.analyses.briefing.result import BriefingResult, Signal
-from ...core.analyses.briefing.words import Cell
-from ...core.analyses.horizon.result import QUOTED_LEADS
+from ...core.analyses.briefing.result import BriefingResult, PlaceTrend, Signal
 from ...core.data.dataset import Dataset
+from ...core.data.states import STATES, State, state_named
 from ...core.settings import Query
-from .briefing import colour_of, years_of_signal
+from . import theme
+from .briefing import years_of_signal
+
+_FEWEST_STATES = 10  # for a map
+_MOST_NAMED = 3  # places
+_MOST_TICKS = 6
+_ROOM_FOR_YEAR = 14  # of a sketch's height
 
 
 class Sketch(NamedTuple):
-    """A small chart as SVG paths in a square of 100 by 100, which prints sharply and needs no script."""
+    """A small chart in a square of 100 by 100. As SVG paths, it prints sharply and needs no script."""
 
-    latest: str
+    recent: str
     last_point: str
+    left_out: str  # a value that is probably incomplete
+    median: str
+    band: str
     earlier: list[str]
-    top: str  # the highest value drawn
-    first_month: str
-    last_month: str
+    years: list[tuple[float, int]]  # how far down each earlier one is named
+    top: str
+    ticks: list[tuple[float, str]]
 
 
 @dataclass(frozen=True)
 class SignalRow:
-    dataset: Dataset
+    signal: Signal
     selection: Query  # what gives the row's numbers on other pages
-    unit: str
     colour: str
-    old: str  # how old its data are, if too old
-    sketch: Sketch | None  # none where private values are withheld
-    latest: Cell
-    predictability: Cell
-    horizon: Cell
-    misses: list[Cell]
+    value: str  # empty where private values are withheld, as is the sketch
+    when: str
+    direction: str
+    standing: list[str]
+    sketch: Sketch | None
+    likely: list[tuple[str, str]]
+    reach: str
+    warnings: list[str]
+    places: dict[str, int]  # how many have each trend
+    fastest: list[str]  # of those that rise
 
 
-def signal_rows(result: BriefingResult) -> list[SignalRow]:
-    return [_signal_row(result, row) for row in Signal.of(result.signals)]
+class Board(NamedTuple):
+    rows: list[SignalRow]
+    mapped: str  # the title of the signal on the map
+    tiles: list[tuple[State, str]]  # with its trend. Empty unless the places are states
 
 
-def _signal_row(result: BriefingResult, row: Signal) -> SignalRow:
+def board(result: BriefingResult) -> Board:
+    places = PlaceTrend.of(result.places[result.places["data"] == result.lead.data])
+    states = {state: row.trend for row in places if (state := state_named(row.location))}
+    is_mapped = len(states) >= _FEWEST_STATES and not result.lead.old
+    tiles = [(state, states.get(state, "absent")) for state in STATES] if is_mapped else []
+    return Board([_row(result, row) for row in Signal.of(result.signals)], result.lead.data, tiles)
+
+
+def _row(result: BriefingResult, row: Signal) -> SignalRow:
     dataset = result.dataset_titled(row.data)
-    years = list(years_of_signal(result, row.data).values())
-    end = result.settings.end_in(dataset)
+    years = years_of_signal(result, row.data)
+    day = result.settings.other_day
+    places = result.places[result.places["data"] == row.data]
+    rising = places[(places["trend"] == "rising") & (places["location"] != row.location)]
     return SignalRow(
-        dataset=dataset,
-        selection={"data": [dataset.name], "location": [row.location], "end": [end] if end else []},
-        unit=row.unit,
-        colour=colour_of(result, row.data),
-        old=f"{words.age(row)} old" if row.old else "",
-        sketch=_sketch(years, dataset) if years else None,
-        latest=words.latest_cell(row, dataset),
-        predictability=words.predictability_cell(row, dataset),
-        horizon=words.horizon_cell(row, dataset),
-        misses=[words.miss_cell(row, dataset, lead) for lead in QUOTED_LEADS],
+        signal=row,
+        selection={"data": [dataset.name], "location": [row.location], "as_of": [day] if day else []},
+        colour=theme.colour_of(dataset),
+        value=words.level(row.level, dataset) if years else "",
+        when=f"{dataset.period.noun} to {formats.day(row.level_day)}",
+        direction=words.direction(row, dataset),
+        standing=words.standing(row, dataset),
+        sketch=_sketch(years, row, dataset) if years else None,
+        likely=words.likely(row, dataset),
+        reach=words.reach(row, dataset),
+        warnings=words.warnings(row, dataset),
+        places=places["trend"].value_counts().to_dict() if len(places) > 1 and not row.old else {},
+        fastest=rising.nlargest(_MOST_NAMED, "change")["location"].tolist(),
     )
 
 
-def _sketch(years: list[pd.DataFrame], dataset: Dataset) -> Sketch:
+def _sketch(years: list[pd.DataFrame], row: Signal, dataset: Dataset) -> Sketch:
     """`years` has the latest first."""
-    values = pd.concat(years)["value"]
-    bottom = min(values.min(), 0)
-    height = (values.max() - bottom) or 1
-    first = years[0]["aligned"].iloc[0]
-    last = years[0]["aligned"].iloc[-1]
+    drawn = pd.concat(years)[["value", "high_80"]]
+    bottom = min(drawn.min().min(), 0)
+    top = _round_above(drawn.max().max())
+    latest, *earlier = (year.set_index(dataset.period.last_day(year["aligned"])) for year in years)
+    first, last = latest.index[[0, -1]]
 
-    def path(year: pd.DataFrame) -> str:
-        across = 100 * (year["aligned"] - first).dt.days / max((last - first).days, 1)
-        down = 100 * (1 - (year["value"] - bottom) / height)
+    def across(days: pd.Index) -> pd.Index:
+        return 100 * (days - first).days / (last - first).days
+
+    def down(values: "pd.Series[float]") -> "pd.Series[float]":
+        return 100 * (top - values) / (top - bottom)
+
+    def path(values: "pd.Series[float]") -> str:
         # After a gap the pen is lifted. "h0" leaves a dot where a value stands alone.
-        steps = np.where(year["value"].shift().isna(), "M{:.1f} {:.1f}h0", "L{:.1f} {:.1f}")
-        return "".join(step.format(x, y) for step, x, y in zip(steps, across, down, strict=True) if not np.isnan(y))
+        steps = np.where(values.shift().isna(), "M{:.1f} {:.1f}h0", "L{:.1f} {:.1f}")
+        points = zip(steps, across(values.index), down(values), strict=True)
+        return "".join(step.format(x, y) for step, x, y in points if not np.isnan(y))
 
+    labels: list[tuple[float, int]] = []
+    for year in earlier:
+        height = down(year["value"]).iloc[-1]
+        if not np.isnan(height) and all(abs(height - taken) > _ROOM_FOR_YEAR for taken, _ in labels):
+            labels.append((height, dataset.period.last_day(year["period"].iloc[-1]).year))
+    months = pd.date_range(first, last, freq="MS")
+    months = months[:: 1 + (len(months) - 1) // _MOST_TICKS]
+    names = months.strftime("%b" if dataset.period.per_year >= 12 else "%Y")
+    used = latest.index <= row.level_day
     return Sketch(
-        latest=path(years[0]),
-        last_point=path(years[0].tail(1)),
-        earlier=[path(year) for year in years[1:]],
-        top=words.level(values.max(), dataset),
-        first_month=formats.day(first).partition(" ")[2],
-        last_month=formats.last_day(dataset, last).partition(" ")[2],
+        recent=path(latest["value"][used]),
+        last_point=path(latest["value"][used].tail(1)),
+        left_out=path(latest["value"][~used]),
+        median=path(latest["median"]),
+        band=path(pd.concat([latest["high_80"].dropna(), latest["low_80"].dropna()[::-1]])),
+        earlier=[path(year["value"]) for year in earlier],
+        years=labels,
+        top=words.level(top, dataset),
+        ticks=list(zip(across(months), names, strict=True)),
     )
+
+
+def _round_above(value: float) -> float:
+    """The next multiple of half the value's power of ten."""
+    step = 10 ** np.floor(np.log10(value)) / 2 if value > 0 else 1
+    return float(max(np.ceil(value / step), 1) * step)

@@ -15,7 +15,7 @@ from ...core.analyses.scenario.result import ScenarioResult
 from ...core.analyses.sir.result import OutbreaksResult
 from ...core.analyses.study.result import METHODS, StudyResult
 from ...core.analyses.study.words import COMMENTS
-from .briefing_rows import SignalRow, signal_rows
+from .briefing_rows import Board, board
 from .figure import source_line
 from .study import PAIRS
 
@@ -38,7 +38,7 @@ class Section:
     hint: str = ""  # with `links`, on the page only
     links: Sequence[Link] = field(default_factory=list)
     tables: bool = False  # the result's tables follow
-    signals: Sequence[SignalRow] = ()  # the briefing's rows
+    board: Board | None = None  # the briefing's rows. They show what its figure would, so that is only offered to share
 
 
 def through_time(result: RollingResult) -> list[Section]:
@@ -83,8 +83,7 @@ def horizon(result: HowFarAheadResult) -> list[Section]:
 
 
 def briefing(result: BriefingResult) -> list[Section]:
-    rows = Section(heading=briefing_words.heading(result), text=source_line(result), signals=signal_rows(result))
-    return [rows, Section(["curves"])]
+    return [Section(["curves"], briefing_words.heading(result), source_line(result), board=board(result))]
 
 
 def study(result: StudyResult) -> list[Section]:

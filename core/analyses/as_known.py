@@ -26,6 +26,7 @@ class AsKnown(AnalysisSettings):
         Day("12-31"),
         "As of",
         "Use the data as they were known on this date. If no version of then was kept, today’s values are cut there.",
+        carried=True,
     )
 
     @property

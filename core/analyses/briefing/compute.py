@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...arrays import Floats, Ints
 from ...data.dataset import Dataset
 from ...data.published.sources import signals_for
 from ...errors import InputError
 from ...forecast.horizon import Track, longest_lead
 from ...forecast.model import Forecaster
+from ...forecast.series import Series, padded
+from ...forecast.trend import trends
 from ...pool import in_parallel
 from ...size import Size
 from ..definition import Analysis, Question, size_of_data
@@ -19,43 +22,153 @@ from ..horizon.compute import HOW_FAR_AHEAD
 from ..horizon.result import PlaceHorizon
 from ..horizon.words import no_record
 from ..outlook.compute import size_of_fit
-from ..outlook.result import year_length
+from ..outlook.place import PlaceOutlook, origins, starts
+from ..outlook.result import FEWEST_LEADS, Held, Origin, series_of, year_length
+from ..outlook.words import FEWEST_CHECKED
 from ..rolling.compute import ROLLING
-from ..selection import years_of
 from . import words
-from .result import Briefing, BriefingResult, Signal
+from .result import QUOTED_LEADS, Briefing, BriefingResult, CurveValue, Signal
 
-MOST_EARLIER_CURVES = 4
+MOST_EARLIER_YEARS = 4
+_RANGE = ["low_80", "median", "high_80"]
 
 
 def compute(question: Question[Briefing]) -> BriefingResult:
     settings = question.settings
     datasets = [dataset for dataset in question.datasets if not settings.why_absent(dataset)]
-    rows = in_parallel(lambda dataset: _signal(dataset, settings), datasets)
-    curves = pd.concat([_curves(dataset, settings) for dataset in datasets], ignore_index=True)
-    return BriefingResult(question=question, signals=pd.DataFrame(rows, columns=Signal.columns()), curves=curves)
+    rows, curves, places = zip(*in_parallel(lambda dataset: _signal(dataset, settings), datasets), strict=True)
+    return BriefingResult(
+        question=question,
+        signals=pd.DataFrame(rows, columns=Signal.columns()),
+        curves=pd.concat(curves, ignore_index=True),
+        places=pd.concat(places, ignore_index=True),
+    )
 
 
-def _signal(dataset: Dataset, settings: Briefing) -> dict[str, Any]:
+def _signal(dataset: Dataset, settings: Briefing) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
+    """Its row, its curves and the trends of its places."""
     place = str(settings.place_in(dataset))
-    values = settings.values_in(dataset).dropna()
-    last_period = values.index[-1]
-    last_day = dataset.period.last_day(last_period)
+    column = dataset.places.index(place)
+    values = dataset.values[column]
+    last = int(np.flatnonzero(~np.isnan(values))[-1])
+    series = series_of(dataset).without_incomplete()
+    now = int(series.last_reported[column]) if column in series.left_out else last
+    origin = Origin.of(origins(dataset, series, np.array([now]), np.array([column])))[0]
+    last_day = _day(dataset, last)
     age = (date.fromisoformat(str(settings.as_of)) - last_day.date()).days
-    given = {"location": place, "end": settings.end_in(dataset), "seed": settings.seed}
-    return {
+    given = {"location": place, "seed": settings.seed}
+    trend, places = _trends(dataset, series, column, now)
+    outlook, ranges = _outlook(dataset, series, column, now, given)
+    curves = _curves(dataset, values, now)
+    curves = curves.join(ranges.reindex(curves["period"].where(curves["years_back"] == 0)).set_axis(curves.index))
+    row = {
         "data": dataset.title,
-        "location": place,
         "unit": dataset.unit_in(place),
         "period_name": dataset.period.name,
-        "latest": values.iloc[-1],
+        "latest": values[last],
         "last_day": last_day,
         "age_days": age,
         "old": age > settings.days_allowed(dataset),
-        "provisional": dataset.provisional_from is not None and last_period >= dataset.provisional_from,
+        "provisional": dataset.provisional_from is not None and dataset.table.index[last] >= dataset.provisional_from,
+        "level": values[now],
+        "level_day": _day(dataset, now),
+        **vars(origin),
+        **trend,
+        **_against_earlier_years(dataset, values, now),
+        **outlook,
         **_predictability(dataset, given),
-        **_horizon(dataset, given, last_period),
     }
+    return row, curves.reindex(columns=CurveValue.columns()), places
+
+
+def _day(dataset: Dataset, position: int) -> Any:
+    return dataset.period.last_day(dataset.table.index[position])
+
+
+def _trends(dataset: Dataset, series: Series, column: int, now: int) -> tuple[dict[str, Any], pd.DataFrame]:
+    """The place's own, and those of all places that are at most a period behind it."""
+    ends = np.where(series.reported[now], now, max(now - 1, 0))
+    ends[column] = now
+    found = trends(series, ends)
+    before = trends(series, np.maximum(ends - 1, 0))
+    change = found.change.round(2)  # more digits could give private counts away
+    row = {
+        "trend": str(found.trend[column]),
+        "change": change[column],
+        "trend_periods": found.span[column],
+        "trend_p_value": found.p_value[column].round(4),
+        "trend_before": str(before.trend[column]),
+        "trend_before_p_value": before.p_value[column].round(4),
+    }
+    places = pd.DataFrame({"data": dataset.title, "location": dataset.places, "trend": found.trend, "change": change})
+    return row, places[series.reported[ends, np.arange(len(ends))] & places["location"].isin(dataset.parts)]
+
+
+def _same_time(dataset: Dataset, now: int) -> Ints:
+    """The period at this time of each year, from this one back. It may lie before the data's first."""
+    years = MOST_EARLIER_YEARS if dataset.period.per_year > 1 else 0
+    return now - np.rint(np.arange(years + 1) * year_length(dataset.period)).astype(int)
+
+
+def _against_earlier_years(dataset: Dataset, values: Floats, now: int) -> dict[str, Any]:
+    same_time = _same_time(dataset, now)[1:]
+    then = values[same_time[same_time >= 0]]
+    then = then[~np.isnan(then)]
+    row: dict[str, Any] = {"for_the_season": "", "seasons_compared": len(then)}
+    if len(then):
+        level = values[now]
+        row["for_the_season"] = "above" if level > then.max() else "below" if level < then.min() else "within"
+    # The last half year is left out, so that a wave is not its own peak.
+    year = dataset.period.per_year
+    earlier = np.arange(now - year // 2)[-MOST_EARLIER_YEARS * year :]
+    if (values[earlier] > 0).any() and len(earlier) >= year / 2:
+        peak = earlier[np.nanargmax(values[earlier])]
+        row |= {"peak": values[peak], "peak_day": _day(dataset, peak)}
+        row["share_of_peak"] = round(values[now] / values[peak], 2)
+    return row
+
+
+def _curves(dataset: Dataset, values: Floats, now: int) -> pd.DataFrame:
+    """The last four months and the next two, in this year and earlier ones."""
+    year = dataset.period.per_year
+    steps = np.arange(-min(max(year // 3, 8), now), max(year // 6, FEWEST_LEADS) + 1)
+    positions = _same_time(dataset, now)[:, None] + steps
+    years_back, step = np.nonzero(positions >= 0)
+    columns = {
+        "data": dataset.title,
+        "years_back": years_back,
+        "period": starts(dataset, positions[years_back, step]),
+        "aligned": starts(dataset, now + steps[step]),
+        "value": padded(values, len(values) + steps[-1])[positions[years_back, step]],
+    }
+    return pd.DataFrame(columns)
+
+
+def _outlook(
+    dataset: Dataset, series: Series, column: int, now: int, given: dict[str, Any]
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """As on How far ahead: the row's columns, and the ranges by period."""
+    try:
+        seed = HOW_FAR_AHEAD.ask([dataset], given).settings.seed
+    except InputError as error:
+        return {"no_horizon": _cause(error)}, pd.DataFrame()
+    if not series.reported[now, column]:
+        return {"no_horizon": "A negative value cannot be forecast."}, pd.DataFrame()
+    leads = longest_lead(series.year)
+    forecaster = Forecaster(series, leads)
+    track = Track.of(forecaster, np.array([column]), leads)
+    row = vars(PlaceHorizon.of(horizon.horizons(dataset, track, seed))[0])
+    if np.isnan(row["horizon"]):
+        row["no_horizon"] = _cause(no_record(dataset, given["location"], row["period"]))
+    outlook = PlaceOutlook(dataset, forecaster, track, now)
+    course = outlook.course(FEWEST_LEADS).set_index("lead").loc[0:]
+    course.loc[0, _RANGE] = course["value"][0]
+    for lead in QUOTED_LEADS:
+        row |= {f"low_{lead}": course["low_80"][lead], f"high_{lead}": course["high_80"][lead]}
+    held = Held.of(outlook.held())[FEWEST_LEADS - 1]
+    if held.forecasts_in_place >= FEWEST_CHECKED:
+        row["held"] = min(held.in_place, held.in_season if held.forecasts_in_season >= FEWEST_CHECKED else 1)
+    return row, course.set_index("period")[_RANGE]
 
 
 def _predictability(dataset: Dataset, given: dict[str, Any]) -> dict[str, Any]:
@@ -86,42 +199,9 @@ def _predictability(dataset: Dataset, given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _horizon(dataset: Dataset, given: dict[str, Any], last_period: Any) -> dict[str, Any]:
-    try:
-        settings = HOW_FAR_AHEAD.ask([dataset], given).settings
-    except InputError as error:
-        return {"no_horizon": _cause(error)}
-    series = settings.known(dataset)
-    leads = longest_lead(series.year)
-    track = Track.of(Forecaster(series, leads), np.array([dataset.places.index(given["location"])]), leads)
-    row = vars(PlaceHorizon.of(horizon.horizons(dataset, track, settings.seed))[0])
-    return (
-        {"no_horizon": _cause(no_record(dataset, given["location"], last_period))} if np.isnan(row["horizon"]) else row
-    )
-
-
 def _cause(problem: InputError | str) -> str:
     """Its first sentence: the advice that follows is about settings that a briefing does not have."""
     return str(problem).partition(". ")[0].removesuffix(".") + "."
-
-
-def _curves(dataset: Dataset, settings: Briefing) -> pd.DataFrame:
-    """The latest year and the same stretch of earlier ones."""
-    values = settings.values_in(dataset)
-    last = int(np.flatnonzero(values.notna())[-1])
-    ends, years_later = years_of(dataset).same_time_each_year(last)
-    drawn = (years_later <= 0) & (years_later >= -MOST_EARLIER_CURVES)
-    steps_back = np.arange(max(dataset.period.per_year, 2))[::-1]
-    positions = ends[drawn, None] - steps_back
-    year, step = np.nonzero(positions >= 0)
-    columns = {
-        "data": dataset.title,
-        "years_back": -years_later[drawn][year],
-        "period": values.index[positions[year, step]],
-        "aligned": values.index[last - steps_back[step]],
-        "value": values.to_numpy()[positions[year, step]],
-    }
-    return pd.DataFrame(columns)
 
 
 def size(question: Question[Briefing]) -> Size:
@@ -132,7 +212,7 @@ def size(question: Question[Briefing]) -> Size:
 
 BRIEFING = Analysis(
     name="briefing",
-    title="Where does each signal stand?",
+    title="What is happening, and what comes next?",
     settings=Briefing,
     result=BriefingResult,
     compute=compute,

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
@@ -11,6 +13,7 @@ from ...data.periods import DAY, WEEK
 from ...data.summing import to_period
 from ...draws import seed_option
 from ...errors import InputError
+from ...forecast.trend import stand_out
 from ...kinds import Whole
 from ...rows import Private, Row, Start
 from ...settings import option
@@ -20,6 +23,7 @@ from ..definition import Datasets, Result, table_of
 from ..horizon.result import Horizon
 from ..selection import Selection
 
+QUOTED_LEADS = (2, 4)
 _NATION = "United States"
 _REPORTING_DELAY = 7  # days
 
@@ -75,9 +79,10 @@ class Briefing(AsKnown):
     def values_in(self, dataset: Dataset) -> "pd.Series[float]":
         return pd.Series(dataset.values_of(str(self.place_in(dataset))), dataset.table.index)
 
-    def end_in(self, dataset: Dataset) -> str | None:
-        """The `end` that gives other analyses the same periods. None for today's briefing."""
-        return self.known_by if self.known_by < date.today().isoformat() else None
+    @property
+    def other_day(self) -> str | None:
+        """The `as_of` that gives other analyses the same data. None for today's briefing."""
+        return None if self.known_by == date.today().isoformat() else self.known_by
 
     def why_absent(self, dataset: Dataset) -> str:
         if self.place_in(dataset) is None:
@@ -102,6 +107,25 @@ class Signal(Horizon):
     age_days: int
     old: bool
     provisional: bool
+    level: Private[float]  # the latest value, or the one before if that is `incomplete`. What follows is about it
+    level_day: pd.Timestamp
+    trend: str  # rising, falling, steady or unclear
+    change: float  # from one period to the next, as a share
+    trend_periods: int  # that it was measured over
+    trend_p_value: float
+    trend_before: str  # a period earlier
+    trend_before_p_value: float
+    for_the_season: str  # above, within or below the earlier years' values at this time. Empty without any
+    seasons_compared: int
+    peak: Private[float]  # the highest value of the earlier years
+    peak_day: pd.Timestamp
+    share_of_peak: float
+    low_2: Private[float]  # the outlook's 80% range, two and four periods ahead
+    high_2: Private[float]
+    low_4: Private[float]
+    high_4: Private[float]
+    held: float  # how often that range has held four periods ahead: in the place or in the season, whichever is less
+    short: bool
     window_end: pd.Timestamp
     above_chance: float
     chance_band: float
@@ -124,12 +148,45 @@ class CurveValue(Row):
     period: Start
     aligned: Start  # the matching period of the latest year
     value: float
+    low_80: float  # the outlook, which opens from the last value that it used
+    median: float
+    high_80: float
+
+
+class PlaceTrend(Row):
+    data: str
+    location: str
+    trend: str
+    change: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class BriefingResult(Result[Briefing]):
     signals: pd.DataFrame = table_of(Signal)
     curves: pd.DataFrame | None = table_of(CurveValue, private=True)
+    places: pd.DataFrame = table_of(PlaceTrend)  # those that report up to the signal's date, but for totals
+
+    def moving(self, before: bool = False) -> list[Signal]:
+        """The current signals that rise or fall, now or a period `before`. None if noise would move as many."""
+        trend = "trend_before" if before else "trend"
+        current = self.signals[~self.signals["old"]]
+        if not stand_out(current[f"{trend}_p_value"].to_numpy()):
+            return []
+        return Signal.of(current[current[trend].isin(["rising", "falling"])])
+
+    @cached_property
+    def lead(self) -> Signal:
+        """What matters most: a rise beyond the record, any rise, or a fall, and then the largest in the first unit."""
+        rows = Signal.of(self.signals)
+        moving = self.moving()
+        rising = [row for row in moving if row.trend == "rising"]
+        beyond = [row for row in rising if row.outside == "above"]
+        first, *others = beyond or rising or moving or [row for row in rows if not row.old] or rows
+        if not moving or np.isnan(first.level):
+            return first
+        return max(
+            (row for row in [first, *others] if row.unit == first.unit), key=lambda row: abs(row.level * row.change)
+        )
 
     @property
     def absent(self) -> dict[str, str]:
@@ -145,6 +202,7 @@ class BriefingResult(Result[Briefing]):
         published = [dataset.title for dataset in self.datasets if not dataset.private]
         if cleared is self or self.curves is None or not self.curves["data"].isin(published).any():
             return cleared
-        latest = self.signals["latest"].where(self.signals["data"].isin(published))
-        curves = self.curves[self.curves["data"].isin(published)]
-        return replace(cleared, signals=cleared.signals.assign(latest=latest), curves=curves)
+        withheld = self.signals.columns.difference(Signal.shareable())
+        signals = self.signals.copy()
+        signals.loc[~signals["data"].isin(published), withheld] = np.nan
+        return replace(cleared, signals=signals, curves=self.curves[self.curves["data"].isin(published)])

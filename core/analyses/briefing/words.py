@@ -1,27 +1,23 @@
 """The briefing, in words: its opening sentences, and the cells of each signal's row."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...data.dataset import Dataset
-from ...data.periods import Period
 from ...data.published.sources import BUILTIN
 from ...entropy.method import Method
+from ...forecast import trend
 from ...phrases import counted, listed
 from .. import as_known, formats
-from ..formats import p_text, score
 from ..horizon import words as horizon
-from .result import BriefingResult, Signal
+from ..outlook import words as outlook
+from .result import QUOTED_LEADS, BriefingResult, Signal
 
 _DAYS_A_YEAR = 365
-
-
-class Cell(NamedTuple):
-    value: str
-    remarks: list[str]
+_MOST_NAMED = 2  # signals
+_COURSE = {"above": "growth", "below": "decline"}
 
 
 def place(result: BriefingResult) -> str:
@@ -47,8 +43,12 @@ def heading(result: BriefingResult) -> str:
 
 
 def findings(result: BriefingResult) -> list[str]:
+    """What is happening, what is likely next, and how far to trust that. Notes on the data follow."""
     rows = Signal.of(result.signals)
-    sentences = [_horizons(result, rows), *(_change(result, row) for row in rows), _old(result, rows), horizon.CAVEAT]
+    lead = result.lead
+    old = _old(result, rows)
+    sentences = [old] if lead.old else [f"{_happening(result)} {_since_last(result)}".strip()]
+    sentences += [_next(result, lead), _trust(result, lead), "" if lead.old else old]
     sentences += as_known.sentences(result.datasets, result.settings.place_in)
     unavailable = set(result.question.left_out.values()) - {as_known.NOTHING_YET}
     if unavailable and all(dataset.name in BUILTIN for dataset in result.datasets):
@@ -61,65 +61,79 @@ def _titles(rows: Sequence[Signal]) -> str:
     return listed([formats.inside_sentence(row.data) for row in rows])
 
 
-def _horizons(result: BriefingResult, rows: Sequence[Signal]) -> str:
-    known = [row for row in rows if pd.notna(row.horizon)]
-    if not known:
-        return f"These data cannot say how far ahead {_titles(rows)}{in_place(result)} can be forecast."
-    helped = [row for row in known if horizon.helps(row)]
-    among_zeros = [row for row in known if row.mostly_zero]
-    not_helped = [row for row in known if not (row.mostly_zero or horizon.helps(row))]
-    unknown = [row for row in rows if pd.isna(row.horizon)]
-    place = "" if helped else in_place(result)  # otherwise the first sentence has named it
-    sentences = [_helped(result, helped, len(rows))] if helped else []
-    if not_helped:
-        opening = "They do not clearly help for" if helped else "Recent data do not clearly help to forecast"
-        sentences.append(f"{opening} {_titles(not_helped)}{place}.")
-    if among_zeros:
-        sentences.append(f"There is little to forecast for {_titles(among_zeros)}{place}: values are nearly all zero.")
-    if unknown:
-        sentences.append(f"There is no horizon for {_titles(unknown)}.")
+def _are(result: BriefingResult, rows: Sequence[Signal], noun: str = "signal") -> str:
+    """Such as "measles is" or "3 signals are"."""
+    verb = "are" if len(rows) > 1 else outlook.is_or_are(result.dataset_titled(rows[0].data))
+    return f"{_titles(rows) if len(rows) <= _MOST_NAMED else counted(len(rows), noun)} {verb}"
+
+
+def _happening(result: BriefingResult) -> str:
+    lead = result.lead
+    dataset = result.dataset_titled(lead.data)
+    moving = result.moving()
+    if not moving:
+        return _quiet(result)
+    beyond = f", and far {lead.outside} the record" if lead.outside else ""
+    subject = f"{lead.data}{in_place(result)} {outlook.is_or_are(dataset)}"
+    sentences = [f"{subject} {lead.trend} by about {_rate(lead, dataset)}{beyond}."]
+    alike = [row for row in moving if row.trend == lead.trend and row.data != lead.data]
+    opposite = [row for row in moving if row.trend != lead.trend]
+    clauses = [f"{_are(result, alike, 'other signal')} {lead.trend} too"] if alike else []
+    clauses += [f"{_are(result, opposite)} {opposite[0].trend}"] if opposite else []
+    if clauses:
+        sentences.append(f"{formats.capitalised(', while '.join(clauses))}.")
     return " ".join(sentences)
 
 
-def _helped(result: BriefingResult, rows: Sequence[Signal], signals: int) -> str:
-    def period(row: Signal) -> Period:
-        return result.dataset_titled(row.data).period
-
-    def length(row: Signal) -> str:
-        return horizon.horizon_length(row, period(row))
-
-    ordered = sorted(rows, key=lambda row: row.horizon / period(row).per_year)
-    shortest = ordered[0]
-    longest = ordered[-1]
-    # Quoted alone, a horizon from old data would pass for today's.
-    last_day = formats.day(max(row.last_day for row in rows))
-    dated = f", on data to {last_day}" if all(row.old for row in rows) else ""
-    if length(shortest) == length(longest):
-        subject = f"{_titles(rows)}{in_place(result)}"
-        return f"Recent data help to forecast {subject} up to about {length(longest)} ahead{dated}."
-    share = f"{len(rows)} of {signals}" if len(rows) < signals else "both" if signals == 2 else f"all {signals}"
-    return (
-        f"Recent data help to forecast {share} signals{in_place(result)}, from about {length(shortest)} ahead for "
-        f"{_titles([shortest])} to about {length(longest)} for {_titles([longest])}{dated}."
-    )
+def _quiet(result: BriefingResult) -> str:
+    rows = Signal.of(result.signals[~result.signals["old"]])
+    if beyond := [row for row in rows if row.outside == "above"]:
+        return f"{_are(result, beyond)} far above the record{in_place(result)}, with no firm trend."
+    if all(row.trend == "steady" for row in rows):
+        return f"{_are(result, rows)} steady{in_place(result)}."
+    moved = sum(row.trend in ("rising", "falling") for row in rows)
+    by_chance = f" The movement in {counted(moved, 'signal')} below could be chance." if moved else ""
+    subject = _titles(rows) if len(rows) <= _MOST_NAMED else f"the {len(rows)} signals"
+    return f"There is no firm trend in {subject}{in_place(result)}.{by_chance}"
 
 
-def _change(result: BriefingResult, row: Signal) -> str:
-    if row.verdict not in ("easier", "harder"):
-        return ""
+def _since_last(result: BriefingResult) -> str:
+    """A trend that sets in, or one that is no longer seen."""
+    before = {row.data for row in result.moving(before=True) if row.trend == row.trend_before}
+    new = [row for row in result.moving() if row.data not in before]
+    ended = [row for row in result.moving(before=True) if row.trend not in ("rising", "falling")]
+    clauses = []
+    for direction in ("rising", "falling"):
+        for rows, how in [(new, "now"), (ended, "no longer clearly")]:
+            if alike := [row for row in rows if direction == (row.trend if rows is new else row.trend_before)]:
+                clauses.append(f"{_are(result, alike)} {how} {direction}")
+    noun = result.dataset_titled(result.lead.data).period.noun
+    if clauses:
+        return f"New this {noun}: {'; '.join(clauses)}."
+    return f"No signal has changed direction since last {noun}." if before else ""
+
+
+def _next(result: BriefingResult, row: Signal) -> str:
     dataset = result.dataset_titled(row.data)
-    subject = formats.inside_sentence(formats.subject(dataset, [row.location]))
-    shared = f" on the {dataset.period.count(row.shared_periods)} that both report" if row.shared_periods > 0 else ""
+    if row.old or row.mostly_zero or pd.isna(row.low_2):
+        return ""
+    near, far = (f"{span} in {when}" for when, span in likely(row, dataset))
     return (
-        f"For {subject}, the {_window_name(dataset)} to {formats.day(row.window_end)} was {row.verdict} to "
-        f"predict than the one before: {score(row.this_year)} above chance against "
-        f"{score(row.previous_year)}{shared}, {p_text(row.verdict_p_value)}."
+        f"{row.data} stood at {level(row.level, dataset)} in the {dataset.period.noun} to {formats.day(row.level_day)}, "
+        f"and {outlook.is_or_are(dataset)} likely to be {near} and {far}."
     )
 
 
-def _window_name(dataset: Dataset) -> str:
-    years = dataset.period.default_window // dataset.period.per_year
-    return "year" if years == 1 else f"{years}-year span"
+def _trust(result: BriefingResult, row: Signal) -> str:
+    if not _next(result, row):
+        return ""
+    if row.outside:
+        return f"The past is a poor guide here, and further {_COURSE[row.outside]} cannot be ruled out."
+    meant = "Such ranges are meant to hold eight times in ten"
+    if pd.isna(row.held):
+        return f"{meant}, but the record is too short to check that."
+    wider = " Allow for a wider range." if row.held < outlook.TOO_RARELY else ""
+    return f"{meant}. For this signal they have held {row.held:.0%} of the time.{wider}"
 
 
 def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
@@ -141,75 +155,85 @@ def level(value: float, dataset: Dataset) -> str:
     return written.replace("-", "−")
 
 
-def age(row: Signal) -> str:
-    days = row.age_days
-    return counted(days, "day") if days < 2 * _DAYS_A_YEAR else counted(days // _DAYS_A_YEAR, "year")
+def percent(change: float) -> str:
+    """The size of a change, no more exactly than it is known."""
+    size = 100 * abs(change)
+    return f"{size if size < 15 else 5 * round(size / 5):,.0f}%"
 
 
-def latest_cell(row: Signal, dataset: Dataset) -> Cell:
-    value = "Withheld" if pd.isna(row.latest) else level(row.latest, dataset)
-    remarks = [f"{dataset.period.noun.capitalize()} to {formats.day(row.last_day)}"]
-    return Cell(value, [*remarks, "Provisional"] if row.provisional else remarks)
+def _rate(row: Signal, dataset: Dataset) -> str:
+    return f"{percent(row.change)} a {dataset.period.noun}"
 
 
-def predictability_cell(row: Signal, dataset: Dataset) -> Cell:
-    if pd.isna(row.above_chance):
-        return Cell("–", [row.no_predictability])
-    remarks = []
-    if row.window_end != row.last_day:
-        remarks.append(f"{_window_name(dataset).capitalize()} to {formats.day(row.window_end)}")
-    if pd.notna(row.chance_band):
-        remarks.append(f"Noise stays under {score(row.chance_band)}")
-    if row.partial:
-        remarks.append("A long gap tends to raise it")
-    remarks += [_against_earlier(row, dataset), _verdict(row, dataset)]
-    return Cell(score(row.above_chance), [remark for remark in remarks if remark])
+def direction(row: Signal, dataset: Dataset) -> str:
+    if row.trend in ("rising", "falling"):
+        return f"{row.trend.capitalize()} {_rate(row, dataset)}"
+    return "Steady" if row.trend == "steady" else "No clear trend"
 
 
-def _against_earlier(row: Signal, dataset: Dataset) -> str:
-    """With long gaps the years are scored on the periods that they share, so the range is no match for the value."""
-    if not row.earlier_years >= 1:
-        return ""
-    window = _window_name(dataset)
-    if row.earlier_years == 1:
-        earlier = f"{score(row.previous_year)} the {window} before"
-    else:
-        usual = formats.interval(row.usual_low, row.usual_high)
-        earlier = f"{usual} in {counted(row.earlier_years, f'earlier {window}')}"
-    if pd.isna(row.shared_periods):
-        return f"Was {earlier}"
-    return f"On {dataset.period.count(row.shared_periods)} in common, {score(row.this_year)} against {earlier}"
+def standing(row: Signal, dataset: Dataset) -> list[str]:
+    """Its level against the same time of earlier years, and against their peak."""
+    said = []
+    if row.seasons_compared == 1:
+        said.append({"above": "Higher than", "within": "The same as", "below": "Lower than"}[row.for_the_season])
+        said[0] += " at this time in the one earlier year."
+    elif row.seasons_compared:
+        said.append(
+            {"above": "Higher than in all", "within": "Within the range of", "below": "Lower than in all"}[
+                row.for_the_season
+            ]
+        )
+        said[0] = f"{said[0]} {row.seasons_compared} earlier years at this time.".replace("all 2", "both")
+    if pd.notna(row.share_of_peak):
+        share = row.share_of_peak
+        size = "Under 1% of" if share < 0.01 else f"{share:.0%} of" if share <= 1 else f"{share:,.2g} times"
+        height = "" if pd.isna(row.peak) else f" ({level(row.peak, dataset)})"
+        said.append(f"{size} the {row.peak_day:%b %Y} peak{height}.")
+    return said
 
 
-def _verdict(row: Signal, dataset: Dataset) -> str:
-    window = _window_name(dataset)
-    if pd.isna(row.previous_year):
-        return f"No earlier {window} to compare with"
-    if pd.isna(row.verdict_p_value):
-        return f"A verdict needs more {window}s"
-    verdict = "No clear change from" if row.verdict == "unclear" else f"{row.verdict.capitalize()} than"
-    return f"{verdict} the {window} before ({p_text(row.verdict_p_value)})"
+def likely(row: Signal, dataset: Dataset) -> list[tuple[str, str]]:
+    """Such as ("two weeks", "300 to 900"), for each quoted lead. Empty without an outlook."""
+    ranges = {lead: (getattr(row, f"low_{lead}"), getattr(row, f"high_{lead}")) for lead in QUOTED_LEADS}
+    return [
+        (outlook.periods(dataset.period, lead), " to ".join(dict.fromkeys(outlook.ends(low, high, dataset))))
+        for lead, (low, high) in ranges.items()
+        if pd.notna(low)
+    ]
 
 
-def horizon_cell(row: Signal, dataset: Dataset) -> Cell:
-    if pd.isna(row.horizon):
-        return Cell("–", [row.no_horizon])
+def reach(row: Signal, dataset: Dataset) -> str:
+    """The horizon, or why there is none to quote."""
     if row.mostly_zero:
-        return Cell("–", [horizon.remark(row)])
-    remarks = [] if row.horizon_low == row.horizon_high else [f"Likely {horizon.horizon_range(row)}"]
-    if reason := horizon.remark(row):
-        remarks.append(reason)
-    return Cell(horizon.horizon_length(row, dataset.period), remarks)
+        return "Nearly all zeros: little to forecast"
+    if pd.isna(row.horizon):
+        return "Too few reports for a horizon" if pd.notna(row.longest_tried) else row.no_horizon.removesuffix(".")
+    if horizon.helps(row):
+        return f"Recent data help for {horizon.horizon_length(row, dataset.period)}"
+    return "Recent data are no clear help"
 
 
-def miss_cell(row: Signal, dataset: Dataset, lead: int) -> Cell:
-    miss = getattr(row, f"miss_{lead}")
-    return Cell("–", []) if pd.isna(miss) else Cell(f"×{horizon.factor(miss)}", [dataset.period.count(lead)])
+def warnings(row: Signal, dataset: Dataset) -> list[str]:
+    """Those of How far ahead, in brief, and the age of old data."""
+    days = row.age_days
+    age = counted(days, "day") if days < 2 * _DAYS_A_YEAR else counted(days // _DAYS_A_YEAR, "year")
+    value = "value" if pd.isna(row.latest) else level(row.latest, dataset)
+    applies = {
+        f"The data are {age} old": row.old,
+        f"The {value} of {formats.day(row.last_day)} is probably incomplete, and left out": row.incomplete,
+        f"Far {row.outside} its record: the past is a poor guide": row.outside,
+        "The record is short": row.short,
+        "Allow for a wider range": row.held < outlook.TOO_RARELY and not (row.outside or row.mostly_zero),
+    }
+    return [warning for warning, is_true in applies.items() if is_true]
 
 
 def methods(result: BriefingResult) -> str:
+    spans = listed([str(span) for span in trend.SPANS])
     return (
-        f"{formats.method_paragraph(Method(seed=result.settings.seed), result.dataset.period)} The latest window was "
-        "compared with the one before by a t test against the spread of the earlier ones, each signal on its own. The "
-        f"usual range runs from the lowest of those to the highest. {horizon.HORIZON_METHOD}"
+        f"A trend is the least-squares slope of the log values over the shortest of the last {spans} periods in which "
+        f"a t test found one at {trend.FALSE_ALARMS:.0%}, allowing for that choice. Noise was measured by second "
+        "differences at similar levels. A fall had to show with the last value raised for late reports. The headline "
+        f"names trends only if the signals together passed Simes’s test at {trend.JOINT_FALSE_ALARMS:.0%}. "
+        f"{horizon.HORIZON_METHOD} {formats.method_paragraph(Method(seed=result.settings.seed), result.dataset.period)}"
     )

@@ -14,8 +14,8 @@ WITHHELD = (
     "them, tick “Raw counts in downloads”, or add --counts to the command."
 )
 _QUOTED_LEADS = (2, 4)
-_FEWEST_CHECKED = 10  # forecasts
-_TOO_RARELY = 0.7  # for an 80% range to hold
+FEWEST_CHECKED = 10  # forecasts
+TOO_RARELY = 0.7  # for an 80% range to hold
 
 
 def findings(result: OutlookResult) -> list[str]:
@@ -32,7 +32,7 @@ def _subject(result: WithOutlook) -> str:
     return formats.subject(result.dataset, [result.origin.location])
 
 
-def _is(dataset: Dataset) -> str:
+def is_or_are(dataset: Dataset) -> str:
     return "are" if formats.was(dataset) == "were" else "is"
 
 
@@ -44,17 +44,22 @@ def outside(result: WithOutlook) -> str:
     record = f"at this time of year in the last {years} years" if years > 1 else "earlier in this short record"
     course = "growth" if result.origin.outside == "above" else "decline"
     return (
-        f"{_subject(result)} {_is(result.dataset)} far {result.origin.outside} anything seen {record}. The past is a "
+        f"{_subject(result)} {is_or_are(result.dataset)} far {result.origin.outside} anything seen {record}. The past is a "
         f"poor guide here, and further {course} cannot be ruled out."
     )
 
 
-def between(step: Step, dataset: Dataset) -> str:
+def ends(low: float, high: float, dataset: Dataset) -> tuple[str, str]:
     """Two digits say as much as a range knows, unless they hide it."""
     for digits in range(2, 7):
-        low, high = (formats.amount(end, dataset, digits) for end in (step.low_80, step.high_80))
-        if step.high_80 - step.low_80 > 3 * step.high_80 / 10**digits and low != high:
+        written = formats.amount(low, dataset, digits), formats.amount(high, dataset, digits)
+        if high - low > 3 * high / 10**digits and len(set(written)) > 1:
             break
+    return written
+
+
+def between(step: Step, dataset: Dataset) -> str:
+    low, high = ends(step.low_80, step.high_80, dataset)
     return f"between {low} and {high}" if low != high else low
 
 
@@ -71,7 +76,7 @@ def likely(result: WithOutlook, past: bool = False) -> str:
         return WITHHELD
     dataset = result.dataset
     near, far = Step.of(result.course[result.course["lead"].isin(_QUOTED_LEADS)])
-    verb = formats.was(dataset) if past else _is(dataset)
+    verb = formats.was(dataset) if past else is_or_are(dataset)
     return (
         f"{_subject(result)} {verb} likely to be {between(near, dataset)}{_unit(result)} in "
         f"{periods(dataset.period, near.lead)}, and {between(far, dataset)} in {periods(dataset.period, far.lead)}, "
@@ -95,17 +100,17 @@ def _incomplete(result: WithOutlook) -> str:
 
 def _held(result: WithOutlook) -> str:
     row = Held.of(result.held)[FEWEST_LEADS - 1]
-    if row.forecasts_in_place < _FEWEST_CHECKED or result.origin.mostly_zero or result.origin.outside:
+    if row.forecasts_in_place < FEWEST_CHECKED or result.origin.mostly_zero or result.origin.outside:
         return ""
     sentence = (
         f"{periods(result.dataset.period, row.lead).capitalize()} ahead, the 80% range held in {row.in_place:.0%} of "
         f"the last {row.forecasts_in_place:,} forecasts of {formats.inside_sentence(_subject(result))}"
     )
-    in_season = row.in_season if row.forecasts_in_season >= _FEWEST_CHECKED else np.nan
+    in_season = row.in_season if row.forecasts_in_season >= FEWEST_CHECKED else np.nan
     if not np.isnan(in_season):
         where = " in all places" if len(result.dataset.places) > 1 else ""
         sentence += f", and in {in_season:.0%} of those at this time of year{where}"
-    return sentence + (". Allow for a wider range." if np.fmin(row.in_place, in_season) < _TOO_RARELY else ".")
+    return sentence + (". Allow for a wider range." if np.fmin(row.in_place, in_season) < TOO_RARELY else ".")
 
 
 def _short(result: WithOutlook) -> str:

@@ -16,6 +16,7 @@ from ...inference.verdicts import Verdict
 from ...kinds import Choice, Day, Flag, Kind
 from ...rows import Private, Row, Start
 from ...settings import option
+from ..as_known import AsKnown
 from ..definition import Datasets, Result, named, table_of
 from ..selection import NEW_DATA, Selection, show_option, shuffles_option, years_of
 from ..tables import Circumstances, PlaceScore, Scored, Value
@@ -25,7 +26,7 @@ FEWEST_SHUFFLES = 19  # for a p to reach 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rolling(Selection):
+class Rolling(AsKnown, Selection):
     show: str = show_option(entropy="Entropy")
     walk: bool = option(
         False, Flag(), "Random-walk reference", "Add what a drifting series with the same gaps and no seasons scores."
