@@ -19,7 +19,7 @@ const isDragging = () => dragging;
 const isSwitching = () => Boolean(switching);
 const currentQuery = () => new URLSearchParams(here.search);
 const currentPath = () => here.pathname.slice(absolute(".").pathname.length).replace(/\/$/, "") || HOME;
-const rules = (path = currentPath()) => RULES[path] ?? { label: "Not found", carries: [], resets: {} };
+const rules = (path = currentPath()) => RULES[path] ?? { label: "Not found", carries: [], showsAnyway: [], readsAs: {}, resets: {} };
 
 function withSetting(search, name, texts) {
   const query = new URLSearchParams(search);
@@ -82,7 +82,8 @@ function follow(rebuild) {
   const isNewPage = path !== shownPath;
   shownPath = path;
   if (isNewPage) enterPage();
-  for (const name of rules().carries) selection = withSetting(selection, name, here.searchParams.getAll(name));
+  const taken = here.searchParams.has("data") ? rules().carries : carriedTo(path);
+  for (const name of taken) selection = withSetting(selection, name, here.searchParams.getAll(name));
   updateLinks();
   if (rebuild || isNewPage || !rules().live) askForFrame();
   askForResults();
@@ -100,11 +101,20 @@ function enterPage() {
   }
 }
 
+// A disease that a page shows anyway, beside others, does not narrow it down.
+function carriedTo(path) {
+  const { carries, showsAnyway } = rules(path);
+  return carries.filter((name) => name !== "data" || !showsAnyway.includes(selection.getAll(name).join()));
+}
+
 // Links to pages hold the selection, so that it also goes along into a new tab.
 function updateLinks() {
   for (const link of document.querySelectorAll("a[data-page]")) {
     const url = absolute(link.dataset.page);
-    url.search = new URLSearchParams([...selection].filter(([name]) => rules(link.dataset.page).carries.includes(name)));
+    url.search = new URLSearchParams([...selection].filter(([name]) => carriedTo(link.dataset.page).includes(name)));
+    for (const [theirs, own] of Object.entries(rules(link.dataset.page).readsAs)) {
+      if (selection.has(theirs) && !selection.has(own)) url.searchParams.set(own, selection.get(theirs));
+    }
     link.href = url;
   }
 }

@@ -25,8 +25,25 @@ async function request(url, options, pauses = []) {
 
 // Not in the address, so that a copied link never carries it.
 let withCounts = false;
-document.addEventListener("change", ({ target }) => target.id === "counts" && (withCounts = target.checked));
+let hasAnswered = false;
+document.addEventListener("change", ({ target }) => target.id === "counts" && answerAboutCounts(target.checked));
 const restoreCounts = () => document.querySelectorAll("#counts").forEach((box) => (box.checked = withCounts));
+
+function answerAboutCounts(answer) {
+  withCounts = answer;
+  hasAnswered = true;
+  restoreCounts();
+}
+
+// Where an export is of little use without its values, the first one asks. False if the question is dismissed.
+async function askAboutCounts() {
+  const dialog = document.getElementById("ask-counts");
+  if (!dialog || hasAnswered) return true;
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  if (dialog.returnValue) answerAboutCounts(dialog.returnValue === "yes");
+  return hasAnswered;
+}
 
 function exportUrl(path) {
   const url = absolute(path);
@@ -87,11 +104,13 @@ const actions = {
   show: ({ text, url }) => copy(url ? text.replace("@URL@", () => exportUrl(url).href) : text, true),
   embed: ({ text, url }) => copy(text.replace("@URL@", () => absolute(url).href.replaceAll("&", "&amp;")), true),
   async download({ url }, link) {
+    if (!(await askAboutCounts())) return;
     const response = await request(exportUrl(url ?? link.href));
     const name = response.headers.get("Content-Disposition").split("filename=")[1];
     save(await response.blob(), name ?? response.url.split("/").pop());
   },
   async image({ url, name, format, width, scale, chunk }) {
+    if (!(await askAboutCounts())) return;
     const figure = await (await request(exportUrl(url))).json();
     const size = { width: +width, height: figure.layout.height, scale: +scale };
     save(imageBlob(await Plotly.toImage(figure, { format, ...size, imageDataOnly: true }), chunk), `${name}.${format}`);

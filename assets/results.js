@@ -3,10 +3,12 @@ const PATIENCE = 250; // ms for which a newer request waits, so that a dragged s
 const SLOW = 500; // ms before progress is shown
 const SILENCE = 20000; // ms without a line, after which the connection counts as lost
 const RETRY_AFTER = [1000, 2000, 5000, 10000];
+const REFRESH_AFTER = 2000; // ms between requests, while the server downloads newer data
 const NO_ANSWER = "The server did not answer. Trying again…";
 
 let running = null; // the request under way
 let nextRequest = null; // a timer
+let nextRefresh = null;
 let settle = () => {};
 let settled = Promise.resolve(); // until the page shows the current address
 
@@ -25,6 +27,7 @@ function showProgress(words, share) {
 }
 
 function askForResults(failures = 0) {
+  clearTimeout(nextRefresh);
   clearTimeout(nextRequest);
   nextRequest = null;
   if (!rules().live) return finish();
@@ -66,6 +69,11 @@ async function receive(asked) {
   const early = []; // figures that came before their place on the page
   for await (const line of lines(`results/${currentPath()}?${currentQuery()}`, asked.controller)) {
     if (line.done) return;
+    if (line.again) {
+      clearTimeout(nextRefresh);
+      nextRefresh = setTimeout(askForResults, REFRESH_AFTER);
+      continue;
+    }
     if ("progress" in line) {
       if (!asked.hasDrawn) document.body.classList.add("stale");
       const percent = line.progress ? ` ${Math.round(100 * line.progress)}%` : "";

@@ -66,9 +66,12 @@ def remedy(missing: Mapping[str, str]) -> list[str]:
 def notices(datasets: Sequence[Dataset]) -> list[str]:
     """Sentences for the reader of these data: failed refreshes, and faults that may remain."""
     sentences = []
+    refreshed = []
     for source in dict.fromkeys(SOURCES[dataset.name] for dataset in datasets if dataset.name in SOURCES):
         failure = failures.last(source.file)
-        if failure and downloads.kept(source) and not downloads.is_current(source):
+        if refreshing.is_under_way(source):
+            refreshed.append(source)
+        elif failure and downloads.kept(source) and not downloads.is_current(source):
             day = date.fromtimestamp(downloads.downloaded_at(source))
             sentences.append(
                 f"{source.title} could not be refreshed: {failure.cause}. "
@@ -83,7 +86,17 @@ def notices(datasets: Sequence[Dataset]) -> list[str]:
                 f"{source.title} may show a reporting outage as zeros. Outages are found with the help of "
                 f"{absent[0].title}, which are not available: {_why_missing(absent[0])}."
             )
+    if refreshed:
+        sentences.append(
+            "Newer data are being downloaded. Until they arrive, these numbers are from the last download."
+        )
     return sentences
+
+
+def may_have_changed(datasets: Sequence[Dataset], since: float) -> bool:
+    """Whether a download of any of these data is under way, or has ended after that time."""
+    sources = [SOURCES[dataset.name] for dataset in datasets if dataset.name in SOURCES]
+    return any(refreshing.is_under_way(one) or (one.url and downloads.downloaded_at(one) > since) for one in sources)
 
 
 def holds_upload(upload_id: str) -> bool:

@@ -1,7 +1,7 @@
 """What a page is, and the page that any analysis gets."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -23,10 +23,13 @@ class Page:
     tabs: tuple[str, ...] = ()  # its name in each row of those tabs
     title: str
     intro: str
+    leads_to: tuple[str, str] | None = None  # the words and the path of a link after the intro
     controls: Callable[[Query], list[Any]] | None = None
     body: Callable[[Query], list[Any]] | None = None  # Dash components
     results: Callable[[Query, live.Screen], Iterator[str]] | None = None  # sent again at every change of address
     carries: Sequence[str] = ()  # what it takes over from the page before
+    shows_anyway: Sequence[str] = ()  # data sets that it does not take over, as they are among its defaults
+    reads_as: Mapping[str, str] = field(default_factory=dict)  # other pages' settings that stand in for its own
     entry: Entry | None = None
 
 

@@ -68,7 +68,8 @@ def _rules(page: Page) -> dict[str, Any]:
     """What the script needs to know of a page."""
     resets = carrying.resets(page.entry) if page.entry else {}
     parts = {"live": page.results is not None, "controls": page.controls is not None}
-    return {"label": page.label, "carries": page.carries, "resets": resets, **parts}
+    selection = {"carries": page.carries, "showsAnyway": page.shows_anyway, "readsAs": page.reads_as}
+    return {"label": page.label, "resets": resets, **selection, **parts}
 
 
 def _firsts(pages: list[Page], row: int | None = None) -> list[Page]:
@@ -94,8 +95,9 @@ def show_frame(location: dict[str, str]) -> tuple[list[Any], list[Any] | None, l
     page = _page_at(location["path"])
     query = parse_qs(location["search"])
     heading = [*(_tab_row(page, row) for row in range(len(page.tabs))), html.H1(page.title)]
+    onward = [" ", html.A(page.leads_to[0], href=page.leads_to[1])] if page.leads_to else []
     return (
-        [*heading, html.P(page.intro, className="intro")],
+        [*heading, html.P([page.intro, *onward], className="intro")],
         page.controls(query) if page.controls else None,
         page.body(query) if page.body else None,
     )

@@ -59,7 +59,7 @@ def _analysis_command(entry: Entry) -> click.Command:
 
             drawn = viewing.figure(entry.figure(result, figure))
             write(out, standalone(drawn) if suffix == ".html" else _image(drawn.titled(), suffix))
-        extras.check(result)
+        extras.check(result, values)
 
     flags = [
         *flags_for(entry.analysis.settings.options().values()),

@@ -72,7 +72,9 @@ def answer(entry: Entry, datasets: Datasets, missing: Mapping[str, str], values:
         tqdm(total=1, desc=entry.analysis.name, bar_format=style, delay=1, leave=False, disable=None) as bar,
         reporting(lambda share: bar.update(max(share - bar.n, 0))),
     ):
-        return question.answer().for_export(values.get("counts", False))
+        result = question.answer()
+    ask = EXTRAS.get(entry.analysis.name, Extras()).may_show_values
+    return result.for_export(values.get("counts") or (result.private and ask()))
 
 
 def viewing_in(values: dict[str, Any]) -> Viewing:

@@ -38,6 +38,7 @@ class Places:
 
     all_by_default: bool = False
     others: int = 0  # how many can be drawn beside the first
+    with_own_data: Sequence[str] = ()  # offered too, unless data are named: the default data follow the place
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,13 @@ class _Draft:
 def sidebar(entry: Entry, query: Query, in_view: Sequence[str], places: Places) -> list[Component]:
     draft = _Draft.of(entry, query)
     fields = {
-        name: _places(draft, places) if name == "location" else _control(spec, draft, name not in in_view)
+        name: _places(draft, places, query) if name == "location" else _control(spec, draft, name not in in_view)
         for name, spec in entry.analysis.settings.options().items()
         if name not in _NO_CONTROL
     }
     if not draft.values.get("combine") and any(dataset.measure == "rates" for dataset in draft.loaded):
         fields.pop("combine", None)  # rates cannot be added
-    shown = [_data(entry, query, draft.loaded)] if "data" in in_view else []
+    shown = [_data(entry, query, draft)] if "data" in in_view else []
     shown += [fields.pop(name) for name in in_view if name in fields]
     more = [folded("More options", list(fields.values()), any(name in query for name in fields))] if fields else []
     return [html.Div(shown, className="fields"), *more]
@@ -100,13 +101,14 @@ def _control(spec: Option, draft: _Draft, is_folded: bool) -> Component:
     return _CONTROLS.of(spec, value, is_folded, placeholders.get(spec.name, ""))
 
 
-def _data(entry: Entry, query: Query, loaded: Datasets) -> Component:
+def _data(entry: Entry, query: Query, draft: _Draft) -> Component:
     published = {name: _source_label(source, entry) for name, source in SOURCES.items()}
     labels = {name: label for name, label in published.items() if not SOURCES[name].url}
     labels |= {upload.id: f"{upload.header['title']} (yours)" for upload in usable_uploads()}
     labels |= published | {simulated.NAME: "Simulated disease"}
-    titles = {dataset.name: dataset.title for dataset in loaded}
-    names = data_names(query) or list(titles)
+    titles = {dataset.name: dataset.title for dataset in draft.loaded}
+    # A default that failed stays chosen, or the next change of the list would drop it for good.
+    names = data_names(query) or list(dict.fromkeys([*entry.analysis.data_for(draft.values), *titles]))
     labels |= {name: titles.get(name, "Unknown data") for name in names if name not in labels}
     options = [{"label": label, "value": name} for name, label in labels.items()]
     if entry.analysis.several:
@@ -123,16 +125,18 @@ def _source_label(source: Source, entry: Entry) -> str:
     return f"{source.title} ({', '.join(remarks)})"
 
 
-def _places(draft: _Draft, places: Places) -> Component:
-    known = list(dict.fromkeys(place for dataset in draft.loaded for place in dataset.places))
-    if len(draft.loaded) > 1:
+def _places(draft: _Draft, places: Places, query: Query) -> Component:
+    further = () if data_names(query) else places.with_own_data
+    known = list(dict.fromkeys([*(place for dataset in draft.loaded for place in dataset.places), *further]))
+    if len(draft.loaded) > 1 or further:
         known.sort()
     spelled = {place.casefold(): place for place in known} | {place: place for place in known}
     chosen = list(
         dict.fromkeys(spelled.get(name) or spelled.get(name.casefold(), name) for name in draft.values["location"])
     )
     known += [name for name in chosen if name not in spelled]
-    label = "State" if sum(bool(state_named(place)) for place in known) > len(known) / 2 else "Place"
+    are_states = sum(bool(state_named(place)) for place in known) > len(known) / 2
+    label = "State" if are_states and not further else "Place"
     if places.all_by_default or draft.values.get("combine"):
         return _CONTROLS.dropdown("location", f"{label}s", known, chosen, multi=True, placeholder="All")
     usual = Selection().focus(draft.shaped[0]) if draft.shaped else None

@@ -1,14 +1,14 @@
 """The briefing's rows and its other places, as its page and its printed sheet show them."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...core.analyses import formats
 from ...core.analyses.briefing import words
 from ...core.analyses.briefing.result import BriefingResult, PlaceTrend, Signal
+from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
 from ...core.data.states import STATES, State, state_named
 from ...core.settings import Query
@@ -18,7 +18,7 @@ from .briefing import years_of_signal
 _FEWEST_STATES = 10  # for a map
 _MOST_NAMED = 3  # places
 _MOST_TICKS = 6
-_ROOM_FOR_YEAR = 14  # of a sketch's height
+_ROOM_FOR_YEAR = 16  # of a sketch's height
 
 
 class Sketch(NamedTuple):
@@ -30,7 +30,7 @@ class Sketch(NamedTuple):
     median: str
     band: str
     earlier: list[str]
-    years: list[tuple[float, int]]  # how far down each earlier one is named
+    years: list[tuple[float, str]]  # how far down each earlier one is named
     top: str
     ticks: list[tuple[float, str]]
 
@@ -77,7 +77,7 @@ def _row(result: BriefingResult, row: Signal) -> SignalRow:
         selection={"data": [dataset.name], "location": [row.location], "as_of": [day] if day else []},
         colour=theme.colour_of(dataset),
         value=words.level(row.level, dataset) if years else "",
-        when=f"{dataset.period.noun} to {formats.day(row.level_day)}",
+        when=words.when(row, dataset),
         direction=words.direction(row, dataset),
         standing=words.standing(row, dataset),
         sketch=_sketch(years, row, dataset) if years else None,
@@ -91,43 +91,45 @@ def _row(result: BriefingResult, row: Signal) -> SignalRow:
 
 def _sketch(years: list[pd.DataFrame], row: Signal, dataset: Dataset) -> Sketch:
     """`years` has the latest first."""
-    drawn = pd.concat(years)[["value", "high_80"]]
-    bottom = min(drawn.min().min(), 0)
-    top = _round_above(drawn.max().max())
-    latest, *earlier = (year.set_index(dataset.period.last_day(year["aligned"])) for year in years)
-    first, last = latest.index[[0, -1]]
+    latest, *earlier = years
+    bottom = min(0, *(year["value"].min() for year in years))
+    top = _round_above(np.nanmax([latest["high_80"].max(), *(year["value"].max() for year in years)]))
+    days = dataset.period.last_day(pd.DatetimeIndex(latest["aligned"]))
+    across = np.linspace(0, 100, len(days))
 
-    def across(days: pd.Index) -> pd.Index:
-        return 100 * (days - first).days / (last - first).days
+    def down(values: Any) -> Floats:
+        return 100 * (top - np.asarray(values)) / (top - bottom)
 
-    def down(values: "pd.Series[float]") -> "pd.Series[float]":
-        return 100 * (top - values) / (top - bottom)
-
-    def path(values: "pd.Series[float]") -> str:
+    def path(values: Any, xs: Floats = across) -> str:
+        """An earlier year may lack its first periods, so the values line up at the right."""
+        ys = down(values)
         # After a gap the pen is lifted. "h0" leaves a dot where a value stands alone.
-        steps = np.where(values.shift().isna(), "M{:.1f} {:.1f}h0", "L{:.1f} {:.1f}")
-        points = zip(steps, across(values.index), down(values), strict=True)
+        steps = np.where(np.isnan([np.nan, *ys[:-1]]), "M{:.1f} {:.1f}h0", "L{:.1f} {:.1f}")
+        points = zip(steps, xs[len(xs) - len(ys) :], ys, strict=True)
         return "".join(step.format(x, y) for step, x, y in points if not np.isnan(y))
 
-    labels: list[tuple[float, int]] = []
+    labels: list[tuple[float, str]] = []
     for year in earlier:
-        height = down(year["value"]).iloc[-1]
+        height = down(year["value"])[-1]
+        opening, closing = (day.year - year["years_back"].iloc[0] for day in (days[0], days[-1]))
         if not np.isnan(height) and all(abs(height - taken) > _ROOM_FOR_YEAR for taken, _ in labels):
-            labels.append((height, dataset.period.last_day(year["period"].iloc[-1]).year))
-    months = pd.date_range(first, last, freq="MS")
+            labels.append((height, f"{opening}–{closing % 100:02}" if opening < closing else str(opening)))
+    months = pd.date_range(days[0], days[-1], freq="MS")
     months = months[:: 1 + (len(months) - 1) // _MOST_TICKS]
     names = months.strftime("%b" if dataset.period.per_year >= 12 else "%Y")
-    used = latest.index <= row.level_day
+    values = latest["value"].to_numpy()
+    ahead = latest["median"].notna().to_numpy()
+    outline = [*latest["high_80"][ahead], *latest["low_80"][ahead][::-1]]
     return Sketch(
-        recent=path(latest["value"][used]),
-        last_point=path(latest["value"][used].tail(1)),
-        left_out=path(latest["value"][~used]),
+        recent=path(np.where(days <= row.level_day, values, np.nan)),
+        last_point=path(np.where(days == row.level_day, values, np.nan)),
+        left_out=path(np.where(days > row.level_day, values, np.nan)),
         median=path(latest["median"]),
-        band=path(pd.concat([latest["high_80"].dropna(), latest["low_80"].dropna()[::-1]])),
+        band=path(outline, np.concatenate([across[ahead], across[ahead][::-1]])),
         earlier=[path(year["value"]) for year in earlier],
         years=labels,
         top=words.level(top, dataset),
-        ticks=list(zip(across(months), names, strict=True)),
+        ticks=list(zip(100 * (months - days[0]).days / (days[-1] - days[0]).days, names, strict=True)),
     )
 
 

@@ -1,9 +1,11 @@
 """A page's results as a stream of JSON lines, so that the browser draws each part as soon as it is ready.
 
-A line holds one of: `progress`, a `figure` with its plot, the page's `html`, or `done`.
+A line holds one of: `progress`, a `figure` with its plot, the page's `html`, `again` if newer data are
+to come, or `done`.
 """
 
 import logging
+import time
 import zlib
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -11,6 +13,7 @@ from typing import Any
 
 from flask import Response, request, stream_with_context
 
+from ...core import library
 from ...core.analyses.definition import Result
 from ...core.errors import InputError, UnavailableError
 from ...core.settings import Query
@@ -56,6 +59,7 @@ class Screen:
 
 def results(entry: Entry, query: Query, screen: Screen) -> Iterator[str]:
     settings = entry.settings_in(query)
+    asked_at = time.time()
     try:
         viewing = Viewing.of(query)
         for number, step in enumerate(runner.follow(entry, settings, this_ticket())):
@@ -65,6 +69,8 @@ def results(entry: Entry, query: Query, screen: Screen) -> Iterator[str]:
                 yield exports.to_browser({"progress": step})
             else:
                 yield from _show(entry, step, query, viewing, screen)
+                if library.may_have_changed(step.datasets, asked_at):
+                    yield '{"again":true}'
     except UnavailableError as error:
         yield from screen.problem(str(error), may_pass=True)
     except InputError as error:

@@ -104,23 +104,23 @@ def _trends(dataset: Dataset, series: Series, column: int, now: int) -> tuple[di
     return row, places[series.reported[ends, np.arange(len(ends))] & places["location"].isin(dataset.parts)]
 
 
-def _same_time(dataset: Dataset, now: int) -> Ints:
-    """The period at this time of each year, from this one back. It may lie before the data's first."""
+def _same_time(dataset: Dataset, values: Floats, now: int) -> Ints:
+    """This period, and the one at this time of each earlier year that reported it."""
     years = MOST_EARLIER_YEARS if dataset.period.per_year > 1 else 0
-    return now - np.rint(np.arange(years + 1) * year_length(dataset.period)).astype(int)
+    periods = now - np.rint(np.arange(years + 1) * year_length(dataset.period)).astype(int)
+    return np.intersect1d(periods, np.flatnonzero(~np.isnan(values)))[::-1]
 
 
 def _against_earlier_years(dataset: Dataset, values: Floats, now: int) -> dict[str, Any]:
-    same_time = _same_time(dataset, now)[1:]
-    then = values[same_time[same_time >= 0]]
-    then = then[~np.isnan(then)]
+    then = values[_same_time(dataset, values, now)[1:]]
     row: dict[str, Any] = {"for_the_season": "", "seasons_compared": len(then)}
     if len(then):
         level = values[now]
         row["for_the_season"] = "above" if level > then.max() else "below" if level < then.min() else "within"
-    # The last half year is left out, so that a wave is not its own peak.
+    # The present wave began at the last year's lowest value, and must not be its own peak.
     year = dataset.period.per_year
-    earlier = np.arange(now - year // 2)[-MOST_EARLIER_YEARS * year :]
+    trough = now - np.nanargmin(values[now::-1][:year])
+    earlier = np.arange(trough)[-MOST_EARLIER_YEARS * year :]
     if (values[earlier] > 0).any() and len(earlier) >= year / 2:
         peak = earlier[np.nanargmax(values[earlier])]
         row |= {"peak": values[peak], "peak_day": _day(dataset, peak)}
@@ -132,14 +132,15 @@ def _curves(dataset: Dataset, values: Floats, now: int) -> pd.DataFrame:
     """The last four months and the next two, in this year and earlier ones."""
     year = dataset.period.per_year
     steps = np.arange(-min(max(year // 3, 8), now), max(year // 6, FEWEST_LEADS) + 1)
-    positions = _same_time(dataset, now)[:, None] + steps
-    years_back, step = np.nonzero(positions >= 0)
+    same_time = _same_time(dataset, values, now)
+    positions = same_time[:, None] + steps
+    drawn, step = np.nonzero(positions >= 0)
     columns = {
         "data": dataset.title,
-        "years_back": years_back,
-        "period": starts(dataset, positions[years_back, step]),
+        "years_back": np.rint((now - same_time[drawn]) / year).astype(int),
+        "period": starts(dataset, positions[drawn, step]),
         "aligned": starts(dataset, now + steps[step]),
-        "value": padded(values, len(values) + steps[-1])[positions[years_back, step]],
+        "value": padded(values, len(values) + steps[-1])[positions[drawn, step]],
     }
     return pd.DataFrame(columns)
 
@@ -167,7 +168,8 @@ def _outlook(
         row |= {f"low_{lead}": course["low_80"][lead], f"high_{lead}": course["high_80"][lead]}
     held = Held.of(outlook.held())[FEWEST_LEADS - 1]
     if held.forecasts_in_place >= FEWEST_CHECKED:
-        row["held"] = min(held.in_place, held.in_season if held.forecasts_in_season >= FEWEST_CHECKED else 1)
+        row["held"] = held.in_place
+        row["held_in_season"] = held.in_season if held.forecasts_in_season >= FEWEST_CHECKED else np.nan
     return row, course.set_index("period")[_RANGE]
 
 

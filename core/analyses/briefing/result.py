@@ -124,7 +124,8 @@ class Signal(Horizon):
     high_2: Private[float]
     low_4: Private[float]
     high_4: Private[float]
-    held: float  # how often that range has held four periods ahead: in the place or in the season, whichever is less
+    held: float  # how often that range has held four periods ahead, as in `Held`
+    held_in_season: float
     short: bool
     window_end: pd.Timestamp
     above_chance: float

@@ -17,6 +17,8 @@ from .result import QUOTED_LEADS, BriefingResult, Signal
 
 _DAYS_A_YEAR = 365
 _MOST_NAMED = 2  # signals
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_SEASON = {"above": "High", "within": "Usual", "below": "Low"}
 _COURSE = {"above": "growth", "below": "decline"}
 
 
@@ -61,10 +63,15 @@ def _titles(rows: Sequence[Signal]) -> str:
     return listed([formats.inside_sentence(row.data) for row in rows])
 
 
+def _several(rows: Sequence[Signal], noun: str = "signal") -> str:
+    """In words, as it may open a sentence."""
+    return f"{_NUMBERS[len(rows) - 1]} {noun}{'s' * (len(rows) > 1)}"
+
+
 def _are(result: BriefingResult, rows: Sequence[Signal], noun: str = "signal") -> str:
-    """Such as "measles is" or "3 signals are"."""
+    """Such as "measles is" or "three signals are"."""
     verb = "are" if len(rows) > 1 else outlook.is_or_are(result.dataset_titled(rows[0].data))
-    return f"{_titles(rows) if len(rows) <= _MOST_NAMED else counted(len(rows), noun)} {verb}"
+    return f"{_titles(rows) if len(rows) <= _MOST_NAMED else _several(rows, noun)} {verb}"
 
 
 def _happening(result: BriefingResult) -> str:
@@ -91,26 +98,29 @@ def _quiet(result: BriefingResult) -> str:
         return f"{_are(result, beyond)} far above the record{in_place(result)}, with no firm trend."
     if all(row.trend == "steady" for row in rows):
         return f"{_are(result, rows)} steady{in_place(result)}."
-    moved = sum(row.trend in ("rising", "falling") for row in rows)
-    by_chance = f" The movement in {counted(moved, 'signal')} below could be chance." if moved else ""
-    subject = _titles(rows) if len(rows) <= _MOST_NAMED else f"the {len(rows)} signals"
+    moved = [row for row in rows if row.trend in ("rising", "falling")]
+    by_chance = f" The movement in {_several(moved)} below could be chance." if moved else ""
+    subject = _titles(rows) if len(rows) <= _MOST_NAMED else f"the {_several(rows)}"
     return f"There is no firm trend in {subject}{in_place(result)}.{by_chance}"
 
 
 def _since_last(result: BriefingResult) -> str:
-    """A trend that sets in, or one that is no longer seen."""
-    before = {row.data for row in result.moving(before=True) if row.trend == row.trend_before}
-    new = [row for row in result.moving() if row.data not in before]
-    ended = [row for row in result.moving(before=True) if row.trend not in ("rising", "falling")]
-    clauses = []
-    for direction in ("rising", "falling"):
-        for rows, how in [(new, "now"), (ended, "no longer clearly")]:
-            if alike := [row for row in rows if direction == (row.trend if rows is new else row.trend_before)]:
-                clauses.append(f"{_are(result, alike)} {how} {direction}")
+    moving = result.moving()
+    before = {row.data: row.trend_before for row in result.moving(before=True)}
+    new = [row for row in moving if before.get(row.data) != row.trend]
+    rows = Signal.of(result.signals)
+    changes = {
+        "now rising": [row for row in new if row.trend == "rising"],
+        "now falling": [row for row in new if row.trend == "falling"],
+        "no longer clearly rising": [
+            row for row in rows if before.get(row.data) == "rising" and row.trend in ("steady", "unclear")
+        ],
+    }
     noun = result.dataset_titled(result.lead.data).period.noun
-    if clauses:
-        return f"New this {noun}: {'; '.join(clauses)}."
-    return f"No signal has changed direction since last {noun}." if before else ""
+    if len(new) == len(moving) and not changes["no longer clearly rising"]:
+        return f"That is new this {noun}." if new else ""
+    clauses = [f"{_are(result, alike)} {change}" for change, alike in changes.items() if alike]
+    return f"New this {noun}: {'; '.join(clauses)}." if clauses else f"That was also so last {noun}."
 
 
 def _next(result: BriefingResult, row: Signal) -> str:
@@ -119,8 +129,8 @@ def _next(result: BriefingResult, row: Signal) -> str:
         return ""
     near, far = (f"{span} in {when}" for when, span in likely(row, dataset))
     return (
-        f"{row.data} stood at {level(row.level, dataset)} in the {dataset.period.noun} to {formats.day(row.level_day)}, "
-        f"and {outlook.is_or_are(dataset)} likely to be {near} and {far}."
+        f"From {level(row.level, dataset)} in the {dataset.period.noun} to {formats.day(row.level_day)}, "
+        f"{_are(result, [row])} likely to be {near} and {far}."
     )
 
 
@@ -129,11 +139,15 @@ def _trust(result: BriefingResult, row: Signal) -> str:
         return ""
     if row.outside:
         return f"The past is a poor guide here, and further {_COURSE[row.outside]} cannot be ruled out."
-    meant = "Such ranges are meant to hold eight times in ten"
     if pd.isna(row.held):
-        return f"{meant}, but the record is too short to check that."
-    wider = " Allow for a wider range." if row.held < outlook.TOO_RARELY else ""
-    return f"{meant}. For this signal they have held {row.held:.0%} of the time.{wider}"
+        return "The record is too short to check how often such ranges hold."
+    in_season = "" if pd.isna(row.held_in_season) else f", and {row.held_in_season:.0%} at this time of year"
+    wider = " Allow for a wider range." if _holds_too_rarely(row) else ""
+    return f"Such ranges have held {row.held:.0%} of the time{in_season}.{wider}"
+
+
+def _holds_too_rarely(row: Signal) -> bool:
+    return bool(np.fmin(row.held, row.held_in_season) < outlook.TOO_RARELY)
 
 
 def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
@@ -165,6 +179,14 @@ def _rate(row: Signal, dataset: Dataset) -> str:
     return f"{percent(row.change)} a {dataset.period.noun}"
 
 
+def when(row: Signal, dataset: Dataset) -> str:
+    """The unit and the period of its level. The briefing's own date gives the year."""
+    day = formats.day(row.level_day)
+    period = f"{dataset.period.noun} to {day if row.old else day.rpartition(' ')[0]}"
+    is_named = row.unit.casefold() in ("", "value", row.data.casefold())
+    return formats.capitalised(period if is_named else f"{row.unit}, {period}")
+
+
 def direction(row: Signal, dataset: Dataset) -> str:
     if row.trend in ("rising", "falling"):
         return f"{row.trend.capitalize()} {_rate(row, dataset)}"
@@ -174,21 +196,14 @@ def direction(row: Signal, dataset: Dataset) -> str:
 def standing(row: Signal, dataset: Dataset) -> list[str]:
     """Its level against the same time of earlier years, and against their peak."""
     said = []
-    if row.seasons_compared == 1:
-        said.append({"above": "Higher than", "within": "The same as", "below": "Lower than"}[row.for_the_season])
-        said[0] += " at this time in the one earlier year."
-    elif row.seasons_compared:
-        said.append(
-            {"above": "Higher than in all", "within": "Within the range of", "below": "Lower than in all"}[
-                row.for_the_season
-            ]
-        )
-        said[0] = f"{said[0]} {row.seasons_compared} earlier years at this time.".replace("all 2", "both")
+    if row.seasons_compared:
+        years = counted(row.seasons_compared, "earlier year")
+        said.append(f"{_SEASON[row.for_the_season]} for the season ({years})")
     if pd.notna(row.share_of_peak):
         share = row.share_of_peak
         size = "Under 1% of" if share < 0.01 else f"{share:.0%} of" if share <= 1 else f"{share:,.2g} times"
         height = "" if pd.isna(row.peak) else f" ({level(row.peak, dataset)})"
-        said.append(f"{size} the {row.peak_day:%b %Y} peak{height}.")
+        said.append(f"{size} the {row.peak_day:%b %Y} peak{height}")
     return said
 
 
@@ -207,10 +222,10 @@ def reach(row: Signal, dataset: Dataset) -> str:
     if row.mostly_zero:
         return "Nearly all zeros: little to forecast"
     if pd.isna(row.horizon):
-        return "Too few reports for a horizon" if pd.notna(row.longest_tried) else row.no_horizon.removesuffix(".")
+        return "Horizon not yet known" if pd.notna(row.longest_tried) else row.no_horizon.removesuffix(".")
     if horizon.helps(row):
-        return f"Recent data help for {horizon.horizon_length(row, dataset.period)}"
-    return "Recent data are no clear help"
+        return f"Horizon: {horizon.horizon_length(row, dataset.period)}"
+    return "No clear gain on the usual level"
 
 
 def warnings(row: Signal, dataset: Dataset) -> list[str]:
@@ -223,7 +238,7 @@ def warnings(row: Signal, dataset: Dataset) -> list[str]:
         f"The {value} of {formats.day(row.last_day)} is probably incomplete, and left out": row.incomplete,
         f"Far {row.outside} its record: the past is a poor guide": row.outside,
         "The record is short": row.short,
-        "Allow for a wider range": row.held < outlook.TOO_RARELY and not (row.outside or row.mostly_zero),
+        "Allow for a wider range": _holds_too_rarely(row) and not (row.outside or row.mostly_zero),
     }
     return [warning for warning, is_true in applies.items() if is_true]
 

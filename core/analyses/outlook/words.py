@@ -44,8 +44,8 @@ def outside(result: WithOutlook) -> str:
     record = f"at this time of year in the last {years} years" if years > 1 else "earlier in this short record"
     course = "growth" if result.origin.outside == "above" else "decline"
     return (
-        f"{_subject(result)} {is_or_are(result.dataset)} far {result.origin.outside} anything seen {record}. The past is a "
-        f"poor guide here, and further {course} cannot be ruled out."
+        f"{_subject(result)} {is_or_are(result.dataset)} far {result.origin.outside} anything seen {record}. The past "
+        f"is a poor guide here, and further {course} cannot be ruled out."
     )
 
 

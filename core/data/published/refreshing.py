@@ -40,6 +40,11 @@ def update(sources: Iterable[Source]) -> None:
             thread.join()
 
 
+def is_under_way(source: Source) -> bool:
+    """Whether a server is answering from an old copy while it downloads the next."""
+    return _serving.is_set() and _is_due(source)
+
+
 def _is_due(source: Source) -> bool:
     if not source.url or downloads.is_current(source):
         return False
