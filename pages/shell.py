@@ -95,7 +95,7 @@ def show_frame(location: dict[str, str]) -> tuple[list[Any], list[Any] | None, l
     page = _page_at(location["path"])
     query = parse_qs(location["search"])
     heading = [*(_tab_row(page, row) for row in range(len(page.tabs))), html.H1(page.title)]
-    onward = [" ", html.A(page.leads_to[0], href=page.leads_to[1])] if page.leads_to else []
+    onward: list[Any] = [" ", html.A(page.leads_to[0], href=page.leads_to[1])] if page.leads_to else []
     return (
         [*heading, html.P([page.intro, *onward], className="intro")],
         page.controls(query) if page.controls else None,

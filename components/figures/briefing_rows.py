@@ -1,5 +1,6 @@
 """The briefing's rows and its other places, as its page and its printed sheet show them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -84,7 +85,7 @@ def _row(result: BriefingResult, row: Signal) -> SignalRow:
         likely=words.likely(row, dataset),
         reach=words.reach(row, dataset),
         warnings=words.warnings(row, dataset),
-        places=places["trend"].value_counts().to_dict() if len(places) > 1 and not row.old else {},
+        places=Counter(places["trend"]) if len(places) > 1 and not row.old else {},
         fastest=rising.nlargest(_MOST_NAMED, "change")["location"].tolist(),
     )
 
@@ -98,7 +99,7 @@ def _sketch(years: list[pd.DataFrame], row: Signal, dataset: Dataset) -> Sketch:
     across = np.linspace(0, 100, len(days))
 
     def down(values: Any) -> Floats:
-        return 100 * (top - np.asarray(values)) / (top - bottom)
+        return np.asarray(100 * (top - np.asarray(values)) / (top - bottom))
 
     def path(values: Any, xs: Floats = across) -> str:
         """An earlier year may lack its first periods, so the values line up at the right."""

@@ -1,7 +1,8 @@
 """How a result's figures and tables are grouped under words, on its page and in its report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from ...core.analyses.briefing import words as briefing_words
 from ...core.analyses.briefing.result import BriefingResult
@@ -38,7 +39,7 @@ class Section:
     hint: str = ""  # with `links`, on the page only
     links: Sequence[Link] = field(default_factory=list)
     tables: bool = False  # the result's tables follow
-    board: Board | None = None  # the briefing's rows. They show what its figure would, so that is only offered to share
+    board: Callable[[], Board] | None = None  # the briefing's rows. They stand in for its figure, which is only shared
 
 
 def through_time(result: RollingResult) -> list[Section]:
@@ -83,7 +84,7 @@ def horizon(result: HowFarAheadResult) -> list[Section]:
 
 
 def briefing(result: BriefingResult) -> list[Section]:
-    return [Section(["curves"], briefing_words.heading(result), source_line(result), board=board(result))]
+    return [Section(["curves"], briefing_words.heading(result), source_line(result), board=partial(board, result))]
 
 
 def study(result: StudyResult) -> list[Section]:

@@ -113,10 +113,7 @@ def _same_time(dataset: Dataset, values: Floats, now: int) -> Ints:
 
 def _against_earlier_years(dataset: Dataset, values: Floats, now: int) -> dict[str, Any]:
     then = values[_same_time(dataset, values, now)[1:]]
-    row: dict[str, Any] = {"for_the_season": "", "seasons_compared": len(then)}
-    if len(then):
-        level = values[now]
-        row["for_the_season"] = "above" if level > then.max() else "below" if level < then.min() else "within"
+    row = {"years_compared": len(then), "years_higher": sum(then > values[now]), "years_lower": sum(then < values[now])}
     # The present wave began at the last year's lowest value, and must not be its own peak.
     year = dataset.period.per_year
     trough = now - np.nanargmin(values[now::-1][:year])

@@ -115,8 +115,9 @@ class Signal(Horizon):
     trend_p_value: float
     trend_before: str  # a period earlier
     trend_before_p_value: float
-    for_the_season: str  # above, within or below the earlier years' values at this time. Empty without any
-    seasons_compared: int
+    years_compared: int  # earlier ones with a value at this time
+    years_higher: int
+    years_lower: int
     peak: Private[float]  # the highest value of the earlier years
     peak_day: pd.Timestamp
     share_of_peak: float

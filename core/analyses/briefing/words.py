@@ -18,7 +18,7 @@ from .result import QUOTED_LEADS, BriefingResult, Signal
 _DAYS_A_YEAR = 365
 _MOST_NAMED = 2  # signals
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-_SEASON = {"above": "High", "within": "Usual", "below": "Low"}
+_RANKS = ("Highest", "2nd highest", "3rd highest", "4th highest")
 _COURSE = {"above": "growth", "below": "decline"}
 
 
@@ -118,9 +118,9 @@ def _since_last(result: BriefingResult) -> str:
     }
     noun = result.dataset_titled(result.lead.data).period.noun
     if len(new) == len(moving) and not changes["no longer clearly rising"]:
-        return f"That is new this {noun}." if new else ""
+        return f"This is new this {noun}." if new else ""
     clauses = [f"{_are(result, alike)} {change}" for change, alike in changes.items() if alike]
-    return f"New this {noun}: {'; '.join(clauses)}." if clauses else f"That was also so last {noun}."
+    return f"New this {noun}: {'; '.join(clauses)}." if clauses else f"This continues from last {noun}."
 
 
 def _next(result: BriefingResult, row: Signal) -> str:
@@ -196,9 +196,11 @@ def direction(row: Signal, dataset: Dataset) -> str:
 def standing(row: Signal, dataset: Dataset) -> list[str]:
     """Its level against the same time of earlier years, and against their peak."""
     said = []
-    if row.seasons_compared:
-        years = counted(row.seasons_compared, "earlier year")
-        said.append(f"{_SEASON[row.for_the_season]} for the season ({years})")
+    if row.years_higher or row.years_lower:
+        rank = _RANKS[row.years_higher] if row.years_lower else "Lowest"
+        said.append(f"{rank} of {row.years_compared + 1} years at this time")
+    elif row.years_compared:
+        said.append("As in earlier years at this time")
     if pd.notna(row.share_of_peak):
         share = row.share_of_peak
         size = "Under 1% of" if share < 0.01 else f"{share:.0%} of" if share <= 1 else f"{share:,.2g} times"
@@ -222,10 +224,10 @@ def reach(row: Signal, dataset: Dataset) -> str:
     if row.mostly_zero:
         return "Nearly all zeros: little to forecast"
     if pd.isna(row.horizon):
-        return "Horizon not yet known" if pd.notna(row.longest_tried) else row.no_horizon.removesuffix(".")
+        return "Too few reports to rate" if pd.notna(row.longest_tried) else row.no_horizon.removesuffix(".")
     if horizon.helps(row):
-        return f"Horizon: {horizon.horizon_length(row, dataset.period)}"
-    return "No clear gain on the usual level"
+        return f"Useful for {horizon.horizon_length(row, dataset.period)}"
+    return "Not clearly useful"
 
 
 def warnings(row: Signal, dataset: Dataset) -> list[str]:
