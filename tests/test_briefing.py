@@ -9,6 +9,7 @@ import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.figures.briefing_rows import board
 from epihorizon.components.server.report import report
+from epihorizon.core.analyses.briefing.result import moving
 from epihorizon.core.analyses.horizon.result import Horizon
 
 SIGNALS = {"Coughs": seasonal_counts(), "Fevers": drifting(0.9, 500, 2).set_axis(["North", "South"], axis=1)}
@@ -60,7 +61,7 @@ def test_old_data_are_flagged_by_the_briefings_date():
 
 def test_old_data_make_no_news():
     result = eh.briefing({"Coughs": ending(90, 125, 176, 329)})
-    assert result.signals["trend"].item() == "rising" and not result.moving()
+    assert result.signals["trend"].item() == "rising" and not moving(result.signals)
     assert result.findings == ["The data on coughs in North are old: they end on 25 Dec 1999."]
 
 
@@ -151,11 +152,11 @@ def test_a_late_report_is_flagged_and_is_no_fall():
 def test_the_headline_leads_with_the_largest_rise_and_says_what_is_new():
     signals = {"Mumps": ending(48, 38, 30, 22, 15, 10), "Croup": ending(70, 85, 105, 130), "Flu": ending(60, 130, 240)}
     result = briefed(signals)
-    assert (result.lead.data, [row.trend for row in result.moving()]) == ("Flu", ["falling", "rising", "rising"])
+    assert (result.lead.data, [row.trend for row in moving(result.signals)]) == ("Flu", ["falling", "rising", "rising"])
     assert result.findings[0].startswith("Flu in North is rising by about 100% a week")
     assert "Croup is rising too, while mumps is falling." in result.findings[0]
     assert briefed(ending(60, 58, 72, 130)).findings[0].endswith("This is new this week.")
-    assert briefed(ending(90, 140, 200, 300, 260)).findings[0].endswith("is no longer clearly rising.")
+    assert briefed(ending(90, 140, 200, 300, 220)).findings[0].endswith("is no longer clearly rising.")
 
 
 def test_the_level_is_set_against_the_same_week_and_the_peak_of_earlier_years():

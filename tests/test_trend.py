@@ -24,10 +24,12 @@ def latest(values, back=0):
 
 
 def share_called(noise, weeks):
-    """Of rows, and of sheets of six signals."""
-    found = latest(NOISE[noise](np.random.default_rng(7), (weeks, 6_000)))
-    sheets = [stand_out(six) for six in found.p_value.reshape(-1, 6)]
-    return np.isin(found.trend, ["rising", "falling"]).mean(), np.mean(sheets)
+    """Of rows, and of headlines over six signals. Those also name a rise of the week before that has ended."""
+    values = NOISE[noise](np.random.default_rng(7), (weeks, 6_000))
+    now, before = latest(values), latest(values, back=1)
+    named_now, named_before = (np.apply_along_axis(stand_out, 1, one.p_value.reshape(-1, 6)) for one in (now, before))
+    named_before &= (before.trend == "rising").reshape(-1, 6).any(axis=1)
+    return np.isin(now.trend, ["rising", "falling"]).mean(), (named_now | named_before).mean()
 
 
 @pytest.mark.parametrize("weeks", [12, 160])

@@ -44,10 +44,8 @@ def curves(result: BriefingResult) -> Figure:
         layout[f"yaxis{suffix}"] = value_axis(
             "", domain=y_domain, anchor=f"x{suffix}", nticks=4, hoverformat=",.4~r", automargin=left == 0
         ) | ({"tickformat": ".1~%"} if formats.is_share(dataset) else {})
-        value = "Values withheld" if pd.isna(row.level) else words.level(row.level, dataset)
-        caption = (
-            f"<b>{theme.text(row.data)}</b><br>{value} on {formats.day(row.level_day)}. {words.direction(row, dataset)}"
-        )
+        value = "Withheld" if pd.isna(row.level) else words.level(row.level, dataset)
+        caption = f"<b>{theme.text(row.data)}</b><br>{value}, {dataset.period.noun} to {formats.day(row.level_day)}. {words.direction(row, dataset)}"
         layout["annotations"].append(
             {"text": caption + (" (old)" if row.old else ""), "x": x_domain[0], "y": y_domain[1], "align": "left"}
             | {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}

@@ -43,7 +43,7 @@ def trends(series: Series, ends: Ints) -> Trends:
     shown = np.where(slopes < 0, np.minimum(falls, 0), slopes)
     p_values = np.minimum(len(SPANS) * t_test(shown, errors, freedom), 1)
     # A longer span says nothing of today once the last values have turned.
-    turned = (slopes * slopes[0] < 0) | (np.sign(slopes) * (logs[-1] - logs[-2]) < -2 * noise)
+    turned = (np.sign(slopes) * slopes[0] < -errors[0] / 2) | (np.sign(slopes) * (logs[-1] - logs[-2]) < -2 * noise)
     p_values[turned | ~(np.abs(slopes) >= _SMALLEST) | np.isnan(p_values)] = 1
 
     clear = p_values <= FALSE_ALARMS

@@ -27,7 +27,7 @@ from ..outlook.result import FEWEST_LEADS, Held, Origin, series_of, year_length
 from ..outlook.words import FEWEST_CHECKED
 from ..rolling.compute import ROLLING
 from . import words
-from .result import QUOTED_LEADS, Briefing, BriefingResult, CurveValue, Signal
+from .result import QUOTED_LEADS, Briefing, BriefingResult, CurveValue, Signal, moving
 
 MOST_EARLIER_YEARS = 4
 _RANGE = ["low_80", "median", "high_80"]
@@ -37,11 +37,26 @@ def compute(question: Question[Briefing]) -> BriefingResult:
     settings = question.settings
     datasets = [dataset for dataset in question.datasets if not settings.why_absent(dataset)]
     rows, curves, places = zip(*in_parallel(lambda dataset: _signal(dataset, settings), datasets), strict=True)
+    signals = pd.DataFrame(rows, columns=Signal.columns())
     return BriefingResult(
         question=question,
-        signals=pd.DataFrame(rows, columns=Signal.columns()),
+        signals=signals.assign(leads=signals["data"] == _matters_most(signals).data),
         curves=pd.concat(curves, ignore_index=True),
         places=pd.concat(places, ignore_index=True),
+    )
+
+
+def _matters_most(signals: pd.DataFrame) -> Signal:
+    """A rise above the record, else any rise, else a fall. Of several, the largest change in the first one's unit."""
+    current = [row for row in Signal.of(signals) if not row.old]
+    changing = moving(signals)
+    rising = [row for row in changing if row.trend == "rising"]
+    above = [row for row in current if row.outside == "above"]
+    candidates = [row for row in rising if row.outside == "above"] or rising or changing
+    if not candidates:
+        return (above or current or Signal.of(signals))[0]
+    return max(
+        (row for row in candidates if row.unit == candidates[0].unit), key=lambda row: abs(row.level * row.change)
     )
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -128,6 +127,7 @@ class Signal(Horizon):
     held: float  # how often that range has held four periods ahead, as in `Held`
     held_in_season: float
     short: bool
+    leads: bool  # it matters most
     window_end: pd.Timestamp
     above_chance: float
     chance_band: float
@@ -142,6 +142,14 @@ class Signal(Horizon):
     verdict_p_value: float
     no_predictability: str
     no_horizon: str
+
+
+def moving(signals: pd.DataFrame, trend: str = "trend") -> list[Signal]:
+    """The current signals that rise or fall, by that column. None if noise would move as many."""
+    current = signals[~signals["old"]]
+    if not stand_out(current[f"{trend}_p_value"].to_numpy()):
+        return []
+    return Signal.of(current[current[trend].isin(["rising", "falling"])])
 
 
 class CurveValue(Row):
@@ -168,27 +176,10 @@ class BriefingResult(Result[Briefing]):
     curves: pd.DataFrame | None = table_of(CurveValue, private=True)
     places: pd.DataFrame = table_of(PlaceTrend)  # those that report up to the signal's date, but for totals
 
-    def moving(self, before: bool = False) -> list[Signal]:
-        """The current signals that rise or fall, now or a period `before`. None if noise would move as many."""
-        trend = "trend_before" if before else "trend"
-        current = self.signals[~self.signals["old"]]
-        if not stand_out(current[f"{trend}_p_value"].to_numpy()):
-            return []
-        return Signal.of(current[current[trend].isin(["rising", "falling"])])
-
-    @cached_property
+    @property
     def lead(self) -> Signal:
-        """What matters most: a rise beyond the record, any rise, or a fall, and then the largest in the first unit."""
-        rows = Signal.of(self.signals)
-        moving = self.moving()
-        rising = [row for row in moving if row.trend == "rising"]
-        beyond = [row for row in rising if row.outside == "above"]
-        first, *others = beyond or rising or moving or [row for row in rows if not row.old] or rows
-        if not moving or np.isnan(first.level):
-            return first
-        return max(
-            (row for row in [first, *others] if row.unit == first.unit), key=lambda row: abs(row.level * row.change)
-        )
+        """The one that the headline is about."""
+        return Signal.of(self.signals[self.signals["leads"]])[0]
 
     @property
     def absent(self) -> dict[str, str]:

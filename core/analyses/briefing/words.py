@@ -8,12 +8,12 @@ import pandas as pd
 from ...data.dataset import Dataset
 from ...data.published.sources import BUILTIN
 from ...entropy.method import Method
-from ...forecast import trend
+from ...forecast.trend import FALSE_ALARMS, JOINT_FALSE_ALARMS, SPANS
 from ...phrases import counted, listed
 from .. import as_known, formats
 from ..horizon import words as horizon
 from ..outlook import words as outlook
-from .result import QUOTED_LEADS, BriefingResult, Signal
+from .result import QUOTED_LEADS, BriefingResult, Signal, moving
 
 _DAYS_A_YEAR = 365
 _MOST_NAMED = 2  # signals
@@ -51,6 +51,8 @@ def findings(result: BriefingResult) -> list[str]:
     old = _old(result, rows)
     sentences = [old] if lead.old else [f"{_happening(result)} {_since_last(result)}".strip()]
     sentences += [_next(result, lead), _trust(result, lead), "" if lead.old else old]
+    if late := [row for row in rows if row.incomplete]:
+        sentences.append(f"The last value of {_titles(late)} is probably incomplete, and is left out.")
     sentences += as_known.sentences(result.datasets, result.settings.place_in)
     unavailable = set(result.question.left_out.values()) - {as_known.NOTHING_YET}
     if unavailable and all(dataset.name in BUILTIN for dataset in result.datasets):
@@ -77,14 +79,14 @@ def _are(result: BriefingResult, rows: Sequence[Signal], noun: str = "signal") -
 def _happening(result: BriefingResult) -> str:
     lead = result.lead
     dataset = result.dataset_titled(lead.data)
-    moving = result.moving()
-    if not moving:
+    changing = moving(result.signals)
+    if not changing:
         return _quiet(result)
     beyond = f", and far {lead.outside} the record" if lead.outside else ""
     subject = f"{lead.data}{in_place(result)} {outlook.is_or_are(dataset)}"
     sentences = [f"{subject} {lead.trend} by about {_rate(lead, dataset)}{beyond}."]
-    alike = [row for row in moving if row.trend == lead.trend and row.data != lead.data]
-    opposite = [row for row in moving if row.trend != lead.trend]
+    alike = [row for row in changing if row.trend == lead.trend and row.data != lead.data]
+    opposite = [row for row in changing if row.trend != lead.trend]
     clauses = [f"{_are(result, alike, 'other signal')} {lead.trend} too"] if alike else []
     clauses += [f"{_are(result, opposite)} {opposite[0].trend}"] if opposite else []
     if clauses:
@@ -105,20 +107,15 @@ def _quiet(result: BriefingResult) -> str:
 
 
 def _since_last(result: BriefingResult) -> str:
-    moving = result.moving()
-    before = {row.data: row.trend_before for row in result.moving(before=True)}
-    new = [row for row in moving if before.get(row.data) != row.trend]
-    rows = Signal.of(result.signals)
-    changes = {
-        "now rising": [row for row in new if row.trend == "rising"],
-        "now falling": [row for row in new if row.trend == "falling"],
-        "no longer clearly rising": [
-            row for row in rows if before.get(row.data) == "rising" and row.trend in ("steady", "unclear")
-        ],
-    }
+    changing = moving(result.signals)
+    new = [row for row in changing if row.trend != row.trend_before]
+    risen = [row for row in moving(result.signals, "trend_before") if row.trend_before == "rising"]
+    stalled = [row for row in risen if row.trend in ("steady", "unclear")]
     noun = result.dataset_titled(result.lead.data).period.noun
-    if len(new) == len(moving) and not changes["no longer clearly rising"]:
+    if len(new) == len(changing) and not stalled:
         return f"This is new this {noun}." if new else ""
+    changes = {f"now {trend}": [row for row in new if row.trend == trend] for trend in ("rising", "falling")}
+    changes["no longer clearly rising"] = stalled
     clauses = [f"{_are(result, alike)} {change}" for change, alike in changes.items() if alike]
     return f"New this {noun}: {'; '.join(clauses)}." if clauses else f"This continues from last {noun}."
 
@@ -246,11 +243,11 @@ def warnings(row: Signal, dataset: Dataset) -> list[str]:
 
 
 def methods(result: BriefingResult) -> str:
-    spans = listed([str(span) for span in trend.SPANS])
+    spans = listed([str(span) for span in SPANS])
     return (
         f"A trend is the least-squares slope of the log values over the shortest of the last {spans} periods in which "
-        f"a t test found one at {trend.FALSE_ALARMS:.0%}, allowing for that choice. Noise was measured by second "
+        f"a t test found one at {FALSE_ALARMS:.0%}, allowing for that choice. Noise was measured by second "
         "differences at similar levels. A fall had to show with the last value raised for late reports. The headline "
-        f"names trends only if the signals together passed Simes’s test at {trend.JOINT_FALSE_ALARMS:.0%}. "
+        f"names trends only if the signals together passed Simes’s test at {JOINT_FALSE_ALARMS:.0%}. "
         f"{horizon.HORIZON_METHOD} {formats.method_paragraph(Method(seed=result.settings.seed), result.dataset.period)}"
     )
