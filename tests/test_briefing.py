@@ -104,7 +104,7 @@ def test_offline_it_shows_the_built_in_data_and_says_why(home, monkeypatch):
     result = eh.briefing(location="Ohio")
     assert result.signals["data"].tolist() == ["Measles", "Pertussis"]
     said = " ".join(result.findings)
-    assert "Only built-in data are shown" in said and "RSV admissions is left out" in said
+    assert "Only built-in data are shown" in said and len(result.left_out) == 6 and "RSV admissions" in said
 
 
 def test_the_default_is_six_signals_with_an_outage_as_a_gap(mirror):
@@ -156,7 +156,7 @@ def test_the_headline_leads_with_the_largest_rise_and_says_what_is_new():
     assert result.findings[0].startswith("Flu in North is rising by about 100% a week")
     assert "Croup is rising too, while mumps is falling." in result.findings[0]
     assert briefed(ending(60, 58, 72, 130)).findings[0].endswith("This is new this week.")
-    assert briefed(ending(90, 140, 200, 300, 220)).findings[0].endswith("is no longer clearly rising.")
+    assert briefed(ending(90, 140, 200, 300, 220)).findings[0].endswith("are no longer clearly rising.")
 
 
 def test_the_level_is_set_against_the_same_week_and_the_peak_of_earlier_years():

@@ -11,7 +11,7 @@ from .series import Series, divided, filled, trailing_mean
 
 SPANS = (3, 5, 8)  # periods. A short one sees a turn early, and a long one a slow change
 FALSE_ALARMS = 0.1  # allowed for one place
-JOINT_FALSE_ALARMS = 0.05  # for several signals. A headline speaks of this period and the last
+JOINT_FALSE_ALARMS = 0.04  # for several signals. A headline speaks of this period and the last, and noise has spikes
 LATE_SHARE = 0.25  # of the last value, which may not have been reported yet
 _SMALLEST = 0.02  # change a period that is worth a word
 _STEADY = 0.1  # the change a period that must be unlikely, for a series to be steady
