@@ -58,6 +58,12 @@ def test_a_report_that_is_a_quarter_short_is_no_fall():
     assert (latest(counts).trend == "falling").mean() < 0.05
 
 
+def test_a_missing_report_among_small_counts_is_no_fall():
+    counts = np.random.default_rng(0).poisson(6, (104, 1_000))
+    counts[-1] = 0
+    assert (latest(counts).trend == "falling").mean() < 0.1
+
+
 def test_a_turn_ends_a_rise():
     assert (latest(after([150, 230, 350, 520, 780, 1100, 550])).trend == "rising").mean() < 0.05
 

@@ -146,6 +146,7 @@ def in_places(places: Sequence[str]) -> str:
     if not places:
         return "in all their places"
     named = listed(places) if len(places) <= _MOST_NAMED else counted(len(places), "place")
+    named = "all places" if named == "All places" else named
     return f"in the {named}" if named.startswith(("United ", "District of ")) else f"in {named}"
 
 

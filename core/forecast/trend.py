@@ -37,9 +37,7 @@ def trends(series: Series, ends: Ints) -> Trends:
     noise, freedom = _noise(logs, series.counts)
     slopes, errors = np.array([_slope(logs[-span:], noise) for span in SPANS]).swapaxes(0, 1)
 
-    # A late report must not read as a fall, so that has to show with the last value made up.
-    made_up = np.vstack([logs[:-1], np.clip(logs[-2], logs[-1], logs[-1] - np.log(1 - LATE_SHARE))])
-    falls = np.array([_slope(filled(made_up, logs)[-span:], noise)[0] for span in SPANS])
+    falls = np.array([_slope(_made_up(logs)[-span:], noise)[0] for span in SPANS])
     shown = np.where(slopes < 0, np.minimum(falls, 0), slopes)
     p_values = np.minimum(len(SPANS) * t_test(shown, errors, freedom), 1)
     # A longer span says nothing of today once the last values have turned.
@@ -60,6 +58,13 @@ def stand_out(p_values: Floats) -> bool:
     """Whether several signals show more of a trend than noise in as many would, by Simes's test."""
     ranks = np.arange(1, len(p_values) + 1)
     return bool((np.sort(p_values) <= JOINT_FALSE_ALARMS * ranks / len(p_values)).any())
+
+
+def _made_up(logs: Floats) -> Floats:
+    """A late report must not read as a fall. The last drop loses the late share, and is at most the one before."""
+    earlier_step, step = np.diff(logs[-3:], axis=0)
+    trusted = np.fmax(step - np.log(1 - LATE_SHARE), earlier_step).clip(max=0)
+    return np.vstack([logs[:-1], logs[-1] + np.fmax(trusted - step, 0)])
 
 
 def _slope(logs: Floats, noise: Floats) -> tuple[Floats, Floats]:

@@ -119,7 +119,7 @@ class Signal(Horizon):
     years_lower: int
     peak: Private[float]  # the highest value of the earlier years
     peak_day: pd.Timestamp
-    share_of_peak: float
+    share_of_peak: Private[float]
     low_2: Private[float]  # the outlook's 80% range, two and four periods ahead
     high_2: Private[float]
     low_4: Private[float]

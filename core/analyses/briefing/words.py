@@ -85,8 +85,10 @@ def _happening(result: BriefingResult) -> str:
     beyond = f", and far {lead.outside} the record" if lead.outside else ""
     subject = f"{lead.data}{in_place(result)} {outlook.is_or_are(dataset)}"
     sentences = [f"{subject} {lead.trend} by about {_rate(lead, dataset)}{beyond}."]
-    alike = [row for row in changing if row.trend == lead.trend and row.data != lead.data]
-    opposite = [row for row in changing if row.trend != lead.trend]
+    # The others that are new get their own sentence, unless all are.
+    named = [row for row in changing if row.trend == row.trend_before] or changing
+    alike = [row for row in named if row.trend == lead.trend and row.data != lead.data]
+    opposite = [row for row in named if row.trend != lead.trend]
     clauses = [f"{_are(result, alike, 'other signal')} {lead.trend} too"] if alike else []
     clauses += [f"{_are(result, opposite)} {opposite[0].trend}"] if opposite else []
     if clauses:
@@ -114,7 +116,7 @@ def _since_last(result: BriefingResult) -> str:
     noun = result.dataset_titled(result.lead.data).period.noun
     if len(new) == len(changing) and not stalled:
         return f"This is new this {noun}." if new else ""
-    changes = {f"now {trend}": [row for row in new if row.trend == trend] for trend in ("rising", "falling")}
+    changes = {trend: [row for row in new if row.trend == trend] for trend in ("rising", "falling")}
     changes["no longer clearly rising"] = stalled
     clauses = [f"{_are(result, alike)} {change}" for change, alike in changes.items() if alike]
     return f"New this {noun}: {'; '.join(clauses)}." if clauses else f"This continues from last {noun}."
@@ -201,8 +203,7 @@ def standing(row: Signal, dataset: Dataset) -> list[str]:
     if pd.notna(row.share_of_peak):
         share = row.share_of_peak
         size = "Under 1% of" if share < 0.01 else f"{share:.0%} of" if share <= 1 else f"{share:,.2g} times"
-        height = "" if pd.isna(row.peak) else f" ({level(row.peak, dataset)})"
-        said.append(f"{size} the {row.peak_day:%b %Y} peak{height}")
+        said.append(f"{size} the {row.peak_day:%b %Y} peak ({level(row.peak, dataset)})")
     return said
 
 
@@ -224,7 +225,7 @@ def reach(row: Signal, dataset: Dataset) -> str:
         return "Too few reports to rate" if pd.notna(row.longest_tried) else row.no_horizon.removesuffix(".")
     if horizon.helps(row):
         return f"Useful for {horizon.horizon_length(row, dataset.period)}"
-    return "Not clearly useful"
+    return "The usual level may be as good a guide"
 
 
 def warnings(row: Signal, dataset: Dataset) -> list[str]:
