@@ -105,7 +105,7 @@ def _sketch(years: list[pd.DataFrame], row: Signal, dataset: Dataset) -> Sketch:
         """An earlier year may lack its first periods, so the values line up at the right."""
         ys = down(values)
         # After a gap the pen is lifted. "h0" leaves a dot where a value stands alone.
-        steps = np.where(np.isnan([np.nan, *ys[:-1]]), "M{:.1f} {:.1f}h0", "L{:.1f} {:.1f}")
+        steps = np.where(np.isnan([np.nan, *ys])[:-1], "M{:.1f} {:.1f}h0", "L{:.1f} {:.1f}")
         points = zip(steps, xs[len(xs) - len(ys) :], ys, strict=True)
         return "".join(step.format(x, y) for step, x, y in points if not np.isnan(y))
 
