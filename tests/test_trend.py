@@ -32,7 +32,7 @@ def share_called(noise, weeks):
     return np.isin(now.trend, ["rising", "falling"]).mean(), (named_now | named_before).mean()
 
 
-@pytest.mark.parametrize("weeks", [12, 160])
+@pytest.mark.parametrize("weeks", [4, 12, 160])
 @pytest.mark.parametrize("noise", NOISE)
 def test_noise_has_a_trend_in_at_most_one_week_and_one_headline_in_ten(noise, weeks):
     assert max(share_called(noise, weeks)) <= 0.1
@@ -62,6 +62,11 @@ def test_a_missing_report_among_small_counts_is_no_fall():
     counts = np.random.default_rng(0).poisson(6, (104, 1_000))
     counts[-1] = 0
     assert (latest(counts).trend == "falling").mean() < 0.1
+
+
+def test_four_values_can_show_a_steep_rise():
+    found = latest(np.array([[90], [125], [176], [329]]))
+    assert found.trend.item() == "rising" and stand_out(found.p_value)
 
 
 def test_a_turn_ends_a_rise():

@@ -89,5 +89,5 @@ def _noise(logs: Floats, counts: bool) -> tuple[Floats, Floats]:
     # Of normal noise, the mean size of a second difference is √(12/π) standard deviations.
     noise = divided(np.nansum(weights * bends, axis=0), total) / np.sqrt(12 / np.pi)
     least = np.exp(-level / 2) if counts else _SMALLEST / 2  # Poisson noise, and rounding
-    freedom = divided(total**2, (weights**2).sum(axis=0)) / 2  # neighbouring bends overlap
+    freedom = 1 + divided(total**2, (weights**2).sum(axis=0)) / 2  # neighbouring bends overlap
     return np.maximum(noise, least), np.minimum(freedom, _MOST_FREEDOM)
