@@ -9,8 +9,8 @@ from .page import USUAL, analysis_page
 _PAGE = analysis_page(
     "rolling",
     "Through time",
-    "Each point scores one window of history against noise. Zero is chance; a strong season reaches about 0.3. "
-    "It matters because a disease with a pattern gives warning of what comes next.",
+    "Each point scores one window of history against noise. Zero is chance; a strong season reaches about 0.3.\n"
+    "Predictability matters because a disease with a pattern gives warning of what comes next.",
     (*USUAL, "show"),
     places=Places(others=MOST_DRAWN - 1),
 )

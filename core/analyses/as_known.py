@@ -19,6 +19,10 @@ from .definition import AnalysisSettings, Datasets
 NOTHING_YET = "nothing is reported by then"
 
 
+def _if_begun(day: str, datasets: Datasets) -> str | None:
+    return day if any(dataset.period.dated and dataset.ended_by(day).any() for dataset in datasets) else None
+
+
 @dataclass(frozen=True, kw_only=True)
 class AsKnown(AnalysisSettings):
     as_of: str | None = option(
@@ -27,6 +31,8 @@ class AsKnown(AnalysisSettings):
         "As of",
         "Use the data as they were known on this date. If no version of then was kept, today’s values are cut there.",
         carried=True,
+        reset_by=("data",),
+        survives=_if_begun,
     )
 
     @property
