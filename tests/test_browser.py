@@ -27,6 +27,7 @@ SHARED = {
 }
 OWN = {
     "rolling": {
+        "as_of": "1975",
         "references": {"Noise"},
         "walk": {"walk"},
         "keep_partial": {"partial"},
