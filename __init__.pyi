@@ -684,6 +684,7 @@ def rolling(
     period: Literal["day", "week", "2-week", "4-week", "month", "quarter", "year"] | None = None,
     combine: bool = False,
     keep_partial: bool = False,
+    as_of: int | str | date | None = None,
     show: Literal["above_chance", "predictability", "entropy"] = "above_chance",
     walk: bool = False,
     expanding: bool = False,
@@ -728,6 +729,9 @@ def rolling(
         Add the chosen places, or all, into one region.
     keep_partial : yes or no
         Let windows with one long gap count in a place’s mean. Such a gap tends to raise the score.
+    as_of : a year or a date such as 1963-03-21
+        Use the data as they were known on this date. If no version of then was kept, today’s values are cut
+        there.
     show : one of above_chance, predictability, entropy
         What the chart draws. Even noise has some predictability; above chance subtracts that.
     walk : yes or no

@@ -115,6 +115,8 @@ class Origin(Row):
     period: Start  # of the last value that is used
     reports: int  # periods with a value, by then
     short: bool  # they are too few to have tried the outlook through a whole year
+    stopped: bool  # four periods or more have passed without a value
+    negative: int  # values of the last year that are below zero, and so left out
     incomplete: bool  # a later value is left out, as probably incomplete
     outside: str  # "above" or "below" if the last value is outside the record, and otherwise empty
     mostly_zero: bool
