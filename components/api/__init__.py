@@ -136,6 +136,11 @@ def figure(
     return go.Figure(drawn["data"], drawn["layout"] | {"template": "none"})
 
 
+def figure_table(result: Result[Any], *, name: str | None = None, zoom: Any = None, hide: Any = ()) -> pd.DataFrame:
+    """The rows that `figure` draws with the same keywords, which are those of its CSV."""
+    return Viewing(zoom=zoom, hide=hide).rows(result, entry_named(result.analysis.name).figure(result, name))
+
+
 @takes(Rolling)
 def rolling(data: Any, window: int | None = None, **options: Any) -> pd.DataFrame:
     """One row a window, labelled by its last period. A table's places follow each other, named in `location`."""

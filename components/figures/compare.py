@@ -9,10 +9,10 @@ from ...core.analyses.selection import years_of
 from ...core.data.periods import PERIODS
 from ...core.data.states import state_named
 from . import listing, theme
-from .figure import Figure, FigureBuilder
+from .figure import Cells, Figure, FigureBuilder
 from .listing import Column, Listing
 from .theme import axis, dots, numbers, plot, text, value_axis
-from .tiles import Tile, state_tiles
+from .tiles import Tile, on_tiles, state_tiles
 
 _MOST_ROWS = 60
 _MOST_RANKS = 20
@@ -33,6 +33,7 @@ def tile_map(result: CompareResult) -> Figure | None:
         f"States in brackets cannot be told from noise; white ones have no score.{others}",
         drawn,
         "places",
+        lambda: on_tiles(result.places),
         half=True,
         on_click="openPlace",
     )
@@ -65,6 +66,8 @@ def ranks(result: CompareResult) -> Figure:
         " ".join([*reading, "Open dots cannot be told from noise."]),
         plot(traces, xaxis, yaxis, max(min(100 + 30 * len(table), 420), 200)),
         "places",
+        lambda: table,
+        {"Chance (to 95%)": Cells(["chance_band"])},
         half=True,
         trivial=len(table) < 2,
         on_click="openPlace",
@@ -94,6 +97,7 @@ def against_size(result: CompareResult) -> Figure | None:
         "random scatter hides the pattern, whatever the disease does.",
         plot([trace], xaxis, value_axis(theme.LABELS["above_chance"]), 360),
         "places",
+        lambda: table,
         half=True,
     )
 
@@ -136,6 +140,7 @@ def by_year(result: CompareResult) -> Figure:
         f"{which} in the order of their ranks. White years have no score, or only a partial one.",
         plot([cells], xaxis, yaxis, max(130 + 14 * len(grid), 240)),
         "years",
+        lambda: shown,
         trivial=min(grid.shape) < 2,
     )
 

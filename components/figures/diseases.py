@@ -8,7 +8,7 @@ import numpy as np
 from ...core.analyses import formats
 from ...core.analyses.diseases.result import DiseaseBox, DiseasesResult, Slope
 from . import listing, theme
-from .figure import Figure, FigureBuilder, settings_line
+from .figure import Cells, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .theme import axis, dots, line, numbers, plot, text, value_axis
 
@@ -63,6 +63,11 @@ def at_one_length(result: DiseasesResult) -> Figure:
         " ".join(reading),
         plot(traces, xaxis, value_axis(theme.LABELS[show]), 400),
         "boxes",
+        lines={
+            "Mean": Cells(["above_chance", "above_chance_low", "above_chance_high"]),
+            "One place": Cells(["low", "q25", "median", "q75", "high", "mean"], table.index[table["places"] == 1]),
+            "Chance": Cells(["chance"]),
+        },
         settings=settings_line(result, without=["shuffles", "whole_as_study"]),
     )
 
@@ -97,6 +102,7 @@ def whole_series(result: DiseasesResult) -> Figure | None:
         "One dot a place; open ones are not yet stable. A series that is mostly gaps may have no estimate.",
         plot(traces, axis(f"{result.dataset.period.nouns.capitalize()} reported"), yaxis, 420),
         "whole",
+        lines={"Chance": Cells(["chance"], apart=True)},
         half=True,
         settings=_whole_settings(result, as_study),
     )
@@ -126,6 +132,7 @@ def rescaled(result: DiseasesResult) -> Figure | None:
         reading,
         plot(traces, axis(f"log({result.dataset.period.nouns} reported / R0)"), value_axis("log entropy"), 420),
         "rescaled",
+        lines={"Chance": Cells(["log_entropy_shuffled"], apart=True)},
         half=True,
         settings=_whole_settings(result, result.settings.whole_as_study),
     )
@@ -136,14 +143,15 @@ def selected_d(result: DiseasesResult) -> Figure | None:
         return None
     lengths = list(range(2, 8))
     shares = result.whole.groupby("data", sort=False)["selected_d"].value_counts(normalize=True).unstack()
-    shares = shares.reindex(columns=lengths).fillna(0)
-    cells = theme.heat(lengths, [text(name) for name in shares.index], 100 * shares, theme.PALETTE[0], "% of places")
+    shares = 100 * shares.reindex(columns=lengths).fillna(0)
+    cells = theme.heat(lengths, [text(name) for name in shares.index], shares, theme.PALETTE[0], "% of places")
     cells |= {"xgap": 2, "ygap": 2, "hovertemplate": "%{y}, d = %{x}: %{z:.0f}%<extra></extra>"}
     return Figure(
         f"{_subject(result, shares.index)}: the selected d",
         "The pattern length that the study’s rule picks for whole series, at τ = 1.",
         plot([cells], axis("Selected d", dtick=1), axis(type="category", autorange="reversed", showgrid=False)),
         "whole",
+        lambda: result.whole.merge(shares.melt(value_name="percent_of_places", ignore_index=False).reset_index()),
         half=True,
         trivial=len(shares) < 2,
         settings=_whole_settings(result, study_rule=True),

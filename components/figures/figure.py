@@ -1,9 +1,9 @@
 """A figure with the words that go around it."""
 
 import textwrap
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -26,12 +26,22 @@ _NEVER_IN_FOOTER = ("location", "show", "at", "at_location", "lengths", "starts"
 _ALWAYS_IN_FOOTER = ("d", "tau", "window", "r0", "infectious_days", "population", "coverage")
 
 
+class Cells(NamedTuple):
+    """The part of a figure's rows that goes blank when one of its lines is hidden."""
+
+    columns: Sequence[str] = ()  # by default the rows go altogether
+    rows: pd.Index | None = None  # by default all
+    apart: bool = False  # the line outlasts these rows, or pools them, so its own points are exported too
+
+
 @dataclass(frozen=True)
 class Figure:
     title: str  # names the disease and place, so that it stands alone
     reading: str  # how to read it
     plot: PlotSpec
     table: str  # holds its numbers
+    rows: Callable[[], pd.DataFrame] | None = None  # those that it draws, unless that is the table as it stands
+    lines: Mapping[str, Cells] = field(default_factory=dict)  # by name or `meta`; a place or data set needs none
     half: bool = False  # fits beside another
     trivial: bool = False  # says nothing on these data, so pages and reports leave it out
     withheld: bool = False  # holds only a notice that its values are private

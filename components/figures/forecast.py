@@ -68,6 +68,7 @@ def against_skill(measure: str, result: ForecastResult) -> Figure | None:
             shapes=_latest_mark(result) if is_ours else [],
         ),
         "windows",
+        lambda: cases[::every],
         half=True,
         settings=settings_line(result, without=() if is_ours else [*METHOD_SETTINGS, "shuffles"]),
     )

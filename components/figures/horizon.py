@@ -15,11 +15,11 @@ from ...core.data.states import state_named
 from ...core.forecast.horizon import MOVED_OVER, USEFUL
 from ...core.rows import Row
 from . import listing, outlook, theme
-from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
+from .figure import METHOD_SETTINGS, Cells, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .rolling import time_axis
 from .theme import Trace, along, axis, band, dots, line, numbers, plot, value_axis
-from .tiles import Tile, state_tiles
+from .tiles import Tile, on_tiles, state_tiles
 
 _FACTOR_TICKS = np.array([1, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 20, 50, 100, 1_000, 10_000])
 _LOWEST_TICK = 0.1  # of the axis, above the tick at 1
@@ -104,6 +104,8 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
         f"under {USEFUL:.0%}.",
         plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=_horizon_marks(result, colour), hovermode="x"),
         "leads",
+        lambda: table,
+        {"Track record": Cells(["track_record"])},
         half=True,
         trivial=not words.is_telling(row),
         settings=_track_settings(result),
@@ -129,11 +131,14 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
     period = result.dataset.period
     colour = theme.colour_of(result.dataset)
     traces = []
+    lines = {}
     for lead, fill in zip(QUOTED_LEADS, [theme.faded(colour, 0.4), colour], strict=True):
         rows = table[table["lead"] == lead]
         bars = {"type": "bar", "x": rows["stretch"].str.capitalize().tolist(), "y": numbers(rows["miss"])}
         bars["text"] = ["" if np.isnan(miss) else f"×{words.factor(miss)}" for miss in rows["miss"]]
-        bars |= {"name": words.ahead(period, lead).capitalize(), "marker": {"color": fill}, "textposition": "outside"}
+        name = words.ahead(period, lead).capitalize()
+        lines[name] = Cells(rows=rows.index)
+        bars |= {"name": name, "marker": {"color": fill}, "textposition": "outside"}
         bars |= {"customdata": rows["forecasts"].tolist(), "hovertemplate": "%{text}, from %{customdata} forecasts"}
         bars |= {"constraintext": "none", "textfont": {"size": 11}}  # or narrow bars shrink their labels
         traces.append(bars | {"cliponaxis": False, "showlegend": True})
@@ -146,6 +151,7 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
         f"moved by a quarter in {period.count(MOVED_OVER)}. Differences between the stretches are not tested.{absent}",
         plot(traces, xaxis, _miss_axis(table["miss"]), 400, bargap=0.3),
         "stretches",
+        lines=lines,
         half=True,
         trivial=not words.is_telling(result.stated_row),
         settings=_track_settings(result),
@@ -165,11 +171,13 @@ def through_the_years(result: HowFarAheadResult) -> Figure | None:
     horizon["line"]["shape"] = "hv"
     partial = table["partial"].to_numpy()
     touching = np.convolve(partial, [1, 1, 1])[1:-1] > 0  # so that the two lines meet
+    score = theme.LABELS["above_chance"]
     traces = [
         horizon,
         *band(x, table["chance_low"], table["chance_high"], "Chance (5–95%)", legendrank=2000),
-        line(x, table["above_chance"].where(touching), "Partial window", theme.faded(theme.INK, 0.3), showlegend=False),
-        line(x, table["above_chance"].where(~partial), theme.LABELS["above_chance"], theme.INK, width=1.3),
+        line(x, table["above_chance"].where(touching), "Partial window", theme.faded(theme.INK, 0.3))
+        | {"showlegend": False, "meta": score},
+        line(x, table["above_chance"].where(~partial), score, theme.INK, width=1.3),
     ]
     top = 1.05 * np.nanmax(horizons.to_numpy(), initial=4)
     upper = value_axis(f"Horizon ({period.nouns})", domain=[0.56, 1], hoverformat="d", range=[-top / 30, top], nticks=5)
@@ -183,6 +191,12 @@ def through_the_years(result: HowFarAheadResult) -> Figure | None:
         f"time.{faint}",
         plot(traces, time_axis(result.dataset), lower, 440, yaxis2=upper, hovermode="x unified", hoversubplots="axis"),
         "history",
+        lambda: table.assign(horizon=horizons),
+        {
+            "Horizon": Cells(["horizon"]),
+            "Chance (5–95%)": Cells(["chance_low", "chance_high"]),
+            score: Cells(["above_chance"]),
+        },
     )
 
 
@@ -211,6 +225,7 @@ def horizon_map(result: HowFarAheadResult) -> Figure | None:
         f"range. One in brackets could be 0. White states have none, or nearly all zeros.{others}",
         drawn,
         "places",
+        lambda: on_tiles(result.places[[words.is_telling(row) for row in rows]]),
         trivial=not any(map(words.is_telling, rows)),
         on_click="openPlace",
         settings=_track_settings(result),

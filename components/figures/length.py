@@ -9,13 +9,14 @@ from ...core.analyses import formats
 from ...core.analyses.length.result import LengthResult, Peak
 from ...core.phrases import listed
 from . import listing, theme
-from .figure import Figure, FigureBuilder, settings_line
+from .figure import Cells, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .theme import PlotSpec, Trace, axis, band, line, numbers, plot, value_axis
 
 _MOST_BANDS = 4
 _MOST_NAMED = 3  # diseases
 _SAME_CHANCE = 0.03
+CHANCE_LINE = {"Chance": Cells(["chance"], apart=True)}
 
 
 def curves_plot(
@@ -83,7 +84,12 @@ def by_length(result: LengthResult) -> Figure:
         reading.append("A filled dot marks the peak, and an open one where it has halved.")
     longest = int(result.curve["length"].max()) if settings.group == "length" else settings.measured[-1]
     title = f"{_subject(result)}: predictability by window length"
-    return Figure(title, " ".join(reading), drawn, "curve", settings=settings_line(result, window=longest))
+    walks = {
+        _walk_name(title, curves): Cells(["random_walk", "random_walk_above_chance"], curve.index, apart=True)
+        for title, curve in curves.items()
+    }
+    lines = CHANCE_LINE | walks
+    return Figure(title, " ".join(reading), drawn, "curve", lines=lines, settings=settings_line(result, window=longest))
 
 
 def _subject(result: LengthResult) -> str:
@@ -95,12 +101,16 @@ def _subject(result: LengthResult) -> str:
     return f"{diseases} {formats.in_places(result.settings.chosen(first))}"
 
 
+def _walk_name(title: str, curves: dict[str, pd.DataFrame]) -> str:
+    return "Random walk" if len(curves) == 1 else f"Random walk, {title}"
+
+
 def _references(result: LengthResult, curves: dict[str, pd.DataFrame]) -> list[Trace]:
     above = result.settings.show == "above_chance"
     traces = []
     if result.settings.walk:
         for title, curve in curves.items():
-            name = "Random walk" if len(curves) == 1 else f"Random walk, {title}"
+            name = _walk_name(title, curves)
             scores = curve["random_walk_above_chance" if above else "random_walk"]
             traces.append(line({"x": curve["length"].to_numpy()}, scores, name, theme.INK, "dot", 1.5))
     if result.sir is not None:

@@ -8,7 +8,7 @@ from ...core.analyses import formats
 from ...core.analyses.rolling import words
 from ...core.analyses.rolling.result import Pair, RollingResult
 from . import theme
-from .figure import Figure, settings_line
+from .figure import Cells, Figure, settings_line
 from .theme import Trace, axis, line, numbers, plot, value_axis
 
 _MOST_PATTERNS = 10
@@ -84,8 +84,11 @@ def pattern_shares(result: RollingResult) -> Figure | None:
     ranks = {"customdata": shown["pattern"].tolist(), "hovertemplate": "Ranks %{customdata}: %{y:.0%}"}
     bar: Trace = {"type": "bar", "x": np.arange(len(shown)), **ranks}
     traces = [bar | {"y": numbers(shown["share"]), "name": "This window", "marker": {"color": colour}}]
+    lines = {"This window": Cells(["share"])}
     if window.compared_with is not None:
-        earlier = {"name": words.earlier_window(result).capitalize(), "marker": {"color": theme.faded(colour, 0.3)}}
+        name = words.earlier_window(result).capitalize()
+        lines[name] = Cells(["share_before"])
+        earlier = {"name": name, "marker": {"color": theme.faded(colour, 0.3)}}
         traces.insert(0, bar | {"y": numbers(shown["share_before"])} | earlier)
     even = line({"x": [-0.5, len(shown) - 0.5]}, [1 / len(table)] * 2, "All equally likely", theme.CHANCE, "dash")
     traces += [even | {"hoverinfo": "skip"}, shapes(shown["pattern"].tolist(), theme.INK, yaxis="y2")]
@@ -102,6 +105,8 @@ def pattern_shares(result: RollingResult) -> Figure | None:
             bargap=0.3,
         ),
         "patterns",
+        lambda: shown,
+        lines,
         half=True,
         settings=settings_line(result, ["test", "shuffles", "start", "end"], d=(window.d,) * 2, tau=(window.tau,) * 2),
     )

@@ -10,13 +10,23 @@ from ...core.analyses import formats
 from ...core.analyses.outlook import words
 from ...core.analyses.outlook.result import Step, WithOutlook
 from . import theme
-from .figure import Figure, FigureBuilder
+from .figure import Cells, Figure, FigureBuilder
 from .rolling import time_axis
 from .theme import Trace, axis, band, dots, line, numbers, plot, value_axis
 
 _HEIGHT = 420
 _USUAL_FILL = "rgba(120,130,143,0.17)"
 _FLATTENED = 6  # a range that reaches so many times the last value leaves that no room on a plain axis
+_LINES = {
+    "Usual range": Cells(["usual_low", "usual_high"]),
+    "80% range": Cells(["low_80", "high_80"]),
+    "50% range": Cells(["low_50", "high_50"]),
+    "Outlook": Cells(["median"]),
+}
+_LATER_MARKERS: dict[str, Trace] = {
+    "Probably incomplete": {"symbol": "x", "size": 9},
+    "What then happened": {"color": "white", "line": {"color": theme.INK, "width": 1.6}},
+}
 
 
 def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
@@ -45,9 +55,9 @@ def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
     xaxis = time_axis(dataset) | {"tickangle": 0, "nticks": 6}
     if dataset.period.days:
         xaxis["tickformat"] = "%-d %b\n%Y"
-    return Figure(
-        title, " ".join(reading), plot(traces, xaxis, yaxis, _HEIGHT, shapes=marks, hovermode="x unified"), "course"
-    )
+    drawn = plot(traces, xaxis, yaxis, _HEIGHT, shapes=marks, hovermode="x unified")
+    values = {name: Cells(["value"], rows.index) for name, rows in _kinds_of_value(result, course).items()}
+    return Figure(title, " ".join(reading), drawn, "course", lambda: course.drop(columns="x"), _LINES | values)
 
 
 def _x(rows: pd.DataFrame) -> Trace:
@@ -68,7 +78,7 @@ def _ranges(result: WithOutlook, course: pd.DataFrame, colour: str) -> list[Trac
     )
     x = _x(ahead)
     hover = [f"{words.between(step, result.dataset)} (80%)" for step in Step.of(ahead.loc[1:])]
-    unseen = {"marker": {"opacity": 0}, "showlegend": False, "hovertemplate": "%{text}"}
+    unseen = {"marker": {"opacity": 0}, "showlegend": False, "hovertemplate": "%{text}", "meta": "Outlook"}
     return [
         *band(
             x, ahead["low_80"], ahead["high_80"], "80% range", theme.faded(colour, 0.22), legendgroup="80", legendrank=4
@@ -81,19 +91,23 @@ def _ranges(result: WithOutlook, course: pd.DataFrame, colour: str) -> list[Trac
     ]
 
 
+def _kinds_of_value(result: WithOutlook, course: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    later = course.loc[1:].dropna(subset="value")
+    doubtful = int(result.origin.incomplete)
+    return {
+        "Reported": course.loc[:0],
+        "Probably incomplete": later.iloc[:doubtful],
+        "What then happened": later.iloc[doubtful:],
+    }
+
+
 def _values(result: WithOutlook, course: pd.DataFrame) -> list[Trace]:
-    past = course.loc[:0]
+    kinds = _kinds_of_value(result, course)
+    past = kinds["Reported"]
     reported = line(_x(past), past["value"], "Reported", theme.INK, mode="lines+markers", marker={"size": 5})
     traces = [reported | {"legendrank": 1, "cliponaxis": False}]
-    later = course.loc[1:].dropna(subset="value")
-    open_dots = {"color": "white", "line": {"color": theme.INK, "width": 1.6}}
-    doubtful = int(result.origin.incomplete)
-    kinds: dict[str, tuple[pd.DataFrame, Trace]] = {
-        "Probably incomplete": (later.iloc[:doubtful], {"symbol": "x", "size": 9}),
-        "What then happened": (later.iloc[doubtful:], open_dots),
-    }
-    for name, (rows, marker) in kinds.items():
-        if len(rows):
+    for name, marker in _LATER_MARKERS.items():
+        if len(rows := kinds[name]):
             more = {"legendrank": 5, "cliponaxis": False}
             traces.append(dots(rows["x"].tolist(), numbers(rows["value"]), name, theme.INK, None, marker, **more))
     return traces

@@ -11,11 +11,12 @@ from ...core.analyses.rolling.result import Era, PlaceStory, RollingResult
 from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
 from . import listing, one_window, theme
-from .figure import Figure, FigureBuilder, settings_line
+from .figure import Cells, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 
 _BAND_POINTS = 900  # about one a pixel. The band changes slowly, and more would only slow the drawing
+_CHANCE = "Chance (5–95%)"
 _REFERENCES = {
     "White noise": ("#3d4654", "solid"),
     "Sine wave": (theme.REFERENCE, "solid"),
@@ -41,7 +42,7 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
         windows = _of_place(result.windows, number, result)
         days = last_days(dataset, windows["period"])
         if settings.shuffles:
-            behind += _chance_band(days, windows, show, len(places), named=number == 0)
+            behind += _chance_band(days, windows, show, len(places), colour, in_legend=number == 0)
         lines += _score_lines(along(days), windows, show, row.location, colour, fade_partial=not plain)
         if with_means and row.years:
             lines += _levels(result, row, show, colour, len(places) == 1)
@@ -84,9 +85,23 @@ def through_time(result: RollingResult, plain: bool = False) -> Figure:
         _reading(result, show, faded, dotted_means=with_means and len(places) > 1),
         plot(behind + lines, xaxis, yaxis, 380 if result.values is None else 520, **layout),
         "windows",
+        lambda: _drawn_rows(result, show),
+        {_CHANCE: Cells(["chance", "chance_low", "chance_high", "band_low", "band_high"])},
         on_click="pickWindow",
         settings=settings_line(result, without=["test"]),
     )
+
+
+def _drawn_rows(result: RollingResult, show: str) -> pd.DataFrame:
+    """The windows, with the band as it is drawn, and the values that come before the first of them."""
+    rows = result.windows
+    if result.values is not None:
+        rows = result.values.merge(rows.drop(columns="value"), "left", ["location", "period"])[rows.columns]
+    rows = rows[rows["location"].isin([row.location for row in result.drawn_places])]
+    if not result.settings.shuffles:
+        return rows
+    low, high = np.sort(_band_edges(rows, show), axis=0)
+    return rows.assign(band_low=low, band_high=high)
 
 
 def _reading(result: RollingResult, show: str, faded: bool, dotted_means: bool) -> str:
@@ -115,21 +130,20 @@ def _of_place(table: pd.DataFrame, number: int, result: RollingResult) -> pd.Dat
     return table[number * size : (number + 1) * size]
 
 
-def _chance_band(days: pd.Index, windows: pd.DataFrame, show: str, places: int, named: bool) -> list[Trace]:
-    step = max(len(windows) // _BAND_POINTS, 1)
+def _band_edges(windows: pd.DataFrame, show: str) -> Floats:
     edges = np.array([windows["chance_low"].to_numpy(), windows["chance_high"].to_numpy()])
-    shown = {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}
-    low, high = shown[show][:, ::step]
+    return {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}[show]
+
+
+def _chance_band(
+    days: pd.Index, windows: pd.DataFrame, show: str, places: int, group: str, in_legend: bool
+) -> list[Trace]:
+    """It is hidden with its place, so an empty band stands for all of them in the legend."""
+    step = max(len(windows) // _BAND_POINTS, 1)
+    low, high = _band_edges(windows, show)[:, ::step]
     fill = theme.faded(theme.CHANCE, 0.28 / places**0.7)
-    return band(
-        along(days[::step]),
-        low,
-        high,
-        "Chance (5–95%)" if named else "",
-        fill,
-        legendrank=2000,
-        legendgroup="chance",
-    )
+    own = band(along(days[::step]), low, high, "", fill, legendgroup=group, meta=_CHANCE)
+    return own + (band(along(days[:1]), [np.nan], [np.nan], _CHANCE, fill, legendrank=2000) if in_legend else [])
 
 
 def _score_lines(
@@ -163,7 +177,9 @@ def _levels(result: RollingResult, row: PlaceStory, show: str, colour: str, alon
     for number, era in enumerate(eras or [whole]):
         span = [str(era.first_period), str(result.dataset.period.last_day(era.last_period))]
         if not alone:  # on a phone, a second entry for each place would leave the chart no room
-            dotted = line({"x": span}, [era.above_chance] * 2, name, colour, "dot", 1.2, hoverinfo="skip")
+            dotted = line(
+                {"x": span}, [era.above_chance] * 2, f"Level, {row.location}", colour, "dot", 1.2, hoverinfo="skip"
+            )
             traces.append(dotted | {"legendgroup": colour, "showlegend": False})
             continue
         style = {"meta": "Average", "showlegend": number == 0}
@@ -174,7 +190,7 @@ def _levels(result: RollingResult, row: PlaceStory, show: str, colour: str, alon
 def _era_labels(result: RollingResult) -> list[dict[str, Any]]:
     eras = result.eras_of(result.drawn_places[0].location)
     look = {"showarrow": False, "xanchor": "left", "yanchor": "bottom", "font": {"weight": 600}}
-    look["bgcolor"] = "rgba(255,255,255,0.85)"
+    look |= {"bgcolor": "rgba(255,255,255,0.85)", "name": "Average"}
     labels = [
         {"x": str(era.first_period), "y": era.above_chance, "text": formats.score(era.above_chance)} for era in eras
     ]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import pandas as pd
+
 from ...core.analyses import formats
 from ...core.analyses.markov.result import MarkovResult
 from ...core.analyses.network.result import NetworksResult
@@ -9,8 +11,8 @@ from ...core.analyses.scenario.result import ScenarioResult
 from ...core.analyses.sir import words as sir_words
 from ...core.analyses.sir.result import OutbreaksResult
 from . import theme
-from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
-from .length import curves_plot
+from .figure import METHOD_SETTINGS, Cells, Figure, FigureBuilder, settings_line
+from .length import CHANCE_LINE, curves_plot
 from .theme import PALETTE, along, axis, band, line, numbers, plot, value_axis
 
 _CONTACTS = {"Regular": PALETTE[0], "Irregular": PALETTE[1]}
@@ -32,6 +34,7 @@ def outbreak_course(result: OutbreaksResult) -> Figure:
         f"Of {sir_words.shown(result)}.",
         plot(traces, axis("Week"), value_axis("Reported cases", hoverformat=",.0f"), 320, hovermode="x unified"),
         "course",
+        lines={"Middle half": Cells(["q25", "q75"]), "Median": Cells(["median"]), "One outbreak": Cells(["example"])},
         half=True,
         settings=settings_line(result, without=METHOD_SETTINGS),
     )
@@ -66,6 +69,7 @@ def outbreak_curve(result: OutbreaksResult) -> Figure:
             {"Outbreaks": result.curve}, {"Outbreaks": PALETTE[0]}, "above_chance", "Weeks from the first case"
         ),
         "curve",
+        lines=CHANCE_LINE | {"Outbreaks": Cells()},
     )
 
 
@@ -88,6 +92,7 @@ def scenario_cases(result: ScenarioResult) -> Figure:
             hovermode="x unified",
         ),
         "values",
+        lambda: pd.concat(region for _, region in regions),
     )
 
 
@@ -107,6 +112,7 @@ def network_boxes(result: NetworksResult) -> Figure:
         "Each box holds the scores of whole runs. A star means that the transmission probability was capped at 1.",
         plot(traces, xaxis, value_axis(theme.LABELS["predictability"]), 440, boxmode="group"),
         "boxes",
+        lines=CHANCE_LINE,
         half=True,
     )
 
@@ -118,6 +124,7 @@ def network_curves(result: NetworksResult) -> Figure:
         "Lines are means over windows from every transmissibility, and dotted lines hold the middle half.",
         curves_plot(curves, _CONTACTS, "predictability", f"Window length (values of {result.settings.step} steps)"),
         "curve",
+        lines=CHANCE_LINE,
         half=True,
     )
 
@@ -138,18 +145,17 @@ def network_epidemics(result: NetworksResult) -> Figure:
         f"New infections every {result.settings.step} steps in one run. An epidemic that ends is seeded again.",
         plot(traces, axis("Step"), axes.pop("yaxis"), 460, **axes),
         "epidemics",
+        lambda: result.epidemics[result.epidemics["multiple"].isin(_SHOWN_MULTIPLES)],
         settings=settings_line(result, without=[*METHOD_SETTINGS, "runs"]),
     )
 
 
 def chains_against_data(result: MarkovResult) -> Figure:
-    table = result.places
+    table = result.places.assign(reach=result.places["high"] + result.places["allowance"])
     ends = [table[["observed", "low"]].min().min(), table[["observed", "high"]].max().max()]
     colour = theme.colour_of(result.dataset)
     places = theme.dots(numbers(table["observed"]), numbers(table["synthetic"]), "One place", colour, table["location"])
-    places["error_y"] = theme.error_bars(
-        table["synthetic"], table["low"], table["high"] + table["allowance"], theme.faded(colour, 0.35)
-    )
+    places["error_y"] = theme.error_bars(table["synthetic"], table["low"], table["reach"], theme.faded(colour, 0.35))
     return Figure(
         f"{formats.subject(result.dataset, table['location'].tolist())}: Markov chains against the data",
         "Bars hold 90% of the chains, and reach further up by what sampling takes from them. "
@@ -161,6 +167,8 @@ def chains_against_data(result: MarkovResult) -> Figure:
             460,
         ),
         "places",
+        lambda: table,
+        {"One place": Cells()},
     )
 
 

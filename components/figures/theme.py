@@ -77,6 +77,14 @@ def along(periods: Any) -> Trace:
     return {"x": index.strftime("%Y-%m-%d").tolist()}
 
 
+def xs_of(trace: Trace) -> np.ndarray[Any, Any]:
+    """A trace's x, whichever way `along` gave it."""
+    if "x" in trace:
+        return np.asarray(trace["x"])
+    days = np.datetime64(trace["x0"], "ms") + np.arange(len(trace["y"])) * np.timedelta64(trace["dx"], "ms")
+    return np.asarray(days.astype("datetime64[D]"))
+
+
 def line(x: Trace, y: Any, name: str, colour: str, dash: str = "solid", width: float = 2, **more: Any) -> Trace:
     style = {"mode": "lines", "line": {"color": colour, "width": width, "dash": dash}}
     return {"type": "scatter", **x, "y": numbers(y), "name": text(name), **style, **more}
@@ -93,7 +101,14 @@ def band(x: Trace, low: Any, high: Any, name: str = "", fill: str = CHANCE_FILL,
     known = ~np.isnan(low)
     latest_known = np.maximum.accumulate(np.where(known, np.arange(len(known)), known.argmax()))
     floor = np.asarray(low)[latest_known]
-    edge = {"type": "scatter", **x, "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", **more}
+    edge = {
+        "type": "scatter",
+        **x,
+        "mode": "lines",
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+        "legendgroup": name,
+    } | more
     top = {"y": numbers(np.where(np.isnan(high), floor, high)), "fill": "tonexty", "fillcolor": fill}
     return [edge | {"y": numbers(floor), "showlegend": False}, edge | top | {"name": name, "showlegend": bool(name)}]
 

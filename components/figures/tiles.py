@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...core.data.states import STATES, state_named
 from . import theme
@@ -17,6 +18,10 @@ class Tile(NamedTuple):
     place: str
     value: float  # NaN leaves the tile white
     label: str  # with {postal} where the state's code goes
+
+
+def on_tiles(places: pd.DataFrame) -> pd.DataFrame:
+    return places[places["location"].map(state_named).notna()]
 
 
 def state_tiles(tiles: Iterable[Tile], colour: str, scale: str, lowest_top: float, hover: str) -> PlotSpec | None:

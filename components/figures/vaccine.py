@@ -8,7 +8,7 @@ from ...core.analyses.selection import years_of
 from ...core.analyses.vaccine import words
 from ...core.analyses.vaccine.result import PlaceChange, VaccineResult
 from . import listing, theme
-from .figure import Figure, FigureBuilder, settings_line
+from .figure import Cells, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .theme import axis, dots, numbers, plot, text, value_axis
 
@@ -42,6 +42,7 @@ def divergence_boxes(result: VaccineResult) -> Figure | None:
         "straddle the year differ most. Whiskers may run off the top.",
         plot(traces, axis(tickangle=0), value_axis(_DIVERGENCE, range=[0, top]), 380),
         "boxes",
+        lines={"Chance": Cells(["chance"])},
         half=True,
         settings=_pair_settings(result),
     )
@@ -86,6 +87,7 @@ def by_year(result: VaccineResult) -> Figure:
         "chance.",
         plot(traces, axis(tickformat="d"), value_axis(theme.LABELS["above_chance"]), 380, shapes=marks),
         "years",
+        lines={"One year": Cells()},
         half=True,
     )
 
@@ -118,12 +120,14 @@ def divergence_map(result: VaccineResult) -> Figure | None:
         "are left out.",
         plot([cells], axis(tickformat="d"), axis(showgrid=False, tickformat="d"), 420, shapes=[upright, level]),
         "pairs",
+        lambda: pairs,
         settings=_pair_settings(result),
     )
 
 
 def by_place(result: VaccineResult) -> Figure:
     table = result.locations.sort_values("change")
+    table["thinned_change"] = table["thinned"] - table["before"]
     colour = theme.colour_of(result.dataset)
     cut = len(table) > _MOST_ROWS
     if cut:
@@ -136,7 +140,7 @@ def by_place(result: VaccineResult) -> Figure:
     )
     traces = [trace]
     if table["thinned"].notna().any():
-        alone = numbers(table["thinned"] - table["before"])
+        alone = numbers(table["thinned_change"])
         traces.append(dots(alone, names, "From fewer cases alone", theme.INK, marker={"symbol": "x-thin-open"}))
     yaxis = axis(type="category", range=[len(table) - 0.5, -0.5], dtick=1, tickfont={"size": 11}, showgrid=False)
     xaxis = value_axis(
@@ -149,6 +153,8 @@ def by_place(result: VaccineResult) -> Figure:
         "allowing for the number of places.",
         plot(traces, xaxis, yaxis, max(110 + 14 * len(table), 220), hovermode="y unified"),
         "locations",
+        lambda: table,
+        {"Change": Cells(["change", "change_low", "change_high"]), "From fewer cases alone": Cells(["thinned_change"])},
         trivial=len(table) == 1,
     )
 

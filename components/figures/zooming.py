@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
-from .theme import PlotSpec, Trace
+from .theme import PlotSpec, Trace, xs_of
 
 _HEADROOM = 1.06
 
@@ -16,20 +15,18 @@ def zoomed(plot: PlotSpec, first: str, last: str) -> PlotSpec:
     for trace in plot["data"]:
         if trace.get("visible", True) is True:
             axis = trace.get("yaxis", "y").replace("y", "yaxis")
-            tops[axis] = np.fmax.reduce(_heights_between(trace, first, last), initial=tops.get(axis, 0))
+            heights = np.asarray(trace["y"], float)[in_sight(trace, first, last)]
+            tops[axis] = np.fmax.reduce(heights, initial=tops.get(axis, 0))
     for axis, top in tops.items():
         if top > 0:
             layout[axis] = layout[axis] | {"autorangeoptions": {"clipmax": float(_HEADROOM * top)}}
     return plot | {"layout": layout}
 
 
-def _heights_between(trace: Trace, first: str, last: str) -> Floats:
-    heights = np.asarray(trace["y"], float)
-    if "x" in trace:
-        days = np.array(trace["x"], "datetime64[ms]")
-    else:
-        days = np.datetime64(trace["x0"], "ms") + np.arange(len(heights)) * np.timedelta64(trace["dx"], "ms")
-    start, stop = np.searchsorted(days, np.array([first, last], "datetime64[ms]"))
-    # A line runs on to the next point on either side. Dots do not.
-    beyond = trace.get("mode") == "lines"
-    return heights[max(start - beyond, 0) : stop + beyond]
+def in_sight(trace: Trace, first: str, last: str) -> slice:
+    """A line runs on to the next point on either side. Dots do not."""
+    days = xs_of(trace).astype("datetime64[D]")
+    start = int(days.searchsorted(np.datetime64(first)))
+    stop = int(days.searchsorted(np.datetime64(last), "right"))
+    beyond = trace.get("mode") == "lines" and start < len(days) and stop > 0
+    return slice(max(start - beyond, 0), stop + beyond)
