@@ -40,6 +40,7 @@ __all__ = [
     "by_length",
     "compare",
     "figure",
+    "figure_table",
     "forecast_check",
     "horizon",
     "js_divergence",
@@ -253,6 +254,9 @@ def figure(
 
     `zoom` is the first and last date to show, and `hide` names lines to leave out.
     """
+
+def figure_table(result: Result[Any], *, name: str | None = None, zoom: Any = None, hide: Any = ()) -> DataFrame:
+    """The rows that `figure` draws with the same keywords, which are those of its CSV."""
 
 def forecast_check(
     data: Any,

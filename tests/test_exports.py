@@ -15,24 +15,25 @@ from epihorizon.components.figures.viewing import Viewing, is_zoomable, legend
 from epihorizon.components.server import sharing
 
 NOT_YET = {("briefing", "curves"), ("horizon", "model"), ("horizon", "model-places")}
-SEVERAL = ["measles", "pertussis", "mumps"]
+TWO = ["measles", "pertussis"]
+TOWNS = seasonal_counts(places=[f"Town {number}" for number in range(25)]) + 10 * np.arange(25)
 # Between them, an analysis's cases must draw each of its figures.
 CASES = {
     "rolling": [
         ("measles", {"location": ["Ohio", "Texas"], "start": 1950, "end": 1975, "references": True, "d": (3, 4)}),
-        ("measles", {"start": 1945, "end": 1978, "d": 5}),
+        ("measles", {"start": 1945, "end": 1978, "d": 4}),
         ("measles", {"start": 1950, "end": 1960, "show": "entropy"}),
     ],
     "length": [
-        (SEVERAL[:2], {"location": "Ohio", "walk": True, "sir": True}),
-        (SEVERAL[:2], {"location": "Ohio", "show": "predictability"}),
+        (TWO, {"location": "Ohio", "walk": True, "sir": True}),
+        (TWO, {"location": "Ohio", "show": "predictability"}),
     ],
     "vaccine": [("measles", {"start": 1955, "end": 1972})],
-    "compare": [("measles", {"start": 1950, "end": 1960}), ("measles", {"start": 1960, "end": 1960})],
-    "diseases": [(SEVERAL, {}), (SEVERAL[:2], {"location": "Ohio", "show": "predictability"})],
+    "compare": [("measles", {"start": 1950, "end": 1960}), ("measles", {"start": 1960, "end": 1960}), (TOWNS, {})],
+    "diseases": [(None, {}), (TWO, {"location": "Ohio", "show": "predictability"})],
     "horizon": [("measles", {"end": 1960})],
     "outlook": [("measles", {"end": 1960})],
-    "forecast": [(SEVERAL[:2], {"start": 1930, "end": 1955})],
+    "forecast": [(TWO, {"start": 1930, "end": 1955})],
     "briefing": [("measles", {})],
     "study": [(None, {"part": part}) for part in ENTRIES["study"].analysis.settings.options()["part"].kind.labels],
     "sir": [(None, {})],
@@ -66,7 +67,7 @@ def drawn_numbers(figure, between=None):
             continue
         key = "z" if "z" in trace else "x" if axis.get("type") == "category" else "y"
         values = np.asarray(trace[key], float).ravel()
-        if between:
+        if between is not None:
             days = days_of(trace)
             is_level = len(days) == 2 and days[0] <= between[1] and days[1] >= between[0]
             values = values[is_level | ((days >= between[0]) & (days <= between[1]))]
@@ -86,7 +87,9 @@ def among(values, others):
 
 def csv_of(result, name, viewing):
     rows = ENTRIES[result.analysis.name].rows(result, viewing, None, name)[1]
-    return pd.read_csv(io.BytesIO(exports.to_csv_file(rows)))
+    written = exports.to_csv_file(rows)
+    assert not re.search(rb",(True|False|nan|<NA>)[,\n]", written)
+    return pd.read_csv(io.BytesIO(written))
 
 
 def cells_of(table):
@@ -148,6 +151,7 @@ def from_snippet(result, name, viewing):
 
     scope = {}
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(eh, "load", lambda name: None)
         patch.setattr(eh, "analyse", analyse)
         patch.setattr(eh, "figure", lambda *_, **__: None)
         exec(offered(result, name, viewing, "Python"), scope)
@@ -155,7 +159,7 @@ def from_snippet(result, name, viewing):
 
 
 @pytest.mark.parametrize(
-    "analysis", [pytest.param(name, marks=pytest.mark.slow) if name == "study" else name for name in ENTRIES]
+    "analysis", [pytest.param(name, marks=pytest.mark.slow) if name in ("study", "diseases") else name for name in ENTRIES]
 )
 def test_a_figures_csv_and_snippet_are_what_it_draws(analysis, mirror, subtests):
     seen = {name for other, name in NOT_YET if other == analysis}

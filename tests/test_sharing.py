@@ -17,6 +17,7 @@ from servers import serving
 
 import epihorizon as eh
 from epihorizon.components.catalog import ENTRIES
+from epihorizon.components.exports import to_csv_file
 
 DPI_300 = b"pHYs" + struct.pack(">IIB", 11_811, 11_811, 1)
 
@@ -34,10 +35,10 @@ def test_the_figure_menu(page, tmp_path):
     png = downloaded(page, "PNG")
     assert struct.unpack(">I", png[16:20]) == (1_950,) and png[37:50] == DPI_300
     assert b"Project Tycho" in downloaded(page, "SVG")
-    assert "Alt text: Chart. Measles in Ohio" in copied(page, "caption")
-    script = copied(page, "Python") + "table.to_csv('numbers.csv', index=False)"
+    assert "Alt text: Line chart. Measles in Ohio" in copied(page, "caption")
+    script = copied(page, "Python") + "table.to_pickle('numbers')"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, capture_output=True)
-    assert (tmp_path / "numbers.csv").read_bytes() == downloaded(page, "CSV")
+    assert to_csv_file(pd.read_pickle(tmp_path / "numbers")) == downloaded(page, "CSV")
     read_by_r = re.match(r'table <- read\.csv\("(.*?)"', copied(page, "Load in R"))[1]
     assert requests.get(read_by_r).content == downloaded(page, "CSV")
     (tmp_path / "figure.html").write_bytes(downloaded(page, "Standalone"))
@@ -58,7 +59,9 @@ def shown(page):
     page.wait_for_selector(".plot .main-svg")
     plot = page.locator(".plot").first.evaluate("({ data, layout }) => ({ data, range: layout.xaxis.range })")
     return plot["range"], {
-        trace["meta"] for trace in plot["data"] if "meta" in trace and trace.get("visible", True) is True
+        trace["meta"]
+        for trace in plot["data"]
+        if trace.get("name") and "meta" in trace and trace.get("visible", True) is True
     }
 
 
@@ -75,11 +78,13 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
     view = dates, places = shown(page)
     assert [date[:3] for date in dates] == ["195", "196"] and places == {"Texas"}
     rows = pd.read_csv(io.BytesIO(downloaded(page, "CSV")))
+    assert set(rows.pop("line").dropna()) <= {"Level, Texas"}
+    rows = rows.dropna(subset="period")
     assert set(rows["location"]) == {"Texas"} and len(rows) > 900
     assert rows["period"].between(str(pd.Timestamp(dates[0]) - pd.Timedelta(days=6))[:10], dates[1]).all()
     picture = downloaded(page, "SVG").decode()
     assert ">1960<" in picture and ">1990<" not in picture and ">Ohio<" not in picture
-    assert "Ohio not shown" in picture and "not shown). Measles in Texas was" in copied(page, "caption")
+    assert "Ohio not shown" in picture and "It shows Chance (5–95%) and Texas" in copied(page, "caption")
     assert f"zoom={tuple(dates)}, hide=('Ohio',)" in copied(page, "Python")
     embed = re.search('src="(.*?)"', copied(page, "embed code"))[1].replace("&amp;", "&")
     link = copied(page, "Copy link")
@@ -167,7 +172,7 @@ def test_raw_counts_leave_only_while_their_box_is_ticked(page, app, tmp_path):
     assert "values" not in embedded(written) and "value" not in embedded(written)["windows"]
     page.get_by_label("Raw counts in downloads").check()
     change(page, "location", ["South"])
-    assert pd.read_csv(io.BytesIO(downloaded(page, "CSV")))["value"].tolist() == frame["South"][51:].tolist()
+    assert pd.read_csv(io.BytesIO(downloaded(page, "CSV")))["value"].dropna().tolist() == frame["South"].tolist()
     assert embedded(report(page, tmp_path).read_text())["values"]["value"].tolist() == frame["South"].tolist()
     assert "counts" not in copied(page, "Copy link")
 

@@ -14,6 +14,7 @@ from .theme import axis, dots, line, numbers, plot, text, value_axis
 
 _HOVER: theme.Trace = {"hovertemplate": "%{text}: %{y:.3f}"}
 _SHUFFLED = {"size": 5, "opacity": 0.45, "symbol": "diamond"}
+_BOX = ["low", "q25", "median", "q75", "high", "mean"]
 _STUDY_RULE = {"d": (2, 7), "tau": (1, 1), "select": "observed"}
 
 
@@ -57,15 +58,17 @@ def at_one_length(result: DiseasesResult) -> Figure:
         traces.append(dots([_tick(title) for title in alone["data"]], numbers(alone["median"]), "One place", theme.INK))
         traces.append(theme.chance_marks(names, table["chance"]))
         reading.append("Only the height above the grey diamond counts.")
+    only_a_mean = (table["places"] == 1) & (show == "above_chance")
     xaxis = axis(type="category", categoryorder="array", categoryarray=names, range=[-0.5, len(names) - 0.5])
     return Figure(
         f"{_subject(result, table['data'])}: predictability over {result.dataset.period.count(result.settings.window)}",
         " ".join(reading),
         plot(traces, xaxis, value_axis(theme.LABELS[show]), 400),
         "boxes",
-        lines={
+        lambda: table.assign(**{name: table[name].mask(only_a_mean) for name in _BOX}),
+        {
             "Mean": Cells(["above_chance", "above_chance_low", "above_chance_high"]),
-            "One place": Cells(["low", "q25", "median", "q75", "high", "mean"], table.index[table["places"] == 1]),
+            "One place": Cells(_BOX, table.index[table["places"] == 1]),
             "Chance": Cells(["chance"]),
         },
         settings=settings_line(result, without=["shuffles", "whole_as_study"]),

@@ -87,6 +87,12 @@ class Figure:
         return {"data": traces, "layout": layout | framed}
 
 
+def blankable(table: pd.DataFrame) -> pd.DataFrame:
+    """With flags and whole numbers that stay so beside an empty cell."""
+    kinds = {"b": "boolean", "i": "Int64"}
+    return table.astype({name: kinds[dtype.kind] for name, dtype in table.dtypes.items() if dtype.kind in kinds})
+
+
 def _wrapped(words: str, width: int) -> list[str]:
     return [text(line) for line in textwrap.wrap(words, width)]
 

@@ -39,6 +39,8 @@ def fan(result: WithOutlook, horizon: tuple[int, str] | None = None) -> Figure:
         empty = plot([], axis(visible=False), axis(visible=False), 160, annotations=[notice])
         return Figure(title, "", empty, "origin", trivial=True, withheld=True)
     course = result.course.set_index("lead", drop=False)
+    # The ranges open from the last value.
+    course.loc[0, ["low_80", "low_50", "median", "high_50", "high_80"]] = course["value"][0]
     days = dataset.period.last_day(course["period"])
     course["x"] = days.dt.strftime("%Y-%m-%d") if dataset.period.dated else days
     colour = theme.colour_of(dataset)
@@ -72,10 +74,7 @@ def _usual(course: pd.DataFrame) -> list[Trace]:
 
 
 def _ranges(result: WithOutlook, course: pd.DataFrame, colour: str) -> list[Trace]:
-    """They open from the last value."""
-    ahead = course.loc[0:].fillna(
-        dict.fromkeys(["low_80", "low_50", "median", "high_50", "high_80"], course["value"][0])
-    )
+    ahead = course.loc[0:]
     x = _x(ahead)
     hover = [f"{words.between(step, result.dataset)} (80%)" for step in Step.of(ahead.loc[1:])]
     unseen = {"marker": {"opacity": 0}, "showlegend": False, "hovertemplate": "%{text}", "meta": "Outlook"}

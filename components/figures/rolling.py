@@ -11,7 +11,7 @@ from ...core.analyses.rolling.result import Era, PlaceStory, RollingResult
 from ...core.arrays import Floats
 from ...core.data.dataset import Dataset
 from . import listing, one_window, theme
-from .figure import Cells, Figure, FigureBuilder, settings_line
+from .figure import Cells, Figure, FigureBuilder, blankable, settings_line
 from .listing import Column, Listing
 from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 
@@ -96,7 +96,7 @@ def _drawn_rows(result: RollingResult, show: str) -> pd.DataFrame:
     """The windows, with the band as it is drawn, and the values that come before the first of them."""
     rows = result.windows
     if result.values is not None:
-        rows = result.values.merge(rows.drop(columns="value"), "left", ["location", "period"])[rows.columns]
+        rows = result.values.merge(blankable(rows.drop(columns="value")), "left", ["location", "period"])[rows.columns]
     rows = rows[rows["location"].isin([row.location for row in result.drawn_places])]
     if not result.settings.shuffles:
         return rows
@@ -132,7 +132,8 @@ def _of_place(table: pd.DataFrame, number: int, result: RollingResult) -> pd.Dat
 
 def _band_edges(windows: pd.DataFrame, show: str) -> Floats:
     edges = np.array([windows["chance_low"].to_numpy(), windows["chance_high"].to_numpy()])
-    return {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}[show]
+    shown = {"predictability": edges, "entropy": 1 - edges, "above_chance": edges - windows["chance"].to_numpy()}
+    return np.asarray(shown[show])
 
 
 def _chance_band(

@@ -152,7 +152,7 @@ def network_epidemics(result: NetworksResult) -> Figure:
 
 def chains_against_data(result: MarkovResult) -> Figure:
     table = result.places.assign(reach=result.places["high"] + result.places["allowance"])
-    ends = [table[["observed", "low"]].min().min(), table[["observed", "high"]].max().max()]
+    ends = [table[["observed", "low"]].min().min(), table[["observed", "reach"]].max().max()]
     colour = theme.colour_of(result.dataset)
     places = theme.dots(numbers(table["observed"]), numbers(table["synthetic"]), "One place", colour, table["location"])
     places["error_y"] = theme.error_bars(table["synthetic"], table["low"], table["reach"], theme.faded(colour, 0.35))

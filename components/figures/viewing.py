@@ -13,12 +13,11 @@ from ...core.analyses.definition import Result
 from ...core.kinds import Days, Names
 from ...core.phrases import listed
 from ...core.settings import Query, Settings, option
-from .figure import Cells, Figure
+from .figure import Cells, Figure, blankable
 from .theme import PlotSpec, Trace, xs_of
 from .zooming import in_sight, zoomed
 
 _NAMING_COLUMNS = ["location", "data", "contacts"]
-_BLANKABLE = {"b": "boolean", "i": "Int64"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,13 +67,9 @@ class Viewing(Settings):
 
     def rows(self, result: Result[Any], figure: Figure) -> pd.DataFrame:
         """What a figure shows: its rows, and then the points of the lines that those do not hold."""
-        table = figure.rows() if figure.rows else result.table(figure.table)
+        table = blankable(figure.rows() if figure.rows else result.table(figure.table))
         lines = _named_rows(table) | dict(figure.lines)
         traces = self.figure(figure).plot["data"]
-        # Only these types of flags and whole numbers can go blank.
-        table = table.astype(
-            {name: _BLANKABLE[kind] for name in table if (kind := table[name].dtype.kind) in _BLANKABLE}
-        )
         hidden = {name for trace in traces if "visible" in trace and _leads(trace) for name in _names(trace)}
         for cells in map(lines.__getitem__, hidden & lines.keys()):
             where = table.index.isin(table.index if cells.rows is None else cells.rows)

@@ -64,8 +64,8 @@ def compute(question: Question[Networks]) -> NetworksResult:
         runs=runs,
         contrasts=_contrasts(above),
         effects=_effects(above),
-        curve=pd.concat(by_kind, names=["contacts"]).reset_index(level=0),
-        epidemics=pd.concat(examples, names=["contacts", "multiple"]).reset_index(level=[0, 1]),
+        curve=pd.concat(by_kind, names=["contacts"]).reset_index(level=0).reset_index(drop=True),
+        epidemics=pd.concat(examples, names=["contacts", "multiple"]).reset_index(level=[0, 1]).reset_index(drop=True),
     )
 
 
