@@ -159,7 +159,8 @@ def from_snippet(result, name, viewing):
 
 
 @pytest.mark.parametrize(
-    "analysis", [pytest.param(name, marks=pytest.mark.slow) if name in ("study", "diseases") else name for name in ENTRIES]
+    "analysis",
+    [pytest.param(name, marks=pytest.mark.slow) if name in ("study", "diseases") else name for name in ENTRIES],
 )
 def test_a_figures_csv_and_snippet_are_what_it_draws(analysis, mirror, subtests):
     seen = {name for other, name in NOT_YET if other == analysis}

@@ -14,7 +14,7 @@ from .theme import axis, dots, line, numbers, plot, text, value_axis
 
 _HOVER: theme.Trace = {"hovertemplate": "%{text}: %{y:.3f}"}
 _SHUFFLED = {"size": 5, "opacity": 0.45, "symbol": "diamond"}
-_BOX = ["low", "q25", "median", "q75", "high", "mean"]
+_BOX = ["low", "q25", "median", "q75", "high"]
 _STUDY_RULE = {"d": (2, 7), "tau": (1, 1), "select": "observed"}
 
 
