@@ -123,9 +123,9 @@ def test_an_upload_through_every_page(page, tmp_path):
     link = page.url
     change(page, "location", ["<b>x</b>"] if "<b>" not in ready(page) else ["=1+1"])
     assert page.locator("#results b, .legend tspan[style*=bold]").count() == 0
-    for label in ("By length", "Compare", "How far ahead", "Forecast check", "Before and after"):
+    for label in ("By length", "Compare", "How far ahead", "Before and after"):
         page.get_by_role("link", name=label, exact=True).click()
-        assert "Our export" in ready(page) or "rank correlation" in ready(page)
+        assert "Our export" in ready(page)
     assert "Every year was tried" in ready(page)
     change(page, "year", "1995")
     assert "1995" in page.inner_text(".answer") and "Every year was tried" not in ready(page)

@@ -14,7 +14,7 @@ from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.figures.viewing import Viewing, is_zoomable, legend
 from epihorizon.components.server import sharing
 
-NOT_YET = {("briefing", "curves"), ("horizon", "model"), ("horizon", "model-places")}
+NOT_YET = {("horizon", "model"), ("horizon", "model-places")}
 TWO = ["measles", "pertussis"]
 TOWNS = seasonal_counts(places=[f"Town {number}" for number in range(25)]) + 10 * np.arange(25)
 # Between them, an analysis's cases must draw each of its figures.
@@ -34,7 +34,7 @@ CASES = {
     "horizon": [("measles", {"end": 1960})],
     "outlook": [("measles", {"end": 1960})],
     "forecast": [(TWO, {"start": 1930, "end": 1955})],
-    "briefing": [("measles", {})],
+    "briefing": [("measles", {}), (["cdc-flu", "cdc-covid"], {"location": "Ohio", "as_of": "2025-12-15"})],
     "study": [(None, {"part": part}) for part in ENTRIES["study"].analysis.settings.options()["part"].kind.labels],
     "sir": [(None, {})],
     "scenario": [(None, {})],

@@ -1,5 +1,6 @@
 """Each signal's recent values and outlook against earlier years, as one figure for embeds and slides."""
 
+from collections import defaultdict
 from math import ceil
 from typing import Any
 
@@ -8,15 +9,17 @@ import pandas as pd
 from ...core.analyses import formats
 from ...core.analyses.briefing import words
 from ...core.analyses.briefing.result import BriefingResult, Signal
+from ...core.data.dataset import Dataset
 from ...core.phrases import listed
 from . import theme
-from .figure import Figure, FigureBuilder
+from .figure import Cells, Figure, FigureBuilder
 from .theme import Trace, along, axis, dots, line, numbers, plot, value_axis
 
 _ROW_HEIGHT = 200
 _MOST_NAMED = 2  # signals
 _CAPTION_SHARE = 0.24  # of a row's height
 _DATES_SHARE = 0.18
+_INCOMPLETE = "Probably incomplete"
 
 
 def curves(result: BriefingResult) -> Figure:
@@ -60,6 +63,7 @@ def curves(result: BriefingResult) -> Figure:
         plot(traces, layout.pop("xaxis"), layout.pop("yaxis"), max(down * _ROW_HEIGHT, 300), **layout),
         "signals" if result.curves is None else "curves",
         settings=f"As of {words.as_of(result)}.",
+        lines=_lines(result),
     )
 
 
@@ -71,7 +75,7 @@ def _years(result: BriefingResult, row: Signal) -> list[Trace]:
     for year in reversed(years_of_signal(result, row.data)):
         days = dataset.period.last_day(year["aligned"])
         x = along(days)
-        name = formats.stretch(dataset, *year["period"].iloc[[0, -1]]).partition(" ")[2]
+        name = _name(year, dataset)
         if year["years_back"].any():
             traces.append(line(x, year["value"], name, theme.faded(theme.CHANCE, 0.55), width=1))
             continue
@@ -84,16 +88,26 @@ def _years(result: BriefingResult, row: Signal) -> list[Trace]:
         traces.append(line(x, year["value"].where(used), name, colour, mode="lines+markers", marker={"size": 4}))
         if row.incomplete:
             doubtful = numbers(year["value"].mask(used))
-            traces.append(
-                dots(
-                    days.dt.strftime("%Y-%m-%d").tolist(),
-                    doubtful,
-                    "Probably incomplete",
-                    theme.INK,
-                    marker={"symbol": "x"},
-                )
-            )
+            dates = days.dt.strftime("%Y-%m-%d").tolist()
+            traces.append(dots(dates, doubtful, _INCOMPLETE, theme.INK, marker={"symbol": "x"}))
     return traces
+
+
+def _name(year: pd.DataFrame, dataset: Dataset) -> str:
+    return formats.stretch(dataset, *year["period"].iloc[[0, -1]]).partition(" ")[2]
+
+
+def _lines(result: BriefingResult) -> dict[str, Cells]:
+    """Signals share the names of their lines."""
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row in Signal.of(result.signals):
+        dataset = result.dataset_titled(row.data)
+        for year in years_of_signal(result, row.data):
+            used = dataset.period.last_day(year["period"]) <= row.level_day
+            rows[_name(year, dataset)].extend(year.index[used])
+            rows[_INCOMPLETE].extend(year.index[~used])
+    values = {name: Cells(["value"], pd.Index(held)) for name, held in rows.items()}
+    return values | {"80% range": Cells(["low_80", "high_80"]), "Outlook": Cells(["median"])}
 
 
 def years_of_signal(result: BriefingResult, title: str) -> list[pd.DataFrame]:

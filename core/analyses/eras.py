@@ -52,7 +52,8 @@ def score_for_eras(dataset: Dataset, panel: Panel, settings: Selection) -> YearS
     years = years_of(dataset)
     inside = settings.in_range(dataset)
     laid_out, year_of_window = windows.centred(settings.window, years, WINDOWS_A_YEAR)
-    kept = inside[laid_out.ends - 1]
+    year_ends = np.append(years.starts[1:], len(years))
+    kept = inside[laid_out.ends - 1] & (year_ends[year_of_window] > inside.argmax())
     year_of_window = year_of_window[kept]
     if len(set(year_of_window.tolist())) < 2 * FEWEST_YEARS:
         return None
@@ -66,11 +67,10 @@ def score_for_eras(dataset: Dataset, panel: Panel, settings: Selection) -> YearS
     counted = np.add.reduceat(yearly.counted.astype(int), yearly.first_windows, axis=1)
     has_half = 2 * counted >= run * min(WINDOWS_A_YEAR, years.per_year)
     starts = years.starts[year_of_window[yearly.first_windows]]
-    last_end = np.append(years.starts, len(years))[year_of_window[-1] + 1]
     return YearScores(
         above_chance=np.where(has_half, yearly.above_chance, np.nan),
         starts=starts.clip(inside.argmax()),
-        ends=np.append(starts[1:].clip(inside.argmax() + 1), min(last_end, np.flatnonzero(inside)[-1] + 1)),
+        ends=np.append(starts[1:], min(year_ends[year_of_window[-1]], np.flatnonzero(inside)[-1] + 1)),
         window_years=settings.window / years.per_year / run,
         seed=settings.seed,
     )
