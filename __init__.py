@@ -29,7 +29,7 @@ from .components.api import (
 from .core.analyses.definition import Result
 from .core.errors import InputError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "InputError",
     "Result",

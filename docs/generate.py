@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 STUB = ROOT / "__init__.pyi"
 REFERENCE = ROOT / "docs" / "settings.md"
 _QUALIFIED = re.compile(r"\b(epihorizon[\w.]*|datetime|pathlib[\w.]*|collections\.abc|pandas[\w.]*|typing)\.(\w+)")
+_FILLER = re.compile(r"^(one of|a whole number from|a number from) | such as 1963-03-21")
 _STUB_HEAD = f'''"""{eh.__doc__}"""
 
 # Made by `make generated`. Editors read this file, and the settings themselves are on their classes.
@@ -33,7 +34,7 @@ from .core.errors import InputError
 '''
 _REFERENCE_HEAD = """# Settings
 
-The same names are Python keywords, address parameters and flags. This page is made from the code by `make generated`.
+The same names are Python keywords, address parameters and flags. Dates are written as 1963-03-21.
 
 ## Shared settings
 
@@ -66,14 +67,15 @@ def stub():
 
 def reference():
     shared = Selection.options()
-    parts = [_REFERENCE_HEAD, _table(shared.values())]
+    explained = {}
+    parts = [_REFERENCE_HEAD, _table(shared.values(), "shared", explained)]
     for name, entry in ENTRIES.items():
         analysis = entry.analysis
         options = analysis.settings.options().values()
         particular = [spec for spec in options if spec.name not in shared or _row(spec) != _row(shared[spec.name])]
         held = [item for item in fields(analysis.result)[1:] if "Mapping" not in str(item.type)]
         tables = [item.metadata.get("table") or item.name for item in held]
-        parts += [f"## `{name}`\n", f"{analysis.title}\n", _table(particular)]
+        parts += [f"## `{name}`\n", f"{analysis.title}\n", _table(particular, name, explained)]
         parts.append(f"- Tables: {_named(tables)}.\n- Figures: {_named(entry.builders)}.\n")
     return "\n".join(parts)
 
@@ -82,13 +84,18 @@ def _named(names):
     return ", ".join(f"`{name}`" for name in names)
 
 
-def _row(spec):
+def _row(spec, meaning=""):
     default = "" if spec.default in (None, ()) else spec.kind.text(spec.default)[0]
-    return f"| `{spec.name}` | {spec.kind.expects} | {default} | {spec.help} |\n"
+    takes = _FILLER.sub("", spec.kind.expects)
+    return f"| `{spec.name}` | {takes} | {default} | {meaning or spec.help} |\n"
 
 
-def _table(options):
-    return "| Setting | Takes | Default | Meaning |\n|---|---|---|---|\n" + "".join(map(_row, options))
+def _table(options, section, explained):
+    """`explained` gains the section where each meaning first stands."""
+    rows = [_row(spec, explained.get(spec.help)) for spec in options]
+    for spec in options:
+        explained.setdefault(spec.help, "As above." if section == "shared" else f"As in `{section}`.")
+    return "| Setting | Takes | Default | Meaning |\n|---|---|---|---|\n" + "".join(rows)
 
 
 GENERATED = {STUB: stub, REFERENCE: reference}
