@@ -324,6 +324,7 @@ def horizon(
     *,
     forecasts: str | Path | DataFrame | None = None,
     forecasts_where: Mapping[str, object] | None = None,
+    forecasts_focus: str | None = None,
     d: int | Sequence[int] | str = (3, 3),
     tau: int | Sequence[int] | str | None = None,
     gaps: Literal["skip", "zero", "compare"] = "skip",
@@ -343,8 +344,9 @@ def horizon(
 ) -> HowFarAheadResult:
     """How far ahead do recent data help to forecast each place, and by how much does the outlook miss?
 
-    `forecasts` is a hubverse model-output file, folder or table, to compare with the outlook. If it holds
-    several targets or models, `forecasts_where` picks one, as in {"target": "wk inc flu hosp"}.
+    `forecasts` is a hubverse model-output file, folder or table, whose models are scored beside the outlook.
+    `forecasts_where` keeps some rows, as in {"target": "wk inc flu hosp"}. `forecasts_focus` names the model that
+    the sentences and figures are about.
 
     Parameters
     ----------

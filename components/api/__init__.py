@@ -36,7 +36,6 @@ from ...core.entropy.divergence import row_divergences
 from ...core.entropy.measuring import textbook_entropy
 from ...core.entropy.method import Method
 from ...core.errors import InputError
-from ...core.forecast import hub_forecasts
 from ...core.simulation import simulated
 from ..catalog import entry_named
 from ..figures.viewing import Viewing
@@ -183,17 +182,19 @@ def horizon(
     *,
     forecasts: str | Path | pd.DataFrame | None = None,
     forecasts_where: Mapping[str, object] | None = None,
+    forecasts_focus: str | None = None,
     **options: Any,
 ) -> HowFarAheadResult:
     """How far ahead do recent data help to forecast each place, and by how much does the outlook miss?
 
-    `forecasts` is a hubverse model-output file, folder or table, to compare with the outlook. If it holds
-    several targets or models, `forecasts_where` picks one, as in {"target": "wk inc flu hosp"}.
+    `forecasts` is a hubverse model-output file, folder or table, whose models are scored beside the outlook.
+    `forecasts_where` keeps some rows, as in {"target": "wk inc flu hosp"}. `forecasts_focus` names the model that
+    the sentences and figures are about.
     """
     result = cast(HowFarAheadResult, analyse("horizon", data, **options))
     if forecasts is None:
         return result
-    return own_model.compared(result, hub_forecasts.read(forecasts, forecasts_where or {}))
+    return own_model.compared(result, forecasts, forecasts_where or {}, forecasts_focus)
 
 
 @takes(Briefing)

@@ -13,7 +13,6 @@ from ...core.analyses.briefing.result import BriefingResult, Signal
 from ...core.analyses.horizon import own_model
 from ...core.analyses.horizon.result import HowFarAheadResult
 from ...core.errors import InputError
-from ...core.forecast import hub_forecasts
 from ...core.kinds import Pairs
 from ...core.phrases import counted
 from ...core.settings import Option
@@ -38,10 +37,14 @@ class Extras:
 def _with_model(result: HowFarAheadResult, values: dict[str, Any]) -> HowFarAheadResult:
     where = dict(_FORECASTS_WHERE.parse(values["forecasts_where"]))
     if values["forecasts"] is None:
-        if where:
-            raise InputError("--forecasts-where picks among forecasts. Name them with --forecasts.")
+        if where or values["forecasts_focus"]:
+            raise InputError(
+                "--forecasts-where and --forecasts-focus pick among forecasts. Name them with --forecasts."
+            )
         return result
-    return own_model.compared(result, hub_forecasts.read(values["forecasts"], where)).for_export(values["counts"])
+    return own_model.compared(result, values["forecasts"], where, values["forecasts_focus"]).for_export(
+        values["counts"]
+    )
 
 
 def _sheet(result: BriefingResult) -> str:
@@ -78,8 +81,9 @@ EXTRAS = {
             click.Option(
                 ["--forecasts"],
                 type=click.Path(path_type=Path),
-                help="A hubverse model-output file or folder, to compare with the outlook.",
+                help="A hubverse model-output file or folder, whose models are scored beside the outlook.",
             ),
+            click.Option(["--forecasts-focus"], metavar="MODEL", help="The model to describe; by default the best."),
             *flags_for([_FORECASTS_WHERE]),
         ],
         extend=_with_model,

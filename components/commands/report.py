@@ -11,6 +11,7 @@ from .. import carrying
 from ..catalog import ENTRIES, Entry
 from ..figures.viewing import Viewing
 from .common import DATA_FLAGS, OUT_FLAG, READER_FLAGS, answer, datasets_for, refuse_overwriting, viewing_in, write
+from .extras import EXTRAS, Extras
 from .flags import flags_for, given
 
 _MAIN_ANALYSES = ("rolling", "length", "vaccine")
@@ -30,6 +31,7 @@ def _report_flag(name: str) -> str:
             ["--analysis"], type=click.Choice(list(ENTRIES)), multiple=True, help="By default the three main ones."
         ),
         *DATA_FLAGS,
+        *EXTRAS["horizon"].flags,
         *flags_for(_REPORT_OPTIONS.values(), _report_flag),
         *flags_for(Viewing.options().values()),
         *flags_for(reader.Choices.options().values(), READER_FLAGS.__getitem__),
@@ -40,7 +42,9 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
     """Write one self-contained HTML report."""
     from ..server.report import report as render
 
-    refuse_overwriting(out, values["data"])
+    refuse_overwriting(out, filter(None, [*values["data"], values["forecasts"]]))
+    if "horizon" not in analysis and given(values, ["forecasts", "forecasts_where", "forecasts_focus"]):
+        analysis = ("horizon", *analysis)
     entries = [ENTRIES[name] for name in analysis or _MAIN_ANALYSES]
     named = datasets_for(ENTRIES["rolling"], values) if values["data"] else None
     values |= {name: values[_report_flag(name)] for name in _REPORT_OPTIONS}
@@ -50,7 +54,8 @@ def report(analysis: tuple[str, ...], out: Path | None, **values: Any) -> None:
     for entry in entries:
         try:
             datasets = named if named and entry.analysis.default_data else datasets_for(entry, values)
-            results.append(answer(entry, *datasets, _meant_for(entry, entries, values)))
+            result = answer(entry, *datasets, _meant_for(entry, entries, values))
+            results.append(EXTRAS.get(entry.analysis.name, Extras()).extend(result, values))
         except InputError as error:
             if analysis or entry is entries[0]:
                 raise

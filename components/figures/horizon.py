@@ -1,4 +1,4 @@
-"""The track record at each lead, the horizon through the years and across places, and a model beside the outlook."""
+"""The track record at each lead, and the horizon through the years and across places."""
 
 from dataclasses import replace
 from math import ceil
@@ -9,29 +9,23 @@ import pandas as pd
 
 from ...core.analyses import formats
 from ...core.analyses.horizon import words
-from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult, Lead, ModelPlace, PlaceHorizon
+from ...core.analyses.horizon.result import QUOTED_LEADS, HowFarAheadResult, Lead, PlaceHorizon
 from ...core.data.periods import PERIODS, STEP
 from ...core.data.states import state_named
 from ...core.forecast.horizon import MOVED_OVER, USEFUL
 from ...core.rows import Row
-from . import listing, outlook, theme
+from . import outlook, theme
 from .figure import METHOD_SETTINGS, Figure, FigureBuilder, settings_line
 from .listing import Column, Listing
 from .rolling import time_axis
-from .theme import Trace, along, axis, band, dots, line, numbers, plot, value_axis
+from .theme import Trace, along, axis, band, line, numbers, plot, value_axis
 from .tiles import Tile, state_tiles
 
 _FACTOR_TICKS = np.array([1, 1.02, 1.05, 1.1, 1.2, 1.5, 2, 3, 5, 10, 20, 50, 100, 1_000, 10_000])
 _LOWEST_TICK = 0.1  # of the axis, above the tick at 1
-_MOST_LABELLED = 8  # places
 _FEWEST_LEADS = 12
 _LOWEST_TOP = 8  # periods, of the map's colours
 _ENTROPY_SETTINGS = [*(name for name in METHOD_SETTINGS if name != "gaps"), "window", "shuffles", "start"]
-_VERDICT_DOTS = {
-    "better": ("Model clearly better", theme.PALETTE[0]),
-    "unclear": ("No clear difference", theme.CHANCE),
-    "worse": ("Model clearly worse", theme.PALETTE[1]),
-}
 
 
 def _miss_axis(misses: Any, title: str = "Typical miss (factor)") -> dict[str, Any]:
@@ -42,15 +36,7 @@ def _miss_axis(misses: Any, title: str = "Typical miss (factor)") -> dict[str, A
     return axis(title, type="log", range=[0, top], tickvals=ticks.tolist(), ticktext=labels)
 
 
-def _miss_line(
-    table: pd.DataFrame, column: str, name: str, colour: str, dash: str = "solid", width: float = 2
-) -> Trace:
-    written = ["" if np.isnan(miss) else f"×{words.factor(miss)}" for miss in table[column]]
-    x = {"x": table["lead"].to_numpy()}
-    return line(x, table[column], name, colour, dash, width, text=written, hovertemplate="%{text}")
-
-
-def _lead_axis(result: HowFarAheadResult, longest: int) -> dict[str, Any]:
+def lead_axis(result: HowFarAheadResult, longest: int) -> dict[str, Any]:
     step = next(step for step in (1, 2, 4, 7, 14, 28) if longest / step <= 7)
     ticks = sorted({1, *range(step, longest + 1, step)})
     return axis(f"{result.dataset.period.nouns.capitalize()} ahead", tickvals=ticks, range=[0.5, longest + 0.5])
@@ -60,7 +46,7 @@ def _subject(result: HowFarAheadResult) -> str:
     return formats.subject(result.dataset, [result.place])
 
 
-def _track_settings(result: HowFarAheadResult) -> str:
+def track_settings(result: HowFarAheadResult) -> str:
     return settings_line(result, without=_ENTROPY_SETTINGS)
 
 
@@ -73,7 +59,7 @@ def with_horizon(result: HowFarAheadResult) -> Figure:
     row = result.stated_row
     length = words.horizon_length(row, result.dataset.period)
     marked = (int(row.horizon), f"Horizon: {length}") if words.is_telling(row) and row.horizon else None
-    return replace(outlook.fan(result, marked), settings=_track_settings(result))
+    return replace(outlook.fan(result, marked), settings=track_settings(result))
 
 
 def by_lead(result: HowFarAheadResult) -> Figure | None:
@@ -102,11 +88,11 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
         f"The share of the usual level’s error that the outlook has saved, to "
         f"{formats.last_day(result.dataset, row.period)}. The horizon is the last {period.noun} before it drops "
         f"under {USEFUL:.0%}.",
-        plot(traces, _lead_axis(result, len(table)), yaxis, 400, shapes=_horizon_marks(result, colour), hovermode="x"),
+        plot(traces, lead_axis(result, len(table)), yaxis, 400, shapes=_horizon_marks(result, colour), hovermode="x"),
         "leads",
         half=True,
         trivial=not words.is_telling(row),
-        settings=_track_settings(result),
+        settings=track_settings(result),
     )
 
 
@@ -148,7 +134,7 @@ def by_stretch(result: HowFarAheadResult) -> Figure | None:
         "stretches",
         half=True,
         trivial=not words.is_telling(result.stated_row),
-        settings=_track_settings(result),
+        settings=track_settings(result),
     )
 
 
@@ -213,56 +199,7 @@ def horizon_map(result: HowFarAheadResult) -> Figure | None:
         "places",
         trivial=not any(map(words.is_telling, rows)),
         on_click="openPlace",
-        settings=_track_settings(result),
-    )
-
-
-def model_by_lead(result: HowFarAheadResult) -> Figure | None:
-    table = result.model_leads
-    if result.model is None or table is None:
-        return None
-    traces = [
-        _miss_line(table, "model", result.model.model, theme.INK, width=2.8),
-        _miss_line(table, "simple", "The outlook", theme.colour_of(result.dataset), width=2.8),
-        _miss_line(table, "last_value", "Last value", theme.CHANCE, "dot", 1.5),
-    ]
-    xaxis = _lead_axis(result, table["lead"].max())
-    yaxis = _miss_axis(table[["model", "simple", "last_value"]])
-    when = formats.stretch(result.dataset, result.model.first_period, result.model.last_period)
-    return Figure(
-        f"{words.model_subject(result)}: {result.model.model} beside the outlook",
-        f"Eight forecasts in ten fell within this factor of the reported value, on the same places and dates {when}. "
-        "The outlook starts from revised data, which favours it.",
-        plot([trace | {"mode": "lines+markers"} for trace in traces], xaxis, yaxis, 400, hovermode="x unified"),
-        "model_leads",
-        half=True,
-        settings=_track_settings(result),
-    )
-
-
-def model_by_place(result: HowFarAheadResult) -> Figure | None:
-    table = result.model_places
-    if result.model is None or table is None or len(table) < 2:
-        return None
-    top = 1.08 * table[["model_error", "simple_error"]].to_numpy().max()
-    traces = [line({"x": [0, top]}, [0, top], "Equal errors", theme.CHANCE, "dash", 1, hoverinfo="skip")]
-    larger = table["relative_error"] > 1
-    named = table["location"].where(larger & (larger.sum() <= _MOST_LABELLED), "")
-    for verdict, (name, colour) in _VERDICT_DOTS.items():
-        rows = table[table["verdict"] == verdict]
-        trace = dots(numbers(rows["simple_error"]), numbers(rows["model_error"]), name, colour, named[rows.index])
-        trace |= {"mode": "markers+text", "textposition": "top center"}
-        trace["hovertext"] = [theme.text(place) for place in rows["location"]]
-        traces.append(trace | {"hovertemplate": "%{hovertext}: %{y:.2f} against %{x:.2f}<extra></extra>"})
-    xaxis = axis("Average log error of the outlook", range=[0, top])
-    return Figure(
-        f"{result.dataset.title}: {result.model.model} against the outlook, place by place",
-        "One dot a place. Far to the right, the outlook misses too, which points to the data. Above the line, the "
-        "model missed by more than the outlook did.",
-        plot(traces, xaxis, value_axis("Average log error of the model", range=[0, top]), 400),
-        "model_places",
-        half=True,
-        settings=_track_settings(result),
+        settings=track_settings(result),
     )
 
 
@@ -298,8 +235,6 @@ def _with_remarks(result: HowFarAheadResult, table: pd.DataFrame) -> pd.DataFram
 
 
 FIGURES: dict[str, FigureBuilder] = {
-    "model": model_by_lead,
-    "model-places": model_by_place,
     "outlook": with_horizon,
     "leads": by_lead,
     "stretches": by_stretch,
@@ -307,21 +242,6 @@ FIGURES: dict[str, FigureBuilder] = {
     "map": horizon_map,
 }
 LISTINGS = [
-    Listing(
-        "The model in each place",
-        "model_places",
-        ModelPlace,
-        {
-            "location": Column("Place"),
-            "model": Column("Model’s typical miss", miss),
-            "simple": Column("The outlook’s", miss),
-            "relative_error": Column("Relative error", listing.number(".2f")),
-            "q_value": Column("p, adjusted", listing.p_value),
-            "verdict": Column("Verdict"),
-            "forecasts": Column("Forecasts", listing.number(",d")),
-        },
-        "Over all leads. The relative error is the model’s average error over that of the outlook.",
-    ),
     _InPeriods(
         "Every place",
         "places",

@@ -1,7 +1,7 @@
 """How a result's figures and tables are grouped under words, on its page and in its report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...core.analyses.briefing import words as briefing_words
 from ...core.analyses.briefing.result import BriefingResult
@@ -75,11 +75,11 @@ def diseases(result: DiseasesResult) -> list[Section]:
 
 
 def horizon(result: HowFarAheadResult) -> list[Section]:
-    record = ["leads", "stretches", "history", "map"]
-    return [
-        Section(["model", "model-places", "outlook"]),
-        Section(record, "The track record", horizon_words.background(result), tables=True),
-    ]
+    record = Section(["leads", "stretches", "history", "map"], "The track record", horizon_words.background(result))
+    if result.model is None:
+        return [Section(["outlook"]), replace(record, tables=True)]
+    today = Section(["outlook"], "The outlook", " ".join(horizon_words.today(result)))
+    return [Section(["model", "model-places", "model-ranges"], tables=True), today, record]
 
 
 def briefing(result: BriefingResult) -> list[Section]:

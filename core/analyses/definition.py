@@ -68,9 +68,9 @@ class Question(Generic[S]):
         return result
 
 
-def table_of(row: type[Row], *, private: bool = False) -> Any:
+def table_of(row: type[Row], *, private: bool = False, name: str = "") -> Any:
     """Declare a result's table. One that is `private` stays behind whole when private data are exported."""
-    return field(metadata={"row": row, "private": private})
+    return field(metadata={"row": row, "private": private, "table": name})
 
 
 def named(table: str) -> Any:

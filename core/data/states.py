@@ -31,6 +31,10 @@ STATES = [
     State(name, postal, fips, int(row), int(column))
     for name, postal, fips, row, column in (entry.strip().rsplit(" ", 4) for entry in _TABLE.split(";"))
 ]
+FIPS_NAMES = {state.fips: state.name for state in STATES} | {
+    "72": "Puerto Rico",
+    "US": "United States",
+}  # as in the hubs
 _BY_NAME = {name.casefold(): state for state in STATES for name in (state.name, state.postal)}
 
 

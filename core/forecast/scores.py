@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
+from ..inference.estimates import mean_of
 from .forecasts import Forecasts
 from .series import Series
 
@@ -35,7 +36,7 @@ class Scores:
 
     @cached_property
     def wis(self) -> Floats:
-        """The weighted interval score. Of a median alone, it is the absolute error."""
+        """The weighted interval score of the given quantiles. Of a median alone, it is the absolute error."""
         return self._twice_pinball(self.actual[..., None] - self.forecasts.values)
 
     @cached_property
@@ -56,7 +57,7 @@ class Scores:
 
     def _twice_pinball(self, excess: Floats) -> Floats:
         levels = self.forecasts.quantiles
-        return np.asarray(2 * np.maximum(levels * excess, (levels - 1) * excess).mean(axis=-1))
+        return 2 * mean_of(np.maximum(levels * excess, (levels - 1) * excess), axis=-1)
 
 
 def typical_miss(errors: Floats, fewest: int) -> Floats:

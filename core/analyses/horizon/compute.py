@@ -52,9 +52,10 @@ def compute(question: Question[HowFarAhead]) -> HowFarAheadResult:
         origin=shown.origin(),
         course=shown.course(int(np.fmax(row["horizon"].iloc[0], FEWEST_LEADS))),
         held=shown.held(),
-        model=None,
+        models=None,
         model_leads=None,
         model_places=None,
+        model_left_out=None,
     )
 
 

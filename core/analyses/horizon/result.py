@@ -10,6 +10,7 @@ from ...rows import Row, Start
 from ..definition import Datasets, Result, table_of
 from ..outlook.result import Forecasting, Held, Origin, Step
 from ..selection import Selection, shuffles_option
+from .model_result import LeftOut, ModelLead, ModelPlace, ModelVerdict
 
 QUOTED_LEADS = (1, 4)
 
@@ -29,19 +30,6 @@ class HowFarAhead(Forecasting):
             raise InputError(f"A horizon needs daily to monthly data, and these are {period.adjective}.")
         super().check_length(datasets)
         self.check_window(self.window)
-
-
-class ModelVerdict(Row):
-    """A model's forecasts against the outlook's, over all places and leads."""
-
-    model: str
-    first_period: pd.Timestamp
-    last_period: pd.Timestamp
-    forecasts: int
-    left_out: int  # of the model's forecasts, for want of a place, a reported value or an outlook
-    relative_error: float  # its mean error over that of the outlook
-    p_value: float  # NaN with too few dates
-    verdict: str  # better, worse or unclear
 
 
 class Horizon(Row):
@@ -96,27 +84,6 @@ class HorizonThen(Row):
     partial: bool
 
 
-class ModelMisses(Row):
-    model: float
-    simple: float
-    model_error: float
-    simple_error: float
-    forecasts: int
-
-
-class ModelLead(ModelMisses):
-    lead: int
-    last_value: float
-    last_value_error: float
-
-
-class ModelPlace(ModelMisses):
-    location: str
-    relative_error: float
-    q_value: float
-    verdict: str
-
-
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class HowFarAheadResult(Result[HowFarAhead]):
     places: pd.DataFrame = table_of(PlaceHorizon)
@@ -127,10 +94,16 @@ class HowFarAheadResult(Result[HowFarAhead]):
     origin: Origin
     course: pd.DataFrame | None = table_of(Step, private=True)
     held: pd.DataFrame = table_of(Held)
-    # These three are filled in by `own_model.compared`.
-    model: ModelVerdict | None
+    # These four are filled in by `own_model.compared`.
+    models: pd.DataFrame | None = table_of(ModelVerdict, name="model")
     model_leads: pd.DataFrame | None = table_of(ModelLead)
     model_places: pd.DataFrame | None = table_of(ModelPlace)
+    model_left_out: pd.DataFrame | None = table_of(LeftOut)
+
+    @property
+    def model(self) -> ModelVerdict | None:
+        """The one that the sentences and figures are about."""
+        return None if self.models is None else ModelVerdict.of(self.models)[0]
 
     @property
     def place(self) -> str:

@@ -8,18 +8,16 @@ from ...data.dataset import Dataset
 from ...data.periods import Period
 from ...forecast import horizon
 from ...forecast.series import HALF_LIFE, RECENT_YEARS
-from ...phrases import counted, listed
+from ...phrases import counted
 from .. import as_known, formats
-from ..formats import p_text
 from ..outlook import words as outlook
 from ..outlook.result import year_length
-from .result import Horizon, HowFarAheadResult, ModelPlace, ModelVerdict, PlaceHorizon
+from . import model_words
+from .result import Horizon, HowFarAheadResult, PlaceHorizon
 
 ERRATIC = 1.5  # a typical miss above this, at one period ahead
 CAVEAT = "Past forecasts are replayed on revised data, which flatters them."
 _FEWEST_PLACES = 5  # for a median
-_MOST_NAMED = 5  # places
-_OTHER_QUANTITY = 3  # a model's error this many times the outlook's suggests a mix-up
 
 
 def factor(miss: float) -> str:
@@ -75,11 +73,12 @@ def remark(row: Horizon) -> str:
 
 
 def findings(result: HowFarAheadResult) -> list[str]:
-    sentences = [*_answer(result), *outlook.trust(result)]
-    if result.model is not None:
-        sentences += [say(result, result.model) for say in (_model, _model_in_place, _where_worse)]
-        sentences += [_left_out(result.model), CAVEAT]
-    return [*filter(None, sentences), *as_known.sentences(result.datasets, lambda _: result.place)]
+    sentences = model_words.findings(result, result.model) if result.model else today(result)
+    return [*sentences, *as_known.sentences(result.datasets, lambda _: result.place)]
+
+
+def today(result: HowFarAheadResult) -> list[str]:
+    return [*filter(None, [*_answer(result), *outlook.trust(result)])]
 
 
 def background(result: HowFarAheadResult) -> str:
@@ -190,77 +189,6 @@ def _all_places(result: HowFarAheadResult) -> str:
     )
 
 
-def model_subject(result: HowFarAheadResult) -> str:
-    """The disease and the places that the model's figures pool."""
-    assert result.model_places is not None
-    places = result.model_places["location"].tolist()
-    parts = [place for place in places if place in result.dataset.parts]
-    return formats.subject(result.dataset, parts or places)
-
-
-def _model(result: HowFarAheadResult, model: ModelVerdict) -> str:
-    subject = formats.inside_sentence(model_subject(result))
-    when = formats.stretch(result.dataset, model.first_period, model.last_period)
-    if np.isnan(model.relative_error):
-        return f"{model.model} cannot improve on the outlook for {subject} {when}: that never missed."
-    numbers = f"its average error was {model.relative_error:.2f} times the outlook’s"
-    if np.isnan(model.p_value):
-        return f"There are too few dates to tell {model.model} from the outlook for {subject} {when}: {numbers}."
-    verdict = "no clearly better or worse" if model.verdict == "unclear" else model.verdict
-    sentence = f"{model.model} did {verdict} than the outlook for {subject} {when}: {numbers}, {p_text(model.p_value)}."
-    if model.relative_error > _OTHER_QUANTITY:
-        sentence += " Check that it forecasts this quantity, in the same unit."
-    return sentence
-
-
-def _model_in_place(result: HowFarAheadResult, model: ModelVerdict) -> str:
-    """The place that was asked for, which the pooled verdict does not speak for."""
-    places = result.model_places
-    assert places is not None
-    if len(places) < 2 or not result.settings.location:
-        return ""
-    subject = _subject(result)
-    rows = ModelPlace.of(places[places["location"] == result.place].dropna(subset="relative_error"))
-    if not rows:
-        return f"For {subject}, {model.model} cannot be compared with the outlook."
-    verdict = "no clear difference" if rows[0].verdict == "unclear" else f"clearly {rows[0].verdict}"
-    return (
-        f"For {subject} alone, the average error of {model.model} was {rows[0].relative_error:.2f} times that of "
-        f"the outlook, which is {verdict}."
-    )
-
-
-def _where_worse(result: HowFarAheadResult, model: ModelVerdict) -> str:
-    places = result.model_places
-    assert places is not None
-    if len(places) < 2:
-        return ""
-    opening = f"For {formats.inside_sentence(result.dataset.title)}, {model.model}"
-    larger = places[places["relative_error"] > 1]
-    if larger.empty:
-        return f"{opening} had a larger average error than the outlook in no place."
-    clear = larger["location"][larger["verdict"] == "worse"].tolist()
-    where = "each of them" if 1 < len(clear) == len(larger) else _some(clear) if clear else "no place"
-    return (
-        f"{opening} had a larger average error than the outlook in {_some(larger['location'].tolist())}. "
-        f"It was clearly worse in {where}."
-    )
-
-
-def _some(places: list[str]) -> str:
-    others = len(places) - _MOST_NAMED
-    return listed(places if others <= 0 else [*places[:_MOST_NAMED], counted(others, "other place")])
-
-
-def _left_out(model: ModelVerdict) -> str:
-    if not model.left_out:
-        return ""
-    return (
-        f"The comparison leaves out {counted(model.left_out, 'forecast')} by {model.model}, for want of a matching "
-        "place, a reported value or an outlook with that date and lead."
-    )
-
-
 HORIZON_METHOD = (
     f"{outlook.METHOD} The track record is one minus the median’s absolute error over that of the better of two "
     "references, the trailing year’s mean and the usual level for the time of year, from the second year on and "
@@ -281,9 +209,5 @@ def methods(result: HowFarAheadResult) -> str:
         f"Its windows rolled over {period.count(result.settings.window)}.",
     ]
     if result.model is not None:
-        sentences.append(
-            "The model’s medians were scored on the same scale, places, dates and leads as the outlook, and "
-            "compared with it by a paired t test over blocks of dates. The places’ tests were adjusted by the "
-            "Benjamini–Hochberg procedure."
-        )
+        sentences.append(model_words.METHOD)
     return " ".join(sentences)

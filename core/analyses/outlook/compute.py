@@ -7,6 +7,7 @@ from ...arrays import Ints
 from ...data.dataset import Dataset
 from ...forecast.forecasts import HUB_QUANTILES, Tasks
 from ...forecast.horizon import Track
+from ...forecast.hub_forecasts import submission
 from ...forecast.model import Forecaster, fitted_leads
 from ...size import Size
 from ..definition import Analysis, Question
@@ -24,9 +25,11 @@ def compute(question: Question[Outlook]) -> OutlookResult:
     track = Track.of(forecaster, np.array([place]), FEWEST_LEADS)
     shown = PlaceOutlook(dataset, forecaster, track, series.last_reported[place])
     places = np.flatnonzero(series.last_reported >= 0)
+    quantiles = _quantiles(dataset, forecaster, places, np.arange(1, settings.leads + 1))
     return OutlookResult(
         question=question,
-        quantiles=_quantiles(dataset, forecaster, places, np.arange(1, settings.leads + 1)),
+        quantiles=quantiles,
+        submission=submission(quantiles, dataset) if dataset.period.dated else None,
         places=origins(dataset, series, series.last_reported[places], places),
         origin=shown.origin(),
         course=shown.course(settings.leads),

@@ -108,6 +108,19 @@ class Quantile(Row):
     value: Private[float]
 
 
+class Submitted(Row):
+    """A `Quantile` in the hubverse's model-output format."""
+
+    reference_date: pd.Timestamp
+    target: str
+    horizon: int
+    target_end_date: pd.Timestamp
+    location: str
+    output_type: str
+    output_type_id: float
+    value: float
+
+
 class Origin(Row):
     """Where a place's outlook starts, and what must be said beside it."""
 
@@ -164,6 +177,7 @@ class WithOutlook(Protocol):
 class OutlookResult(Result[Outlook]):
     quantiles: pd.DataFrame = table_of(Quantile)
     places: pd.DataFrame = table_of(Origin)
+    submission: pd.DataFrame | None = table_of(Submitted, private=True)  # undated data have none
     # The rest are about one place.
     origin: Origin
     course: pd.DataFrame | None = table_of(Step, private=True)

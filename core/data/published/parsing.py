@@ -17,10 +17,9 @@ from .. import reader
 from ..calendar import calendar, on_calendar, period_starts, week_starts
 from ..dataset import Archive, Dataset, measure_of
 from ..periods import WEEK
-from ..states import STATES
+from ..states import FIPS_NAMES
 from .failures import CUT_SHORT, DownloadError
 
-_FIPS = {state.fips: state.name for state in STATES} | {"72": "Puerto Rico", "US": "United States"}
 _Versions = Callable[[int], Dataset]  # by their number
 
 
@@ -87,7 +86,7 @@ def _csv_rows(content: bytes, columns: dict[str, str]) -> pd.DataFrame:
 def _hub(versions: Ints, days: "pd.Series[Any]", codes: "pd.Series[Any]", values: "pd.Series[Any]") -> _Versions:
     which, distinct = pd.factorize(days, use_na_sentinel=False)
     starts = period_starts(pd.DatetimeIndex(distinct), WEEK)[which]
-    places = codes.astype("category").map(lambda code: _FIPS.get(code, code), na_action="ignore")
+    places = codes.astype("category").map(lambda code: FIPS_NAMES.get(code, code), na_action="ignore")
     return _weekly(versions, starts, places, values.to_numpy(np.float64))
 
 

@@ -39,6 +39,7 @@ class Source:
     url: str = ""  # none for built-in data
     sha256: str | None = None  # none for data that are updated
     caveat: str = ""
+    target: str = ""  # its name in a forecast hub
     example_place: str = ""  # shown until another is chosen
     is_signal: bool = False  # the briefing shows it by default
     signal_in: tuple[str, ...] = ()  # the places whose briefing that is, unless it is the usual one
@@ -72,14 +73,14 @@ def _study(name: str, title: str, vaccine_year: int | None, r0: float, path: str
     return study(name, title, f"{name}.csv", fields.pop("parse", parsing.tycho_cases), vaccine_year, r0, **fields)
 
 
-def _cdc(name: str, title: str, year: int, file: str, path: str, target: str | None = None, **fields: Any) -> Source:
+def _cdc(name: str, title: str, year: int, file: str, path: str, target: str, **fields: Any) -> Source:
     """A hub's Parquet file holds admissions and visits, told apart by `target`. A CSV file holds one of them."""
     credit = f"US CDC, {path.split('/')[1].replace('-', ' ')}"
     hub = partial(
         Source, url=_GITHUB + path, credit=credit, origin="CDC", example_place="United States", is_signal=True
     )
-    parse = partial(parsing.hub_versions, target) if target else parsing.hub_latest
-    return hub(name, title, file, parse, year, caveat=_STARTS_LATE, provisional_periods=2, **fields)
+    parse = partial(parsing.hub_versions, target) if file.endswith(".parquet") else parsing.hub_latest
+    return hub(name, title, file, parse, year, target=target, caveat=_STARTS_LATE, provisional_periods=2, **fields)
 
 
 _ecdc = partial(
@@ -100,14 +101,15 @@ _admissions = partial(_cdc, unit="Hospital admissions", pause=("2024-04-28", "20
 _WITNESSES = ("cdc-covid-visits", "cdc-rsv-visits")  # RSV alone has real runs of zeros in summer
 _visits = partial(_cdc, unit="Share of emergency visits", is_share=True, outage_witnesses=_WITNESSES)
 _FLU = "cdcepi/FluSight-forecast-hub/main/target-data/"
+_FLU_ADMISSIONS = ("cdc-flu.csv", _FLU + "target-hospital-admissions.csv")
 _FLU_VISITS = ("cdc-flu-visits.csv", _FLU + "target-ed-visits-prop.csv")
 _COVID = ("cdc-covid.parquet", "CDCgov/covid19-forecast-hub/main/target-data/time-series.parquet")
 _RSV = ("cdc-rsv.parquet", "CDCgov/rsv-forecast-hub/main/target-data/time-series.parquet")
 _ALL = [
     _builtin("measles", 1963, 15.1),
     _builtin("pertussis", 1948, 14.75),
-    _admissions("cdc-flu", "Influenza admissions", 1945, "cdc-flu.csv", _FLU + "target-hospital-admissions.csv"),
-    _visits("cdc-flu-visits", "Influenza emergency visits", 1945, *_FLU_VISITS),
+    _admissions("cdc-flu", "Influenza admissions", 1945, *_FLU_ADMISSIONS, "wk inc flu hosp"),
+    _visits("cdc-flu-visits", "Influenza emergency visits", 1945, *_FLU_VISITS, "wk inc flu prop ed visits"),
     _admissions("cdc-covid", "COVID-19 admissions", 2020, *_COVID, "wk inc covid hosp"),
     _visits("cdc-covid-visits", "COVID-19 emergency visits", 2020, *_COVID, "wk inc covid prop ed visits"),
     _admissions("cdc-rsv", "RSV admissions", 2023, *_RSV, "wk inc rsv hosp"),
