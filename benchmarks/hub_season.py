@@ -51,18 +51,20 @@ def write_season():
             }
             path = FOLDER / "model-output" / model / f"{saturdays[week].date()}-{model}.csv"
             csv.write_csv(pyarrow.table(columns), path, csv.WriteOptions(quoting_style="none"))
-    truth.to_csv(FOLDER / "truth.csv", index_label="week_ending")
+    truth.shift(-6, "D").to_csv(FOLDER / "truth.csv", index_label="period")
 
 
 def score():
-    truth = eh.read(FOLDER / "truth.csv")
+    truth = pd.read_csv(FOLDER / "truth.csv", index_col="period", parse_dates=True)
     eh.horizon(truth)  # loads the kernels
     started = time.perf_counter(), time.process_time()
     result = eh.horizon(truth, forecasts=FOLDER / "model-output")
     wall, cpu = time.perf_counter() - started[0], time.process_time() - started[1]
     size = sum(path.stat().st_size for path in FOLDER.rglob("*.csv"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(f"{len(result.models) - 1} models, {size / 1e6:.0f} MB: {wall:.1f} s, {cpu:.1f} s of CPU, {peak:.0f} MB at most")
+    print(
+        f"{len(result.models) - 1} models, {size / 1e6:.0f} MB: {wall:.1f} s, {cpu:.1f} s of CPU, {peak:.0f} MB at most"
+    )
 
 
 if (FOLDER / "truth.csv").exists():

@@ -26,6 +26,7 @@ _TASK = ("model_id", "target", "location", "horizon", *_MADE_ON, *_MADE_FOR)
 _OUTPUT = ("output_type", "output_type_id", "value")
 _LABEL = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())  # keeps "01" and Namibia's "NA" as they are
 _CSV_TYPES = dict.fromkeys([*_TASK, *_OUTPUT], _LABEL) | {"value": pyarrow.float64()}
+_ROW_NUMBERS = ("", "__index_level_0__")  # as R and pandas write them
 _BLANK = ("", "NA")
 _UNNAMED = "Your model"
 
@@ -106,7 +107,10 @@ def _read_file(path: Path, model: str) -> pyarrow.Table:
     _check_columns(table.column_names)
     columns = {"model_id": pyarrow.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [model])}
     for name, column in zip(table.column_names, table.columns, strict=True):
-        columns[name] = column.cast("float64") if name == "value" else column.dictionary_encode().cast(_LABEL)
+        if name == "value":
+            columns[name] = column.cast("float64")
+        elif name not in _ROW_NUMBERS:
+            columns[name] = column if column.type == _LABEL else column.cast("string").dictionary_encode()
     return pyarrow.table(columns)
 
 

@@ -13,9 +13,9 @@ from .result import HowFarAheadResult
 METHOD = (
     "Models were scored by the weighted interval score (WIS), twice the mean pinball loss over their quantiles, in the "
     "data’s unit and on the log scale. Two models were compared on the forecasts and quantiles that both gave, without "
-    "totals. Log WIS was tested against the outlook’s, and the 95% range’s coverage against 95% on one side, by t tests over "
-    f"blocks of {SHORTEST_BLOCK} periods or twice the longest lead, adjusted across leads and across places by the "
-    "Benjamini–Hochberg procedure. Where the outlook saw revised data, a model was called worse only if it stayed so "
+    "totals. Log WIS was tested against the outlook’s, and the 95% range’s coverage against 95% on one side, by "
+    f"t tests over blocks of {SHORTEST_BLOCK} periods or twice the longest lead, adjusted across leads and places by "
+    "the Benjamini–Hochberg procedure. Where the outlook saw revised data, a model was called worse only if it stayed so "
     f"with its score cut by {EDGE:.0%}, and any shortfall of up to {EDGE:.0%} in its forecasts made good."
 )
 _MOST_NAMED = 5
