@@ -73,7 +73,7 @@ function endDrag() {
 }
 
 function forgetData(id) {
-  if (selection.getAll("data").includes(id)) selection = new URLSearchParams();
+  if (selection.getAll("data").some((name) => name.startsWith(id))) selection = new URLSearchParams();
   follow();
 }
 

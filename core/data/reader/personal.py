@@ -32,7 +32,7 @@ _DETAILS = (
     r"\b(apt|apartment|flat|box)\.? ?#?\d",
     r"\S@\S+\.\S",
     r"\d{2,4}\)?[ .-]\d{3,4}[ .-]\d{3,4}|\+\d[\d ]{8}",  # a telephone number
-    r"(^|[^\d.])\d+\.\d{4}",  # a coordinate, to ten metres, and no date such as 07.01.2023
+    r"(^|[^\d.:]|\D:)\d+\.\d{4}",  # a coordinate, to ten metres, and not 07.01.2023 or 12:00:00.0000
     # Postcodes of a few houses: British, American, Canadian and Dutch.
     r"\b[a-z]{1,2}\d[a-z\d]? \d[a-z]{2}\b|\b\d{5}-\d{4}\b|\b[a-z]\d[a-z] ?\d[a-z]\d\b|^\d{4} ?[a-z]{2}$",
 )
@@ -112,7 +112,7 @@ def is_personal(sheet: Sheet, column: int, rows_are_people: bool) -> bool:
 def filter_is_personal(sheet: Sheet, column: int, texts: list[str], reading: Reading) -> bool:
     if matching(as_texts(texts), _DETAIL).any() and not sheet.numeric[column]:
         return True
-    periods = sheet.told_apart(sheet.columns(reading.choices.time, "time"))
+    periods = sheet.told_apart(sheet.columns(sheet.present(reading.choices.time), "time"))
     rows_are_people = reading.counts_rows or is_thin(sheet, column, periods)
     if texts and is_area(sheet, column) and (reading.counts_rows or may_hold_strays(sheet, column, periods)):
         never, rare = strays(sheet, column)
