@@ -17,7 +17,6 @@ from .horizon import lead_axis, miss, track_settings
 from .listing import Column, Listing
 from .theme import Trace, axis, dots, line, numbers, plot, value_axis
 
-_MOST_LABELLED = 4  # places
 _HIGHEST_RATIO = 2.5  # one wild model would flatten the rest
 _VERDICT_DOTS = {
     "better": ("Clearly better", theme.PALETTE[0]),
@@ -27,7 +26,7 @@ _VERDICT_DOTS = {
 
 
 def _by_lead(rows: pd.DataFrame, column: str, name: str, colour: str, **more: Any) -> Trace:
-    return line({"x": rows["lead"].to_numpy()}, rows[column], name, colour, **{"mode": "lines+markers"} | more)
+    return line({"x": rows["lead"].to_numpy()}, rows[column], name, colour, **more) | {"mode": "lines+markers"}
 
 
 def _level(leads: pd.DataFrame, value: float, name: str, colour: str, **more: Any) -> Trace:
@@ -69,9 +68,9 @@ def by_place(result: HowFarAheadResult) -> Figure | None:
         return None
     top = 1.1 * table[["log_wis", "simple_log_wis"]].to_numpy().max()
     traces = [line({"x": [0, top]}, [0, top], "Equal scores", theme.CHANCE, "dash", 1, hoverinfo="skip")]
-    named = table["location"].where(
-        (table["log_wis"] - table["simple_log_wis"]).abs().rank(ascending=False) <= _MOST_LABELLED, ""
-    )
+    # More labels would run into each other.
+    extremes = [table.index[0], table.index[-1], table["simple_log_wis"].idxmax()]
+    named = table["location"].where(table.index.isin(extremes), "")
     for verdict, rows in table.groupby("verdict"):
         name, colour = _VERDICT_DOTS[str(verdict)]
         trace = dots(numbers(rows["simple_log_wis"]), numbers(rows["log_wis"]), name, colour, named[rows.index])
@@ -101,7 +100,7 @@ def ranges(result: HowFarAheadResult) -> Figure | None:
     yaxis = axis("Values inside the range", range=[0, 1.03], tickformat=".0%", hoverformat=".0%")
     return Figure(
         f"{model_words.subject(result)}: how often the ranges of {model.model} held",
-        "A line under its dashed level means that the range is too narrow. The tables give each place’s.",
+        "A range that is wide enough reaches its dashed level. The tables give each place’s.",
         plot(traces, lead_axis(result, leads["lead"].max()), yaxis, 340),
         "model_leads",
         half=True,
@@ -112,11 +111,11 @@ def ranges(result: HowFarAheadResult) -> Figure | None:
 FIGURES: dict[str, FigureBuilder] = {"model": by_lead, "model-places": by_place, "model-ranges": ranges}
 _SCORES = {
     "relative_wis": Column("Relative WIS", listing.number(".2f")),
-    "against_outlook": Column("Log WIS / outlook’s", listing.number(".2f")),
-    "verdict": Column("Against the outlook"),
+    "against_outlook": Column("Against outlook", listing.number(".2f")),
+    "verdict": Column("Verdict"),
     "coverage_50": Column("50% held", listing.number(".0%")),
     "coverage_95": Column("95% held", listing.number(".0%")),
-    "too_narrow": Column("Ranges", listing.flag("too narrow")),
+    "too_narrow": Column("Ranges", listing.flag("narrow")),
 }
 _PARTS = _SCORES | {"model": Column("Typical miss", miss), "best_miss": Column("Best model’s", miss)}
 LISTINGS = [
@@ -130,7 +129,8 @@ LISTINGS = [
             "median_only": Column("Median only", listing.number(".0%")),
             "forecasts": Column("Forecasts", listing.number(",d")),
         },
-        "Lower scores are better. Relative WIS is over the hub’s baseline if that is here, or else the outlook.",
+        "Lower scores are better. Relative WIS is over the hub’s baseline if that is here, or else the outlook. "
+        "The verdict is on log WIS against the outlook’s.",
         adapt=lambda _, table: table.sort_values("relative_wis").replace({"median_only": {0: np.nan}}),
     ),
     Listing(

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow
 from pyarrow import csv, parquet
 
-from ..arrays import Ints
+from ..arrays import Bools, Ints
 from ..errors import InputError
 from ..phrases import quoted
 from ..pool import in_parallel
@@ -159,7 +159,7 @@ def _chosen(rows: pd.DataFrame, where: Mapping[str, object]) -> pd.DataFrame:
     return rows
 
 
-def _quantiles(rows: pd.DataFrame, task: Ints) -> tuple[pd.DataFrame, Any]:
+def _quantiles(rows: pd.DataFrame, task: Ints) -> tuple[pd.DataFrame, Bools]:
     """By task and level, and whether each task's rows dispute a value."""
     is_median = (rows["output_type"] == "median").to_numpy()
     level = _parsed(rows, "output_type_id", lambda texts: pd.to_numeric(texts, errors="coerce").round(6))
@@ -178,7 +178,7 @@ def _quantiles(rows: pd.DataFrame, task: Ints) -> tuple[pd.DataFrame, Any]:
     disputed = np.bincount(task, np.abs(values[task, column] - given) > 0) > 0
     table = pd.DataFrame(values, columns=levels).reindex(columns=np.union1d(levels, [0.5, np.inf]))
     table[0.5] = table[0.5].fillna(table[np.inf])  # the quantile is preferred to a median that differs
-    return table.loc[:, (table.columns > 0) & (table.columns < 1)], disputed
+    return table.filter(np.union1d(levels[(levels > 0) & (levels < 1)], [0.5]).tolist()), disputed
 
 
 def _parsed(rows: pd.DataFrame, name: str, parse: Callable[[Any], Any] = lambda texts: texts) -> "pd.Series[Any]":

@@ -36,7 +36,9 @@ def on_dataset(tasks: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
     if tasks["counts_from_origin"].all():
         lead = tasks["horizon"].fillna(lead)
     shift = position - made_in - tasks["horizon"]
-    usual = shift.groupby([tasks["model_id"], tasks["made_on"].dt.day_of_week]).transform("quantile", interpolation="lower")
+    usual = shift.groupby([tasks["model_id"], tasks["made_on"].dt.day_of_week]).transform(
+        "quantile", interpolation="lower"
+    )
     disagrees = (shift - usual).abs() > 0
     shorter = tasks["made_for"].nunique() > _MOST_DATES_A_PERIOD * position.nunique()
     if shorter or disagrees.mean() > _MOST_DISAGREEING:
@@ -64,7 +66,7 @@ def submission(quantiles: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
         "output_type_id": quantiles["quantile"],
         "value": quantiles["value"],
     }
-    return pd.DataFrame(columns)[made_for >= made_on].reset_index(drop=True)
+    return pd.DataFrame(columns).query("horizon >= 0").reset_index(drop=True)
 
 
 def _target(dataset: Dataset) -> str:

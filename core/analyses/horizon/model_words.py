@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...forecast.comparing import EDGE, SHORTEST_BLOCK
 from ...forecast.model import NAME
-from ...phrases import counted, listed
+from ...phrases import listed
 from .. import formats
 from .model_result import HARD, LeftOut, ModelPlace, ModelVerdict
 from .result import HowFarAheadResult
@@ -15,10 +15,11 @@ METHOD = (
     "data’s unit and on the log scale. Two models were compared on the forecasts and quantiles that both gave, without "
     "totals. Log WIS was tested against the outlook’s, and the 95% range’s coverage against 95% on one side, by "
     f"t tests over blocks of {SHORTEST_BLOCK} periods or twice the longest lead, adjusted across leads and places by "
-    "the Benjamini–Hochberg procedure. Where the outlook saw revised data, a model was called worse only if it stayed so "
-    f"with its score cut by {EDGE:.0%}, and any shortfall of up to {EDGE:.0%} in its forecasts made good."
+    "the Benjamini–Hochberg procedure. Where the outlook saw revised data, a model was called worse only if it "
+    f"stayed so with its score cut by {EDGE:.0%}, and its forecasts raised by any usual shortfall, up to {EDGE:.0%}."
 )
 _MOST_NAMED = 5
+_LOW_COVERAGE = 0.9  # of a 95% range, which is remarked on even where chance could explain it
 _OTHER_QUANTITY = 3  # a model's error this many times the outlook's suggests a mix-up
 
 
@@ -30,13 +31,18 @@ def findings(result: HowFarAheadResult, model: ModelVerdict) -> list[str]:
 def own(result: HowFarAheadResult, table: str) -> pd.DataFrame:
     """The rows of the model that the sentences are about."""
     rows = result.table(table)
-    return rows[rows["model_id"] == result.table("model")["model_id"].iloc[0]]
+    return rows[rows["model_id"].isin(result.table("model")["model_id"][:1])]
 
 
 def subject(result: HowFarAheadResult) -> str:
     """The disease and the places that the model's figures pool."""
-    places = own(result, "model_places")["location"].tolist()
-    return formats.subject(result.dataset, [place for place in places if place in result.dataset.parts] or places)
+    return formats.subject(result.dataset, _pooled(result)["location"].tolist())
+
+
+def _pooled(result: HowFarAheadResult) -> pd.DataFrame:
+    places = own(result, "model_places")
+    parts = places[places["location"].isin(result.dataset.parts)]
+    return parts if len(parts) else places
 
 
 def named(model: str) -> str:
@@ -67,15 +73,13 @@ def _verdict(result: HowFarAheadResult, model: ModelVerdict) -> str:
 def _rank(result: HowFarAheadResult, model: ModelVerdict) -> str:
     if np.isnan(model.relative_wis):
         return ""
+    sentence = f"Its WIS, as the hubs score it, was {model.relative_wis:.2f} times that of {named(model.relative_to)}"
+    parts = {"at {} of {} leads": own(result, "model_leads"), "in {} of {} places": _pooled(result)}
+    gains = [part.format((rows["relative_wis"] < 1).sum(), len(rows)) for part, rows in parts.items() if len(rows) > 1]
+    sentence += f", and it gained on that {listed(gains)}." if gains else "."
     ranked = result.table("model")["relative_wis"].dropna()
-    sentences = [
-        f"Its WIS, as the hubs score it, was {model.relative_wis:.2f} times that of {named(model.relative_to)}"
-    ]
-    for table, noun in (("model_leads", "lead"), ("model_places", "place")):
-        if len(scores := own(result, table)["relative_wis"]) > 1:
-            sentences.append(f"lower for {(scores < 1).sum()} of {counted(len(scores), noun)}")
-    rank = f" That ranks it {(ranked < model.relative_wis).sum() + 1} of {len(ranked)}, with the outlook counted."
-    return f"{listed(sentences)}.{rank if len(ranked) > 2 else ''}"
+    rank = f" It ranks {(ranked < model.relative_wis).sum() + 1} of {len(ranked)}, with the outlook counted."
+    return sentence + rank * (len(ranked) > 2)
 
 
 def _where(result: HowFarAheadResult, column: str, value: object, *, order: str, rising: bool) -> str:
@@ -120,6 +124,10 @@ def _ranges(result: HowFarAheadResult, model: ModelVerdict) -> str:
         sentences.append(f"Its ranges are too narrow: {listed(held)}." if model.too_narrow else f"{listed(held)}.")
     if where := _where(result, "too_narrow", True, order="coverage_95", rising=True):
         sentences.append(f"The 95% range was clearly too narrow {where}.")
+    elif model.coverage_95 < _LOW_COVERAGE and not model.too_narrow:
+        lowest = _pooled(result).nsmallest(_MOST_NAMED, "coverage_95").query(f"coverage_95 < {_LOW_COVERAGE}")
+        least = f", and it held least in {listed(lowest['location'].tolist())}" if len(lowest) > 1 else ""
+        sentences.append(f"The 95% range may be too narrow{least}, but that is uncertain over these dates.")
     if model.median_only:
         share = "Its forecasts" if model.median_only == 1 else f"{max(model.median_only, 0.01):.0%} of its forecasts"
         sentences.append(f"{share} have only a median, and are scored by its absolute error, against other medians.")

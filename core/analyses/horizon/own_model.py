@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Floats, Ints
+from ...arrays import Bools, Floats
 from ...data.dataset import Dataset
 from ...data.revisions import known_on
 from ...errors import InputError
@@ -22,6 +23,8 @@ from ...rows import Row
 from ..outlook.result import series_of
 from .model_result import HARD, LeftOut, ModelLead, ModelPlace, ModelVerdict
 from .result import HowFarAheadResult
+
+_AXES = ("lead", "origin", "place")
 
 
 def compared(
@@ -81,10 +84,9 @@ def _reasons(rows: pd.DataFrame, result: HowFarAheadResult, series: Series) -> "
         "for a period with no reported value": ~reported(rows["position"]),
         "made after a period with no reported value": ~reported(rows["origin"]),
     }
-    reasons = pd.Series(np.array([*faults, ""], object)[np.argmax([*faults.values(), np.ones(len(rows))], axis=0)])
-    reasons.index = rows.index
+    reasons = pd.DataFrame(faults | {"": True}).idxmax(axis=1)  # the first that applies
     usable = rows[reasons == ""].sort_values("made_on", kind="stable")
-    replaced = usable.index[usable.duplicated(["model_id", "lead", "origin", "place"], keep="last")]
+    replaced = usable.index[usable.duplicated(["model_id", *_AXES], keep="last")]
     return reasons.mask(rows.index.isin(replaced), "replaced by a later forecast")
 
 
@@ -114,7 +116,7 @@ class _Contest:
 
     @classmethod
     def of(cls, rows: pd.DataFrame, quantiles: pd.DataFrame, result: HowFarAheadResult, series: Series) -> "_Contest":
-        tasks = Tasks(*(np.unique(rows[axis]) for axis in ("lead", "origin", "place")))
+        tasks = Tasks(*(np.unique(rows[axis]) for axis in _AXES))
         levels = np.union1d(quantiles.columns, HUB_QUANTILES)
         outlook, revised = _replayed(result, series, tasks, levels)
         contest = cls(result.dataset, series, rows, quantiles, outlook, outlook, revised)
@@ -124,7 +126,8 @@ class _Contest:
         """The outlook's own are the hubs' quantiles, of every task that some model forecast."""
         levels = self.outlook.quantiles
         rows = self.rows if model == NAME else self.rows[self.rows["model_id"] == model]
-        cells = (0, *map(np.searchsorted, self.outlook.tasks, rows[["lead", "origin", "place"]].to_numpy().T))
+        axes = zip(self.outlook.tasks, _AXES, strict=True)
+        cells: tuple[Any, ...] = (0, *(labels.searchsorted(rows[name]) for labels, name in axes))
         values = np.full(self.outlook.values.shape, np.nan)
         if model == NAME:
             values[cells] = np.where(np.isin(levels, HUB_QUANTILES), self.outlook.values[cells], np.nan)
@@ -169,7 +172,7 @@ def _replayed(result: HowFarAheadResult, series: Series, tasks: Tasks, levels: F
     for row, origin in enumerate(tasks.origins):
         if version := _first_published(result.dataset, result.dataset.table.index[origin]):
             known = series_of(version, result.settings.gaps)
-            last: Ints = np.array([len(known.values) - 1])
+            last = np.array([len(known.values) - 1])
             then = Forecaster(known, tasks.leads[-1]).quantiles(tasks._replace(origins=last), levels)
             revised[row] = ~known.reported[-1, tasks.places]
             outlook.values[:, :, row, ~revised[row]] = then.values[:, :, 0, ~revised[row]]
@@ -182,7 +185,7 @@ def _first_published(dataset: Dataset, period: pd.Timestamp) -> Dataset | None:
     for day in dates[dates >= dataset.period.last_day(period)]:
         with suppress(InputError):  # an early version may hold no whole period
             table = known_on(dataset, day).table.reindex(columns=dataset.table.columns)
-            last = table.last_valid_index()
+            last = table.dropna(how="all").index.max()
             if last >= period:
                 return replace(dataset, table=table[:period]) if last == period else None
     return None
@@ -196,7 +199,7 @@ def _ranked(models: pd.DataFrame, focus: str | None, left_out: pd.DataFrame) -> 
         reasons = "".join(f" ({reason})" for reason in left_out["reason"][left_out["model_id"] == focus][:1])
         raise InputError(f"No forecast by “{focus}” can be scored{reasons}. Choose from: {quoted(entrants)}.")
     # A model that sat out most rounds can rank first by luck.
-    regular = _regular(models, "relative_to").set_index("model_id").index.difference(models["relative_to"])
+    regular = set(_regular(models, "relative_to")["model_id"]) - set(models["relative_to"])
     first = focus or max(entrants, key=lambda name: name in regular)
     return [first, *(name for name in order if name != first)]
 
