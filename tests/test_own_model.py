@@ -308,9 +308,7 @@ def claims(make, runs, rounds=104):
             run |= {scope + verdict: (table["verdict"] == verdict).any() for verdict in ("better", "worse")}
             run[scope + "narrow"] = table["too_narrow"].any()
         found.append(run)
-    shares = pd.DataFrame(found).mean()
-    print(shares.round(2).to_dict())
-    return shares
+    return pd.DataFrame(found).mean()
 
 
 @pytest.mark.slow
@@ -351,7 +349,7 @@ def test_the_last_value_of_incomplete_reports_is_not_called_worse_for_them(calm)
 def test_real_differences_are_found(claim, rows):
     """Errors 30% smaller or 70% larger than the last value's, and ranges 40% too narrow."""
     assert claims(lambda data, _: (data, rows(data)), 30).filter(like=claim).min() >= 0.9
-    assert claims(lambda data, _: (data, rows(data)), 30, rounds=32)[claim] >= 0.5
+    assert claims(lambda data, _: (data, rows(data)), 30, rounds=32)[claim] >= 0.8
 
 
 def test_with_versions_a_small_loss_is_not_excused():
@@ -420,7 +418,6 @@ def test_the_hubs_scores_are_matched_to_their_last_digit(mirror, hub, forecasts,
     rounds = {(table.index[-1] + pd.Timedelta(days=13)).date() for table in tables if len(table) >= 26}
     rows = pd.read_parquet(mirror / "hub-quantiles.parquet")
     models = scored(data, rows[rows["reference_date"].isin(rounds)]).models.set_index("model_id")
-    print(models.T)
     for name, expected in {"baseline": baseline, "ensemble": ensemble}.items():
         row = models.loc[f"{hub}-{name}"]
         assert (row["forecasts"], f"{row.wis:.2f} {row.log_wis:.4f} {row.coverage_95:.0%}") == (forecasts, expected)

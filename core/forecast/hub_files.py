@@ -43,18 +43,27 @@ class Submitted:
 def read(source: Source, where: Mapping[str, object]) -> Submitted:
     """A file, a folder of files or a table. `where` keeps the rows with these values, such as one target's."""
     if isinstance(source, pd.DataFrame):
-        return _gathered(source, where)
+        return _joined(_by_model(source, where))
     if not isinstance(source, str | Path):
         raise InputError("Give the forecasts as the path of a file or folder, or as a DataFrame.")
     files = _files_by_model(Path(source))
     if where.get("model_id") in files:
         files = {model: paths for model, paths in files.items() if model == where["model_id"]}
     # A hub's folder holds gigabytes, so each model's rows are gathered before the next are read.
-    parts = list(in_parallel(lambda model: _read_model(model, files[model], where), list(files)))
+    models = in_parallel(lambda model: _read_model(model, files[model], where), list(files))
+    return _joined([part for parts in models for part in parts])
+
+
+def _fault(name: str, message: object) -> Submitted:
+    """One team's fault must not stop the scoring of a whole hub."""
+    return Submitted(pd.DataFrame(), pd.DataFrame(), {name: str(message)})
+
+
+def _joined(parts: list[Submitted]) -> Submitted:
     faults = {name: fault for part in parts for name, fault in part.faults.items()}
     parts = [part for part in parts if len(part.tasks)]
     if not parts:
-        raise InputError(next(iter(faults.values())))
+        raise InputError(next(iter(faults.values()), "The forecasts have no rows."))
     tasks = pd.concat([part.tasks for part in parts], ignore_index=True)
     return Submitted(tasks, pd.concat([part.quantiles for part in parts], ignore_index=True), faults)
 
@@ -79,31 +88,37 @@ def _files_by_model(source: Path) -> dict[str, list[Path]]:
     return files
 
 
-def _read_model(model: str, paths: list[Path], where: Mapping[str, object]) -> Submitted:
-    """One team's fault must not stop the scoring of a whole hub."""
+def _read_model(model: str, paths: list[Path], where: Mapping[str, object]) -> list[Submitted]:
     tables = []
-    faults = {}
+    parts = []
     for path in paths:
         try:
-            tables.append(_read_file(path, model))
+            tables += _read_file(path, model)
         except (OSError, ValueError, pyarrow.ArrowException) as error:
-            faults[path.name] = f"“{path.name}” cannot be read as a file of forecasts. {str(error)[:200]}"
+            parts.append(_fault(path.name, f"“{path.name}” cannot be read as a file of forecasts. {str(error)[:200]}"))
     try:
         if tables:
-            found = _gathered(pyarrow.concat_tables(tables, promote_options="default").to_pandas(), where)
-            return Submitted(found.tasks, found.quantiles, faults)
+            rows = pyarrow.concat_tables(tables, promote_options="default").to_pandas(use_threads=False)
+            tables.clear()
+            pyarrow.default_memory_pool().release_unused()  # or it keeps a second copy's worth
+            parts += _by_model(rows, where)
     except InputError as error:
-        faults[model] = str(error)
-    return Submitted(pd.DataFrame(), pd.DataFrame(), faults)
+        parts.append(_fault(model, error))
+    return parts
 
 
-def _read_file(path: Path, model: str) -> pyarrow.Table:
+def _read_file(path: Path, model: str) -> list[pyarrow.Table]:
+    """In pieces, so that a file of all models is never held as text."""
     if path.suffix.lower() == ".parquet":
-        table = parquet.read_table(path, read_dictionary=[*_TASK, *_OUTPUT], partitioning=None)
+        pieces = parquet.ParquetFile(path).iter_batches(use_threads=False)
     else:
-        table = csv.read_csv(
-            path, csv.ReadOptions(use_threads=False), None, csv.ConvertOptions(column_types=_CSV_TYPES)
-        )
+        options = csv.ConvertOptions(column_types=_CSV_TYPES)
+        pieces = csv.read_csv(path, csv.ReadOptions(use_threads=False), None, options).to_batches()
+    return [_as_labels(piece, model) for piece in pieces]
+
+
+def _as_labels(table: pyarrow.RecordBatch, model: str) -> pyarrow.Table:
+    """Files of one model must agree in their types."""
     _check_columns(table.column_names)
     columns = {"model_id": pyarrow.DictionaryArray.from_arrays(np.zeros(len(table), np.int32), [model])}
     for name, column in zip(table.column_names, table.columns, strict=True):
@@ -120,14 +135,27 @@ def _check_columns(names: Any) -> None:
             raise InputError(f"There is no column “{choices[0]}”, which the hubverse’s model-output format needs.")
 
 
-def _gathered(rows: pd.DataFrame, where: Mapping[str, object]) -> Submitted:
-    """From one row a quantile."""
+def _by_model(rows: pd.DataFrame, where: Mapping[str, object]) -> list[Submitted]:
     _check_columns(rows.columns)
-    rows = rows[rows["output_type"].isin(["quantile", "median"])]
     made_on = next(name for name in _MADE_ON if name in rows)
-    made_for = next((name for name in _MADE_FOR if name in rows), _MADE_FOR[0])
     counts_from_origin = made_on == "origin_date" and _parsed(rows, "horizon", _numbers).min() >= 1
     rows = _chosen(rows, where)
+    parts = []
+    models = (
+        rows.groupby("model_id", dropna=False, sort=False).indices if "model_id" in rows else {"": range(len(rows))}
+    )
+    for model, positions in models.items():
+        try:
+            parts.append(_gathered(rows.take(np.asarray(positions, int)), made_on, counts_from_origin))
+        except InputError as error:
+            parts.append(_fault(str(model), error))
+    return parts
+
+
+def _gathered(rows: pd.DataFrame, made_on: str, counts_from_origin: bool) -> Submitted:
+    """One model's forecasts, from one row a quantile."""
+    rows = rows[rows["output_type"].isin(["quantile", "median"])]
+    made_for = next((name for name in _MADE_FOR if name in rows), _MADE_FOR[0])
     named = [name for name in _TASK if name in rows]
     task = rows.groupby(named, dropna=False, sort=False).ngroup().to_numpy()
     quantiles, disputed = _quantiles(rows, task)
