@@ -77,8 +77,8 @@ def _rank(result: HowFarAheadResult, model: ModelVerdict) -> str:
     parts = {"at {} of {} leads": own(result, "model_leads"), "in {} of {} places": _pooled(result)}
     gains = [part.format((rows["relative_wis"] < 1).sum(), len(rows)) for part, rows in parts.items() if len(rows) > 1]
     sentence += f", and it gained on that {listed(gains)}." if gains else "."
-    ranked = result.table("model")["relative_wis"].dropna()
-    rank = f" It ranks {(ranked < model.relative_wis).sum() + 1} of {len(ranked)}, with the outlook counted."
+    ranked = result.table("model").query(f"model_id != '{NAME}'")["relative_wis"].dropna()
+    rank = f" It ranks {(ranked < model.relative_wis).sum() + 1} of the {len(ranked)} models given."
     return sentence + rank * (len(ranked) > 2)
 
 
@@ -113,7 +113,8 @@ def _in_place(result: HowFarAheadResult, model: ModelVerdict) -> str:
     rows = ModelPlace.of(places[places["location"] == result.place].dropna(subset="against_outlook"))
     if not rows:
         return f"In {result.place}, {model.model} cannot be compared with the outlook."
-    verdict = "no clear difference" if rows[0].verdict == "unclear" else f"clearly {rows[0].verdict}"
+    unclear = "chance or revisions could explain that" if model.revised else "chance could explain that"
+    verdict = unclear if rows[0].verdict == "unclear" else f"clearly {rows[0].verdict}"
     return f"In {result.place} alone, its log WIS was {rows[0].against_outlook:.2f} times the outlook’s: {verdict}."
 
 
