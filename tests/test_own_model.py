@@ -12,6 +12,7 @@ from scipy.special import ndtri
 import epihorizon as eh
 from epihorizon.cli import main
 from epihorizon.components.catalog import ENTRIES
+from epihorizon.components.figures.viewing import Viewing
 from epihorizon.core import library
 from epihorizon.core.data.dataset import Archive
 from epihorizon.core.data.published import parsing
@@ -216,6 +217,15 @@ def test_a_whole_hub_is_ranked_against_its_baseline(tmp_path):
         scored(DATA, tmp_path, forecasts_where={"model_id": "C-broken"})
     with pytest.raises(eh.InputError, match="Choose from: “B-lucky”"):
         scored(DATA, tmp_path, forecasts_focus="Mine")
+
+
+def test_a_figures_numbers_are_those_of_the_model_that_it_draws(tmp_path):
+    result = scored(DATA, as_hub(tmp_path))
+    for figure, count in {"model-places": 3, "model-ranges": 4}.items():
+        rows = ENTRIES["horizon"].rows(result, Viewing(), None, figure)[1]
+        assert rows["model_id"].tolist() == ["Hub-ensemble"] * count
+    rows = ENTRIES["horizon"].rows(result, Viewing(hide=("Hub-baseline",)), None, "model")[1]
+    assert set(rows["model_id"]) == set(result.models["model_id"]) - {"Hub-baseline"}
 
 
 def test_one_report_holds_a_teams_answers(tmp_path):

@@ -12,7 +12,7 @@ from ...core.analyses.horizon.model_words import own
 from ...core.analyses.horizon.result import HowFarAheadResult
 from ...core.forecast.model import NAME
 from . import listing, theme
-from .figure import Figure, FigureBuilder
+from .figure import Cells, Figure, FigureBuilder
 from .horizon import lead_axis, miss, track_settings
 from .listing import Column, Listing
 from .theme import Trace, axis, dots, line, numbers, plot, value_axis
@@ -58,6 +58,8 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
         f"gains on the outlook.{faint}{' The outlook saw revised data, which favours it.' * (model.revised > 0.5)}",
         plot(traces, lead_axis(result, leads["lead"].max()), yaxis, 400),
         "model_leads",
+        lines={str(name): Cells(rows=rows) for name, rows in table.groupby("model_id").groups.items()}
+        | {"The outlook": Cells(["simple_log_wis"])},
         half=True,
         settings=track_settings(result),
     )
@@ -84,6 +86,9 @@ def by_place(result: HowFarAheadResult) -> Figure | None:
         "which points to the data.",
         plot(traces, xaxis, value_axis("Log WIS of the model", range=[0, top]), 400),
         "model_places",
+        lambda: table,
+        {name: Cells(rows=table.index[table["verdict"] == verdict]) for verdict, (name, _) in _VERDICT_DOTS.items()}
+        | {"Equal scores": Cells(rows=table.index[:0])},
         half=True,
         settings=track_settings(result),
     )
@@ -103,6 +108,8 @@ def ranges(result: HowFarAheadResult) -> Figure | None:
         "A range that is wide enough reaches its dashed level. The tables give each place’s.",
         plot(traces, lead_axis(result, leads["lead"].max()), yaxis, 340),
         "model_leads",
+        lambda: leads,
+        {f"{share}% range": Cells([f"coverage_{share}"]) for share in (50, 95)},
         half=True,
         settings=track_settings(result),
     )

@@ -1,7 +1,8 @@
 """How a result's figures and tables are grouped under words, on its page and in its report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ...core.analyses.briefing import words as briefing_words
 from ...core.analyses.briefing.result import BriefingResult
@@ -15,7 +16,7 @@ from ...core.analyses.scenario.result import ScenarioResult
 from ...core.analyses.sir.result import OutbreaksResult
 from ...core.analyses.study.result import METHODS, StudyResult
 from ...core.analyses.study.words import COMMENTS
-from .briefing_rows import SignalRow, signal_rows
+from .briefing_rows import Board, board
 from .figure import source_line
 from .study import PAIRS
 
@@ -38,7 +39,7 @@ class Section:
     hint: str = ""  # with `links`, on the page only
     links: Sequence[Link] = field(default_factory=list)
     tables: bool = False  # the result's tables follow
-    signals: Sequence[SignalRow] = ()  # the briefing's rows
+    board: Callable[[], Board] | None = None  # the briefing's rows. They stand in for its figure, which is only shared
 
 
 def through_time(result: RollingResult) -> list[Section]:
@@ -83,8 +84,7 @@ def horizon(result: HowFarAheadResult) -> list[Section]:
 
 
 def briefing(result: BriefingResult) -> list[Section]:
-    rows = Section(heading=briefing_words.heading(result), text=source_line(result), signals=signal_rows(result))
-    return [rows, Section(["curves"])]
+    return [Section(["curves"], briefing_words.heading(result), source_line(result), board=partial(board, result))]
 
 
 def study(result: StudyResult) -> list[Section]:
