@@ -3,11 +3,15 @@
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
+from scipy.special import ndtri
 
 from epihorizon.core.data.dataset import Dataset
 from epihorizon.core.data.periods import WEEK
+from epihorizon.core.forecast.forecasts import HUB_QUANTILES
 
 AWKWARD_NAMES = ["<b>x</b>", "=1+1", "Zürich, Süd"]
+
+CODES = {"Alabama": "01", "Ohio": "39", "Utah": "49"}
 
 
 def weekly(values, columns=None):
@@ -64,3 +68,21 @@ def county_export(weeks=160, counties=("Adams", "Brook", "Clay"), pathogens=("In
             columns = {"week_ending": ends, "county": county, "pathogen": pathogen}
             parts.append(pd.DataFrame(columns | {"admissions": draws.poisson(expected)}))
     return pd.concat(parts).sort_values("week_ending", kind="stable", ignore_index=True)
+
+
+def hub_rows(predicted, codes=CODES, leads=(1, 2, 3, 4)):
+    """`predicted(lead)` has the forecast of each week. Dates are Saturdays, and horizon 0 is a lead of one week."""
+    parts = []
+    for lead in leads:
+        rows = predicted(lead)[-104:].rename(columns=codes).melt(var_name="location", ignore_index=False)
+        ending = rows.index + pd.Timedelta(days=6)
+        made_on = ending - pd.Timedelta(weeks=lead - 1)
+        parts.append(rows.assign(reference_date=made_on, horizon=lead - 1, target_end_date=ending))
+    return pd.concat(parts, ignore_index=True).assign(target="cases", output_type="quantile", output_type_id=0.5)
+
+
+def with_ranges(rows, width=1.0, levels=HUB_QUANTILES):
+    """At a width of 1 they are right for the last value of a `drifting` series with φ = 0.9."""
+    spread = 0.3 * np.sqrt(2 * (1 - 0.9 ** (rows["horizon"] + 1)) / 0.19) * width
+    parts = [rows.assign(output_type_id=level, value=rows["value"] * np.exp(spread * ndtri(level))) for level in levels]
+    return pd.concat(parts, ignore_index=True)

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from samples import seasonal_counts
+from samples import CODES, drifting, hub_rows, seasonal_counts, with_ranges
 
 import epihorizon as eh
 from epihorizon.components import exports
@@ -14,9 +14,13 @@ from epihorizon.components.catalog import ENTRIES
 from epihorizon.components.figures.viewing import Viewing, is_zoomable, legend
 from epihorizon.components.server import sharing
 
-NOT_YET = {("horizon", "model"), ("horizon", "model-places")}
 TWO = ["measles", "pertussis"]
 TOWNS = seasonal_counts(places=[f"Town {number}" for number in range(25)]) + 10 * np.arange(25)
+STATES = drifting(0.9, 260, 3).set_axis(list(CODES), axis=1)
+HUB = pd.concat(
+    with_ranges(hub_rows(STATES.shift), width).assign(model_id=name)
+    for name, width in {"sensible": 1, "narrow": 0.2, "hub-baseline": 2}.items()
+)
 # Between them, an analysis's cases must draw each of its figures.
 CASES = {
     "rolling": [
@@ -31,7 +35,7 @@ CASES = {
     "vaccine": [("measles", {"start": 1955, "end": 1972})],
     "compare": [("measles", {"start": 1950, "end": 1960}), ("measles", {"start": 1960, "end": 1960}), (TOWNS, {})],
     "diseases": [(None, {}), (TWO, {"location": "Ohio", "show": "predictability"})],
-    "horizon": [("measles", {"end": 1960})],
+    "horizon": [("measles", {"end": 1960}), (STATES, {"forecasts": HUB})],
     "outlook": [("measles", {"end": 1960})],
     "forecast": [(TWO, {"start": 1930, "end": 1955})],
     "briefing": [("measles", {}), (["cdc-flu", "cdc-covid"], {"location": "Ohio", "as_of": "2025-12-15"})],
@@ -45,7 +49,7 @@ CASES = {
 
 def figures_of(analysis, result):
     names = [name for name, build in ENTRIES[analysis].builders.items() if build(result)]
-    return {name: ENTRIES[analysis].figure(result, name) for name in names if (analysis, name) not in NOT_YET}
+    return {name: ENTRIES[analysis].figure(result, name) for name in names}
 
 
 def days_of(trace):
@@ -163,7 +167,7 @@ def from_snippet(result, name, viewing):
     [pytest.param(name, marks=pytest.mark.slow) if name in ("study", "diseases") else name for name in ENTRIES],
 )
 def test_a_figures_csv_and_snippet_are_what_it_draws(analysis, mirror, subtests):
-    seen = {name for other, name in NOT_YET if other == analysis}
+    seen = set()
     for data, options in CASES[analysis]:
         result = eh.analyse(analysis, data, **options)
         for name, figure in figures_of(analysis, result).items():

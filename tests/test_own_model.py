@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 import scoringrules
 from click.testing import CliRunner
-from samples import as_counts, drifting
-from scipy.special import ndtri
+from samples import CODES, as_counts, drifting, hub_rows, with_ranges
 
 import epihorizon as eh
 from epihorizon.cli import main
@@ -24,26 +23,7 @@ from epihorizon.core.forecast.series import Series
 
 FORMATS = Path(__file__).parent / "formats"
 LEVELS = [0.025, 0.25, 0.5, 0.75, 0.975]
-CODES = {"Alabama": "01", "Ohio": "39", "Utah": "49"}
 DATA = drifting(0.9, 260, 3).set_axis(list(CODES), axis=1)
-
-
-def hub_rows(predicted, codes=CODES, leads=(1, 2, 3, 4)):
-    """`predicted(lead)` has the forecast of each week. Dates are Saturdays, and horizon 0 is a lead of one week."""
-    parts = []
-    for lead in leads:
-        rows = predicted(lead)[-104:].rename(columns=codes).melt(var_name="location", ignore_index=False)
-        ending = rows.index + pd.Timedelta(days=6)
-        made_on = ending - pd.Timedelta(weeks=lead - 1)
-        parts.append(rows.assign(reference_date=made_on, horizon=lead - 1, target_end_date=ending))
-    return pd.concat(parts, ignore_index=True).assign(target="cases", output_type="quantile", output_type_id=0.5)
-
-
-def with_ranges(rows, width=1.0, levels=HUB_QUANTILES):
-    """At a width of 1 they are right for the last value of a `drifting` series with φ = 0.9."""
-    spread = 0.3 * np.sqrt(2 * (1 - 0.9 ** (rows["horizon"] + 1)) / 0.19) * width
-    parts = [rows.assign(output_type_id=level, value=rows["value"] * np.exp(spread * ndtri(level))) for level in levels]
-    return pd.concat(parts, ignore_index=True)
 
 
 def scored(data, rows, **options):
