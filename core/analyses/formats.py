@@ -146,12 +146,17 @@ def in_places(places: Sequence[str]) -> str:
     if not places:
         return "in all their places"
     named = listed(places) if len(places) <= _MOST_NAMED else counted(len(places), "place")
+    named = "all places" if named == "All places" else named
     return f"in the {named}" if named.startswith(("United ", "District of ")) else f"in {named}"
 
 
 def was(dataset: Dataset) -> str:
     """The verb that the title takes: measles was, but admissions were."""
-    return "were" if dataset.title.lower().endswith(("admissions", "visits", "cases", "deaths", "data")) else "was"
+    return "were" if is_plural(dataset.title) else "was"
+
+
+def is_plural(title: str) -> bool:
+    return title.lower().endswith(("admissions", "visits", "cases", "deaths", "data", "consultations"))
 
 
 def has(dataset: Dataset) -> str:

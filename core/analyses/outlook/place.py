@@ -47,9 +47,17 @@ def cautions(series: Series, periods: Ints, places: Ints) -> dict[str, Any]:
 def origins(dataset: Dataset, series: Series, periods: Ints, places: Ints) -> pd.DataFrame:
     """The `Origin` of each place, at its period."""
     reports = series.reported.cumsum(axis=0)[periods, places]
-    columns = {"location": pd.Index(dataset.places)[places], "period": dataset.table.index[periods], "reports": reports}
-    short = reports < max(2 * int(series.year), fewest_periods(series.year))
-    return pd.DataFrame(columns | {"short": short} | cautions(series, periods, places))
+    known = len(series.reported)
+    last_year = dataset.values[places, :known][:, -int(series.year) :]
+    columns = {
+        "location": pd.Index(dataset.places)[places],
+        "period": dataset.table.index[periods],
+        "reports": reports,
+        "short": reports < max(2 * int(series.year), fewest_periods(series.year)),
+        "stopped": (periods == series.last_reported[places]) & (periods < known - FEWEST_LEADS),
+        "negative": (last_year < 0).sum(axis=1),
+    }
+    return pd.DataFrame(columns | cautions(series, periods, places))
 
 
 @dataclass(frozen=True)
