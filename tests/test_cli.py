@@ -42,9 +42,7 @@ def test_a_commands_table_obeys_the_figure_the_zoom_and_hidden_lines():
     view = ["--location", "Ohio", "--location", "Utah", "--zoom", "1950-01-04,1950-01-18", "--hide", "Utah"]
     rows = pd.read_csv(io.StringIO(run("rolling", *view).stdout)).dropna(subset="period")
     # The first week is drawn at its last day, 7 January.
-    assert rows["period"].tolist() == ["1950-01-01", "1950-01-08", "1950-01-15"] and set(rows["location"]) == {
-        "Ohio"
-    }
+    assert rows["period"].tolist() == ["1950-01-01", "1950-01-08", "1950-01-15"] and set(rows["location"]) == {"Ohio"}
     assert "Utah" in run("rolling", *view, "--table", "windows").stdout
     assert run("rolling", "--figure", "patterns").stdout.startswith("pattern,share")
     networks = run("network", "--runs", 3, "--steps", 2000, "--hide", "Regular").stdout

@@ -99,7 +99,7 @@ def test_the_zoom_and_hidden_lines_go_into_everything(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("path", "figure", "name"), [("rolling?end=1960", "rolling", "Average"), ("vaccine", "years", "Before")]
+    ("path", "figure", "name"), [("rolling?start=1945&end=1960", "rolling", "Average"), ("vaccine", "years", "Before")]
 )
 def test_a_hidden_mean_stays_hidden_when_its_number_changes(page, path, figure, name):
     page.goto(path)
