@@ -169,7 +169,7 @@ def from_snippet(result, name, viewing):
 def test_a_figures_csv_and_snippet_are_what_it_draws(analysis, mirror, subtests):
     seen = set()
     for data, options in CASES[analysis]:
-        result = eh.analyse(analysis, data, **options)
+        result = eh.horizon(data, **options) if "forecasts" in options else eh.analyse(analysis, data, **options)
         for name, figure in figures_of(analysis, result).items():
             seen.add(name)
             for viewing in views_of(figure):

@@ -203,7 +203,7 @@ def test_a_figures_numbers_are_those_of_the_model_that_it_draws(tmp_path):
     result = scored(DATA, as_hub(tmp_path))
     for figure, count in {"model-places": 3, "model-ranges": 4}.items():
         rows = ENTRIES["horizon"].rows(result, Viewing(), None, figure)[1]
-        assert rows["model_id"].tolist() == ["Hub-ensemble"] * count
+        assert rows.loc[rows["line"].isna(), "model_id"].tolist() == ["Hub-ensemble"] * count
     rows = ENTRIES["horizon"].rows(result, Viewing(hide=("Hub-baseline",)), None, "model")[1]
     assert set(rows["model_id"]) == set(result.models["model_id"]) - {"Hub-baseline"}
 

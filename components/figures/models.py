@@ -42,7 +42,8 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
     traces = [_by_lead(leads, "against_outlook", model.model, theme.INK, width=2.8, zorder=1)]
     traces.append(_level(leads, 1, "The outlook", theme.colour_of(result.dataset)))
     table = result.table("model_leads")
-    others = table[~table["model_id"].isin([model.model, NAME])]
+    table = table[table["model_id"] != NAME]
+    others = table[table["model_id"] != model.model]
     for name, rows in others.groupby("model_id"):
         trace = _by_lead(rows, "against_outlook", str(name), theme.REFERENCE)
         if name != model.relative_to:
@@ -58,8 +59,8 @@ def by_lead(result: HowFarAheadResult) -> Figure | None:
         f"gains on the outlook.{faint}{' The outlook saw revised data, which favours it.' * (model.revised > 0.5)}",
         plot(traces, lead_axis(result, leads["lead"].max()), yaxis, 400),
         "model_leads",
-        lines={str(name): Cells(rows=rows) for name, rows in table.groupby("model_id").groups.items()}
-        | {"The outlook": Cells(["simple_log_wis"])},
+        lambda: table,
+        {str(name): Cells(rows=rows) for name, rows in table.groupby("model_id").groups.items()},
         half=True,
         settings=track_settings(result),
     )
@@ -87,8 +88,7 @@ def by_place(result: HowFarAheadResult) -> Figure | None:
         plot(traces, xaxis, value_axis("Log WIS of the model", range=[0, top]), 400),
         "model_places",
         lambda: table,
-        {name: Cells(rows=table.index[table["verdict"] == verdict]) for verdict, (name, _) in _VERDICT_DOTS.items()}
-        | {"Equal scores": Cells(rows=table.index[:0])},
+        {name: Cells(rows=table.index[table["verdict"] == verdict]) for verdict, (name, _) in _VERDICT_DOTS.items()},
         half=True,
         settings=track_settings(result),
     )
@@ -101,7 +101,7 @@ def ranges(result: HowFarAheadResult) -> Figure | None:
     traces = []
     for share, colour in ((95, theme.INK), (50, theme.PALETTE[0])):
         traces.append(_by_lead(leads, f"coverage_{share}", f"{share}% range", colour, width=2.8))
-        traces.append(_level(leads, share / 100, "", colour, showlegend=False))
+        traces.append(_level(leads, share / 100, f"{share}% level", colour, showlegend=False))
     yaxis = axis("Values inside the range", range=[0, 1.03], tickformat=".0%", hoverformat=".0%")
     return Figure(
         f"{model_words.subject(result)}: how often the ranges of {model.model} held",

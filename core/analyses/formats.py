@@ -55,6 +55,8 @@ def stretch(dataset: Dataset, first_period: Any, last_period: Any) -> str:
     """Such as "from 1928 to 2002"."""
     first = month(dataset, first_period)
     last = month(dataset, last_period, closing=True)
+    if first.isdigit() and last.endswith(f" {first}"):
+        first = f"Jan {first}"
     return f"in {first}" if first == last else f"from {first} to {last}"
 
 
