@@ -205,7 +205,8 @@ def test_a_figures_numbers_are_those_of_the_model_that_it_draws(tmp_path):
         rows = ENTRIES["horizon"].rows(result, Viewing(), None, figure)[1]
         assert rows.loc[rows["line"].isna(), "model_id"].tolist() == ["Hub-ensemble"] * count
     rows = ENTRIES["horizon"].rows(result, Viewing(hide=("Hub-baseline",)), None, "model")[1]
-    assert set(rows["model_id"]) == set(result.models["model_id"]) - {"Hub-baseline"}
+    assert set(rows["model_id"].dropna()) == set(result.models["model_id"]) - {"Hub-baseline", "outlook"}
+    assert rows["line"].dropna().tolist() == ["The outlook"] * 2
 
 
 def test_one_report_holds_a_teams_answers(tmp_path):
