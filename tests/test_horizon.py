@@ -137,7 +137,7 @@ def test_a_disease_that_has_gone_is_described_at_its_height():
 
 def test_the_opening_page_has_an_answer_and_its_main_figure():
     result = eh.analyse("horizon")
-    assert result.findings[0].startswith("Recent data help") and "nearly all zero" in result.findings[1]
+    assert result.findings[0].startswith("Recent data help") and "nearly all values were zero" in result.findings[1]
     assert list(dict(ENTRIES["horizon"].shown(result)))[:2] == ["outlook", "leads"]
 
 
@@ -261,7 +261,7 @@ def test_too_little_data_get_the_cause():
     with pytest.raises(eh.InputError, match="later end date"):
         eh.horizon(seasonal_counts(), end="1990-05-01")
     with pytest.raises(eh.InputError, match="daily to monthly"):
-        eh.horizon(pd.Series(range(80), pd.period_range("1990", periods=80, freq="Q")))
+        eh.horizon(pd.Series([3, 8, 5, 1] * 20, pd.period_range("1990", periods=80, freq="Q")))
 
 
 def test_a_track_record_does_not_outlive_the_reports():

@@ -363,7 +363,7 @@ def test_running_totals_may_restart_with_each_season():
 
 
 def test_one_report_of_zero_is_no_restart():
-    totals = seasonal_counts(60, ["North"]).cumsum()
+    totals = seasonal_counts(120, ["North"]).cumsum()
     totals.iloc[20] = 0
     assert read(long_rows(totals))["North"].sum() == totals["North"].iloc[-1] - totals["North"].iloc[0]
 

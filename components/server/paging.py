@@ -9,7 +9,6 @@ import pandas as pd
 from ...core.settings import Query
 from ..figures.listing import Listing
 
-PAGING = ("sort", "page")
 _ROWS_A_PAGE = 60
 
 
