@@ -120,7 +120,9 @@ def _value_axis(result: WithOutlook, course: pd.DataFrame) -> dict[str, Any]:
     share = formats.is_share(dataset)
     written = {"tickformat": ".3~%" if share else ",~r", "hoverformat": ".3~%" if share else ",.4~r"}
     if central.min().min() > 0 and top > _FLATTENED * course["value"][0]:
-        limits = np.log10([central.min().min() / 2, 1.3 * top])
+        lowest = central.min().min()
+        bottom = np.clip(course["low_80"].min() / 1.2, lowest / 10, lowest / 2)
+        limits = np.log10([bottom, 1.3 * top])
         return axis(unit, type="log", range=limits.tolist(), dtick="D2" if np.ptp(limits) < 3.5 else 1, **written)
     # With zeros there is no log scale, so the widest ranges run off the top.
     top = min(top, 2 * max(central.max().max(), course["high_80"][2]))

@@ -153,7 +153,7 @@ def _old(result: BriefingResult, rows: Sequence[Signal]) -> str:
     old = [row for row in rows if row.old]
     if not old:
         return ""
-    which = f"All {len(rows)} signals" if 2 < len(old) == len(rows) else f"The data on {_titles(old)}"
+    which = f"All {_several(rows)}" if 2 < len(old) == len(rows) else f"The data on {_titles(old)}"
     first = min(row.last_day for row in old)
     last = max(row.last_day for row in old)
     when = f"on {formats.day(last)}" if first == last else f"between {formats.day(first)} and {formats.day(last)}"
