@@ -82,7 +82,8 @@ function follow(rebuild) {
   const isNewPage = path !== shownPath;
   shownPath = path;
   if (isNewPage) enterPage();
-  const taken = here.searchParams.has("data") ? rules().carries : carriedTo(path);
+  const settlesData = here.searchParams.has("data") || rules().withOwnData?.includes(here.searchParams.get("location"));
+  const taken = settlesData ? rules().carries : carriedTo(path);
   for (const name of taken) selection = withSetting(selection, name, here.searchParams.getAll(name));
   updateLinks();
   if (rebuild || isNewPage || !rules().live) askForFrame();

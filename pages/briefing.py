@@ -20,5 +20,6 @@ PAGE = replace(
     _PAGE,
     carries=("data", "location", "as_of"),
     shows_anyway=[source.name for source in _SIGNALS],
+    with_own_data=[place for source in _SIGNALS for place in source.signal_in],
     reads_as={"end": "as_of"},
 )

@@ -29,6 +29,7 @@ class Page:
     results: Callable[[Query, live.Screen], Iterator[str]] | None = None  # sent again at every change of address
     carries: Sequence[str] = ()  # what it takes over from the page before
     shows_anyway: Sequence[str] = ()  # data sets that it does not take over, as they are among its defaults
+    with_own_data: Sequence[str] = ()  # places that leave those behind, having defaults of their own
     reads_as: Mapping[str, str] = field(default_factory=dict)  # other pages' settings that stand in for its own
     entry: Entry | None = None
 

@@ -69,7 +69,7 @@ def _rules(page: Page) -> dict[str, Any]:
     resets = carrying.resets(page.entry) if page.entry else {}
     parts = {"live": page.results is not None, "controls": page.controls is not None}
     selection = {"carries": page.carries, "showsAnyway": page.shows_anyway, "readsAs": page.reads_as}
-    return {"label": page.label, "resets": resets, **selection, **parts}
+    return {"label": page.label, "resets": resets, "withOwnData": page.with_own_data, **selection, **parts}
 
 
 def _firsts(pages: list[Page], row: int | None = None) -> list[Page]:

@@ -123,7 +123,9 @@ def test_the_selection_and_the_date_follow_from_other_pages(page, mirror):
     assert "data=cdc-flu&" in page.get_by_role("link", name="Through time").get_attribute("href")
     change(page, "location", ["Belgium"])
     assert "Influenza-like illness" in ready(page)
-    change(page, "location", ["Texas"])
+    with redrawing(page):
+        page.get_by_role("link", name="Through time").click()
+    assert "Influenza-like illness in Belgium" in ready(page)
     page.goto("")
     with redrawing(page):
         page.get_by_role("link", name="this week’s outlook").click()

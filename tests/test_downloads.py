@@ -21,7 +21,7 @@ from epihorizon.cli import main
 from epihorizon.core import library
 from epihorizon.core.data.published import downloads
 from epihorizon.core.data.published.failures import DownloadError
-from epihorizon.core.data.published.sources import SOURCES, STUDY, signals_for
+from epihorizon.core.data.published.sources import SOURCES, STUDY
 
 POLIO = b"YEAR,WEEK,OHIO,NEW YORK\n1950,1,4,-\n1950,2,3,9\n"
 
@@ -210,7 +210,10 @@ def test_ecdc_rates_keep_iso_weeks_and_each_countrys_unit(mirror):
 
 def test_the_default_signals_follow_the_place(mirror):
     assert [dataset.name for dataset in eh.briefing(location="belgium").datasets] == ["ecdc-ili", "ecdc-ari"]
-    assert signals_for("Ohio") == signals_for() == tuple(name for name in SOURCES if SOURCES[name].origin == "CDC")
+    assert {dataset.name for dataset in eh.briefing(location="Ohio").datasets} == {
+        name for name in SOURCES if SOURCES[name].origin == "CDC"
+    }
+    assert eh.analyse("rolling", location="Belgium").dataset.name == "ecdc-ili"
 
 
 def test_the_operator_can_accept_a_loss(origin):

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .. import library
 from ..data.dataset import Dataset
+from ..data.published.sources import own_signals
 from ..errors import InputError
 from ..phrases import listed
 from ..rows import Row
@@ -210,15 +211,15 @@ class Analysis(Generic[S, R]):
     findings: Callable[[R], list[str]]
     methods: Callable[[R], str]
     default_data: tuple[str, ...] = ("measles",)  # empty if it takes none
-    data_by_place: Callable[[str], tuple[str, ...]] | None = None  # where the default follows the place
     several: bool = False
 
     def data_for(self, given: Mapping[str, Any]) -> tuple[str, ...]:
-        """The names of the data sets that these settings use by default."""
-        if self.data_by_place is None:
+        """The names of the data sets that these settings use by default. A country has its own."""
+        if "location" not in self.settings.options():
             return self.default_data
         places = self.settings.options()["location"].parse(given.get("location") or ())
-        return self.data_by_place(next(iter(places), ""))
+        own = own_signals(next(iter(places), ""))
+        return own[: None if self.several else len(self.default_data)] or self.default_data
 
     def ask(
         self, datasets: Datasets, given: Mapping[str, Any], missing: Mapping[str, str] | None = None

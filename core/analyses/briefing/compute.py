@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...arrays import Floats, Ints
 from ...data.dataset import Dataset
-from ...data.published.sources import signals_for
+from ...data.published.sources import SOURCES
 from ...errors import InputError
 from ...forecast.horizon import Track, longest_lead
 from ...forecast.model import Forecaster
@@ -233,7 +233,6 @@ BRIEFING = Analysis(
     size=size,
     findings=words.findings,
     methods=words.methods,
-    default_data=signals_for(),
-    data_by_place=signals_for,
+    default_data=tuple(name for name, source in SOURCES.items() if source.is_signal and not source.signal_in),
     several=True,
 )

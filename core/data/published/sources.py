@@ -198,9 +198,7 @@ BUILTIN = tuple(name for name, source in SOURCES.items() if not source.url)
 STUDY = tuple(name for name, source in SOURCES.items() if source.origin == "study")
 
 
-def signals_for(place: str = "") -> tuple[str, ...]:
-    """The names of the sources that a place's briefing shows by default. Nothing is downloaded to find them."""
-    signals = [source for source in SOURCES.values() if source.is_signal]
-    own = [source for source in signals if place.strip().casefold() in map(str.casefold, source.signal_in)]
-    usual = [source for source in signals if not source.signal_in]
-    return tuple(source.name for source in own or usual)
+def own_signals(place: str) -> tuple[str, ...]:
+    """The names of the sources that stand in for the US ones there. Nothing is downloaded to find them."""
+    spelt = place.strip().casefold()
+    return tuple(name for name, source in SOURCES.items() if spelt in map(str.casefold, source.signal_in))
