@@ -33,12 +33,15 @@ FEATURES = [
     *(("rolling", options, THROUGH_TIME) for options in ({}, {"weighted": "yes"}, {"expanding": "yes"})),
     ("rolling", {"d": "2-7", "tau": "1-26"}, THROUGH_TIME),
     *((name, {}, ACROSS_PLACES) for name in ("length", "vaccine", "compare", "horizon", "forecast", "markov")),
-    ("briefing", {}, ["short", "measles"]),
+    ("outlook", {}, ACROSS_PLACES),
+    ("briefing", {}, ACROSS_PLACES),
     ("length", {"weighted": "yes"}, ["measles"]),
-    *((name, {}, ["nine diseases"]) for name in ("length", "diseases", "study") if os.environ.get("EPIHORIZON_MIRROR")),
     ("sir", {"runs": 20_000}, [""]),
     *((name, {}, [""]) for name in ("scenario", "network")),
 ]
+if os.environ.get("EPIHORIZON_MIRROR"):
+    FEATURES += [(name, {}, ["nine diseases"]) for name in ("length", "diseases", "study")]
+    FEATURES.append(("briefing", {"location": "Ohio"}, ["six signals"]))
 seeds = itertools.count(1)
 
 
@@ -72,7 +75,7 @@ def fetch(url):
 with ExitStack() as stack:
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     os.environ["EPIHORIZON_HOME"] = str(folder / "home")
-    command("-c", "import epihorizon.app")  # compiles, if that is still to do
+    command("-c", "import epihorizon.app as app; app.warm_up.finish()")  # compiles, if that is still to do
     print(f"import epihorizon: {ms(command, '-c', 'import epihorizon')} ms")
     print(f"epihorizon --help: {ms(command, '-m', 'epihorizon', '--help')} ms")
     started = time.perf_counter()
@@ -90,7 +93,12 @@ with ExitStack() as stack:
         print(f"First load: {first} ms, {sent / 2**20:.2f} MB")
 
     print("\n| Reading a CSV | MB | Python | HTTP | Command |\n|---|--:|--:|--:|--:|")
-    data = {"measles": (["measles"], None), "nine diseases": (list(STUDY), None), "": ([], None)}
+    data = {
+        "measles": (["measles"], None),
+        "nine diseases": (list(STUDY), None),
+        "six signals": ([], None),
+        "": ([], None),
+    }
     for size, shape in MADE_UP.items():
         frame, year = made_up(*shape)
         (file := folder / "export.csv").write_bytes(long_csv(frame))
