@@ -239,7 +239,7 @@ print(gc.isenabled(), gc.get_freeze_count())
 @pytest.mark.slow
 def test_the_first_start_serves_the_front_page_before_the_rest_is_compiled(tmp_path):
     with running_app(tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "kernels")) as server:
-        with requests.get(f"{server.url}results/", stream=True) as response:
+        with requests.get(f"{server.url}results/rolling", stream=True) as response:
             lines = [json.loads(line) for line in response.iter_lines()]
         shown = [line for line in lines if "progress" not in line]
         assert 'id="first-start"' in shown[0]["html"] and shown[1]["figure"] == "rolling"

@@ -37,7 +37,7 @@ def divergence_boxes(result: VaccineResult) -> Figure | None:
     # The whiskers reach far, so the view stops where the boxes can still be compared.
     top = min(table["high"].max(), 2.2 * table["q75"].max())
     return Figure(
-        f"{words.subject(result)}: how much years differ, around {result.pooled.year}",
+        f"{formats.subject(result.dataset, result.dataset.parts)}: how much years differ, around {result.pooled.year}",
         "Every pair of years within a place, by how unlike their patterns are. If the patterns shifted, pairs that "
         "straddle the year differ most. Whiskers may run off the top.",
         plot(traces, axis(tickangle=0), value_axis(_DIVERGENCE, range=[0, top]), 380),
@@ -82,7 +82,7 @@ def by_year(result: VaccineResult) -> Figure:
         else "its score"
     )
     return Figure(
-        f"{words.subject(result)}: predictability year by year",
+        f"{formats.subject(result.dataset, result.dataset.parts)}: predictability year by year",
         f"Each dot is a year: {each}. The lines are the means before and after, inside their 95% intervals. Zero is "
         "chance.",
         plot(traces, axis(tickformat="d"), value_axis(theme.LABELS["above_chance"]), 380, shapes=marks),
