@@ -1,4 +1,7 @@
-"""Every feature through every interface, cold and cached, on short, typical and large data."""
+"""Every feature through every interface, cold and cached, on short, typical and large data.
+
+Usage: python benchmarks/interfaces.py [ANALYSIS ...]
+"""
 
 import itertools
 import os
@@ -8,6 +11,7 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from datetime import date, timedelta
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -49,6 +53,12 @@ def ms(function, *arguments, **options):
     start = time.perf_counter()
     function(*arguments, **options)
     return f"{1e3 * (time.perf_counter() - start):,.0f}"
+
+
+def uncached(name):
+    """A setting that no earlier call had. A later end than the data's changes nothing."""
+    has_seed = "seed" in ENTRIES[name].analysis.settings.options()
+    return {"seed": next(seeds)} if has_seed else {"end": str(date(2100, 1, 1) + timedelta(next(seeds)))}
 
 
 def command(*arguments):
@@ -118,6 +128,8 @@ with ExitStack() as stack:
 
     print("\n| Analysis | Data | Python | HTTP | cached | Page | cached | Command |\n|---|---|--:|--:|--:|--:|--:|--:|")
     for name, options, sizes in FEATURES:
+        if sys.argv[1:] and name not in sys.argv:
+            continue
         for size in sizes:
             names, year = data[size]
             given = options | ({"year": year} if name == "vaccine" and year else {})
@@ -125,12 +137,12 @@ with ExitStack() as stack:
                 eh.analyse(name, names or None, **given)
                 fetch(f"{server.url}api/{name}.csv?{urlencode(given | {'data': names}, doseq=True)}")
             row = [" ".join([name, *(f"{key}={value}" for key, value in options.items())]), size]
-            row.append(ms(eh.analyse, name, names or None, seed=next(seeds), **given))
+            row.append(ms(eh.analyse, name, names or None, **given, **uncached(name)))
             for through, address in [
                 (fetch, f"{server.url}api/{name}.csv"),
                 (lambda address: visit(page, address), ENTRIES[name].path),
             ]:
-                address += "?" + urlencode(given | {"data": names, "seed": next(seeds)}, doseq=True)
+                address += "?" + urlencode(given | {"data": names} | uncached(name), doseq=True)
                 row += [ms(through, address) if page or through is fetch else "–" for _ in range(2)]
             flags = [f"--{key}" if value == "yes" else f"--{key}={value}" for key, value in given.items()]
             row.append(ms(command, "-m", "epihorizon", name, *flags, *(f"--data={name}" for name in names)))
