@@ -44,7 +44,7 @@ PLANTED_VALUE = 987_654
 TRACES = [PLANTED_PLACE.encode(), np.float64(PLANTED_VALUE).tobytes()]
 VERSIONS = 3  # that an upload goes through before it is deleted
 UPLOAD_ID = re.compile("upload-[0-9a-f]{32}")
-STALE_NOTICE = re.compile("<p>[^<]*could not be refreshed[^<]*</p>")
+STALE_NOTICE = re.compile("<p>[^<]*(could not be refreshed|are being downloaded)[^<]*</p>")
 
 SHARED = {
     "location": list(eh.load("measles")),
@@ -240,7 +240,7 @@ def shown(visit):
     if visit.status != 200:
         return f"status {visit.status}"
     text = gzip.decompress(visit.gzipped).decode().replace("\\u003c", "<")
-    lines = [line for line in text.splitlines() if not line.startswith('{"progress"')]
+    lines = [line for line in text.splitlines() if not line.startswith(('{"progress"', '{"again"'))]
     assert json.loads(lines[-1]) == {"done": True}
     return UPLOAD_ID.sub("upload", STALE_NOTICE.sub("", "\n".join(lines)))
 
